@@ -1,0 +1,113 @@
+"""What every type of question can do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, TypeAlias
+
+from annotation.errors import Invalid
+
+Value: TypeAlias = Any
+"""An answer in its type's canonical form, which is plain JSON. `None` is never one: it means missing."""
+
+Cell: TypeAlias = str | int | float
+"""What a spreadsheet holds."""
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    document: str | None = None
+    """The id of the document that was promoted to this example, if one was."""
+
+
+@dataclass(frozen=True)
+class Category:
+    key: str
+    name: str = ""
+    definition: str = ""
+    examples: tuple[Example, ...] = ()
+    merges: tuple[str, ...] = ()
+    """Keys of earlier revisions that now mean this category."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", self.key.strip())
+        object.__setattr__(self, "name", self.name.strip() or self.key)
+        if not self.key:
+            raise Invalid("A category needs a key.")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One piece of an answer as people read it: a category, a number, or a marked stretch of the text."""
+
+    name: str
+    position: int | None = None
+    """The category's place in the question, which gives it its colour."""
+    stretch: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Setting:
+    """An option of a type, described well enough for the editor to offer it without knowing the type."""
+
+    name: str
+    label: str
+    hint: str
+    default: object
+
+
+def setting(default: Any, label: str, hint: str = "") -> Any:
+    return field(default=default, metadata={"label": label, "hint": hint})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(ABC):
+    """What is asked of each document. Each type is a subclass, and checks itself on construction."""
+
+    type: ClassVar[str]
+    title: ClassVar[str]
+    description: ClassVar[str]
+    fewest_categories: ClassVar[int] = 0
+    """Zero for a type that has none."""
+
+    key: str
+    prompt: str = ""
+    categories: tuple[Category, ...] = ()
+    optional: bool = setting(False, "Optional", "Annotators may leave it unanswered.")
+
+    @property
+    def name(self) -> str:
+        return self.prompt or self.key
+
+    @classmethod
+    def settings(cls) -> list[Setting]:
+        return [Setting(f.name, default=f.default, **f.metadata) for f in fields(cls) if f.metadata]
+
+    @abstractmethod
+    def clean(self, value: object, *, length: int) -> Value:
+        """The canonical form of an answer about a text of `length` code points; raises `Invalid`."""
+
+    @abstractmethod
+    def read(self, cell: object, *, length: int) -> Value | None:
+        """As `clean`, for a non-empty cell or JSON value as people write it; `None` if it says nothing."""
+
+    @abstractmethod
+    def write(self, value: Value) -> Cell:
+        """The cell that `read` turns back into this value."""
+
+    @abstractmethod
+    def parts(self, value: Value) -> list[Part]:
+        """The answer for display. No parts means "none of these"."""
+
+    @abstractmethod
+    def keys_in(self, value: Value) -> list[str]:
+        """The category keys that an answer uses."""
+
+    @abstractmethod
+    def rekey(self, value: Value, keys: Mapping[str, str]) -> Value:
+        """The answer with its categories replaced. `keys` must hold all that it uses."""
+
+    def agree(self, values: Sequence[Value]) -> bool:
+        """Whether these answers to one document leave nothing to dispute."""
+        return all(value == values[0] for value in values)

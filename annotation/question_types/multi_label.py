@@ -1,0 +1,51 @@
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import msgspec
+
+from annotation.errors import Invalid, quote
+from annotation.question_types.base import Part
+from annotation.question_types.categorical import Categorical
+
+SEPARATORS = re.compile(r"[;|,\n]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MultiLabel(Categorical):
+    """The value is a sorted list of keys. The empty list is an answer: none of these."""
+
+    type = "multi_label"
+    title = "Several categories"
+    description = "Annotators pick all the categories that apply, or none."
+
+    def clean(self, value: object, *, length: int) -> list[str]:
+        if not isinstance(value, list):
+            raise Invalid(f"The answer must be a list of categories, not {quote(value)}.")
+        return sorted({self.exact_key(item) for item in value})
+
+    def read(self, cell: object, *, length: int) -> list[str]:
+        return sorted({self.closest_key(item) for item in self._items(cell)})
+
+    def _items(self, cell: object) -> list[object]:
+        if not isinstance(cell, str):
+            return cell if isinstance(cell, list) else [cell]
+        with suppress(msgspec.DecodeError):
+            return list(msgspec.json.decode(cell, type=list[str | float]))
+        with suppress(Invalid):
+            return [self.closest_key(cell)]  # A category may have a separator in it.
+        return [item for item in SEPARATORS.split(cell) if item.strip()] or [cell]
+
+    def write(self, value: list[str]) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    def parts(self, value: list[str]) -> list[Part]:
+        return sorted(map(self.part, value), key=lambda part: part.position or 0)
+
+    def keys_in(self, value: list[str]) -> list[str]:
+        return value
+
+    def rekey(self, value: list[str], keys: Mapping[str, str]) -> list[str]:
+        return sorted({keys[key] for key in value})

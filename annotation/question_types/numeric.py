@@ -1,0 +1,72 @@
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from annotation.errors import Invalid, quote
+from annotation.question_types.base import Part, Question, setting
+
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+COMMA_BEFORE_THREE_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+ROUNDING = 1e-9
+LARGEST = 1e15
+
+
+@dataclass(frozen=True, kw_only=True)
+class Numeric(Question):
+    """The value is a number within the scale.
+
+    `step` paces the widget and doesn't bind values: gold means and predictions fall between steps.
+    """
+
+    type = "numeric"
+    title = "Number"
+    description = "Annotators type a number, or set a slider."
+
+    min: float = setting(0, "Lowest")
+    max: float = setting(100, "Highest")
+    step: float | None = setting(None, "Step", "Leave empty to allow any number.")
+    tolerance: float = setting(0, "Tolerance", "Answers this close to each other count as agreeing.")
+
+    def __post_init__(self) -> None:
+        if self.categories:
+            raise Invalid("A number has no categories.")
+        if not -LARGEST < self.min < self.max < LARGEST:
+            raise Invalid("The lowest value must be below the highest, and both within ±10¹⁵.")
+        if self.step is not None and not 0 < self.step <= self.max - self.min:
+            raise Invalid("The step must be above zero and no larger than the scale.")
+        if not 0 <= self.tolerance < math.inf:
+            raise Invalid("The tolerance must be zero or more.")
+
+    def clean(self, value: object, *, length: int) -> float:
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            raise Invalid(f"{quote(value)} is not a number.")
+        if not self.min <= value <= self.max:
+            raise Invalid(f"{quote(value)} is outside the scale from {self.min:.15g} to {self.max:.15g}.")
+        return int(value) if value == int(value) else value
+
+    def read(self, cell: object, *, length: int) -> float:
+        if not isinstance(cell, str):
+            return self.clean(cell, length=length)
+        text = cell.strip().replace("−", "-")
+        if not NUMBER.fullmatch(text):
+            raise Invalid(f"{quote(cell)} is not a number.")
+        if COMMA_BEFORE_THREE_DIGITS.fullmatch(text) and self.min <= int(text.replace(",", "")) <= self.max:
+            decimal, whole = text.replace(",", "."), text.replace(",", "")
+            raise Invalid(f"{quote(cell)} could be {decimal} or {whole}. Write the one that you mean.")
+        return self.clean(float(text.replace(",", ".")), length=length)
+
+    def write(self, value: float) -> float:
+        return value
+
+    def parts(self, value: float) -> list[Part]:
+        return [Part(f"{round(value, 4):.15g}")]
+
+    def keys_in(self, value: float) -> list[str]:
+        return []
+
+    def rekey(self, value: float, keys: Mapping[str, str]) -> float:
+        return value
+
+    def agree(self, values: Sequence[float]) -> bool:
+        return max(values) - min(values) <= self.tolerance + ROUNDING

@@ -1,0 +1,70 @@
+"""The types by name, and questions to and from JSON."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+import msgspec
+
+from annotation.errors import Invalid, Problem, TooLarge, quote
+from annotation.names import fold
+from annotation.question_types.base import Question
+from annotation.question_types.multi_label import MultiLabel
+from annotation.question_types.numeric import Numeric
+from annotation.question_types.ordinal import Ordinal
+from annotation.question_types.single_label import SingleLabel
+from annotation.question_types.spans import Spans
+
+TYPES: dict[str, type[Question]] = {
+    kind.type: kind for kind in (SingleLabel, MultiLabel, Ordinal, Numeric, Spans)
+}
+MAX_QUESTIONS = 100
+KEY = re.compile(r"\w[\w-]{0,63}")
+RESERVED_KEYS = {"id", "text", "annotator", "skipped", "unsure", "comment", "seconds", "saved_at", "state"}
+"""The other columns of a file of labels."""
+
+
+def parse_question(data: object) -> Question:
+    """A question from its JSON form, in which a category may be a bare key."""
+    if not isinstance(data, dict):
+        raise Invalid("It must be an object with a `key` and a `type`.")
+    kind = TYPES.get(str(data.get("type")))
+    if kind is None:
+        raise Invalid(f"The type must be one of {', '.join(TYPES)}.")
+    if unknown := data.keys() - {"type", *(field.name for field in fields(kind))}:
+        raise Invalid(f"The type {kind.type} has no setting {quote(min(unknown))}.")
+    if isinstance(categories := data.get("categories"), list):
+        data = data | {"categories": [c if isinstance(c, dict) else {"key": str(c)} for c in categories]}
+    try:
+        question = msgspec.convert(data, kind)
+    except msgspec.ValidationError as error:
+        raise Invalid(f"{error}.") from None
+    if not KEY.fullmatch(question.key):
+        raise Invalid("The key must be up to 64 letters, digits, hyphens and underscores.")
+    if fold(question.key) in RESERVED_KEYS:
+        raise Invalid(f"The key {quote(question.key)} names another column in files of labels.")
+    return question
+
+
+def parse_questions(data: object) -> tuple[Question, ...]:
+    if not isinstance(data, list) or not data:
+        raise Invalid("A guideline needs at least one question.", field="questions")
+    if len(data) > MAX_QUESTIONS:
+        raise TooLarge(f"A guideline can have {MAX_QUESTIONS} questions at most.", field="questions")
+    questions: dict[str, Question] = {}
+    problems = []
+    for number, entry in enumerate(data, 1):
+        try:
+            question = parse_question(entry)
+            if questions.setdefault(fold(question.key), question) is not question:
+                raise Invalid(f"An earlier question has the key {quote(question.key)} too.")
+        except Invalid as error:
+            problems.append(Problem(f"Question {number}: {error}", field="questions"))
+    if problems:
+        raise Invalid(problems)
+    return tuple(questions.values())
+
+
+def dump_questions(questions: Sequence[Question]) -> list[dict[str, Any]]:
+    return [{"type": q.type, **msgspec.json.decode(msgspec.json.encode(q))} for q in questions]

@@ -1,0 +1,38 @@
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from annotation.errors import Invalid
+from annotation.question_types.base import Part
+from annotation.question_types.categorical import Categorical
+
+
+@dataclass(frozen=True, kw_only=True)
+class SingleLabel(Categorical):
+    """The value is a category's key."""
+
+    type = "single_label"
+    title = "One category"
+    description = "Annotators pick exactly one of the categories."
+    fewest_categories = 2
+
+    def clean(self, value: object, *, length: int) -> str:
+        return self.exact_key(value)
+
+    def read(self, cell: object, *, length: int) -> str | None:
+        if not isinstance(cell, list):
+            return self.closest_key(cell)
+        if len(cell) > 1:
+            raise Invalid(f"The question takes one category, and here are {len(cell)}.")
+        return self.closest_key(cell[0]) if cell else None
+
+    def write(self, value: str) -> str:
+        return value
+
+    def parts(self, value: str) -> list[Part]:
+        return [self.part(value)]
+
+    def keys_in(self, value: str) -> list[str]:
+        return [value]
+
+    def rekey(self, value: str, keys: Mapping[str, str]) -> str:
+        return keys[value]

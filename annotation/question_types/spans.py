@@ -1,0 +1,71 @@
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypedDict
+
+import msgspec
+
+from annotation.errors import Invalid, quote
+from annotation.question_types.base import Part, setting
+from annotation.question_types.categorical import Categorical
+
+SHAPE = 'a list such as [{"start": 0, "end": 4, "category": "…"}]'
+
+
+class Span(TypedDict):
+    start: int
+    end: int
+    category: str
+
+
+def in_order(spans: Iterable[tuple[int, int, str]]) -> list[Span]:
+    return [{"start": start, "end": end, "category": key} for start, end, key in sorted(set(spans))]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spans(Categorical):
+    """The value is a sorted list of spans, which may overlap. Offsets are half-open and count code points."""
+
+    type = "spans"
+    title = "Spans"
+    description = "Annotators mark stretches of the text, and give each a category."
+
+    snap: bool = setting(True, "Snap to words", "A selection grows to cover whole words.")
+
+    def clean(self, value: object, *, length: int) -> list[Span]:
+        return self._spans(value, length, self.exact_key)
+
+    def read(self, cell: object, *, length: int) -> list[Span]:
+        try:
+            value = msgspec.json.decode(cell) if isinstance(cell, str) else cell
+        except (msgspec.DecodeError, RecursionError):
+            raise Invalid(f"Spans must be {SHAPE}, not {quote(cell)}.") from None
+        return self._spans(value, length, self.closest_key)
+
+    def _spans(self, value: object, length: int, key_of: Callable[[object], str]) -> list[Span]:
+        if not isinstance(value, list):
+            raise Invalid(f"Spans must be {SHAPE}, not {quote(value)}.")
+        spans = []
+        for span in value:
+            match span:
+                case {"start": int(start), "end": int(end), "category": category}:
+                    if not 0 <= start < end:
+                        raise Invalid(f"The span from {start} to {end} covers no part of the text.")
+                    if end > length:
+                        raise Invalid(f"The span from {start} to {end} is past the text's end at {length}.")
+                    spans.append((int(start), int(end), key_of(category)))
+                case _:
+                    raise Invalid(f"{quote(span)} needs a whole `start` and `end`, and a `category`.")
+        return in_order(spans)
+
+    def write(self, value: list[Span]) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    def parts(self, value: list[Span]) -> list[Part]:
+        return [self.part(span["category"], (span["start"], span["end"])) for span in value]
+
+    def keys_in(self, value: list[Span]) -> list[str]:
+        return [span["category"] for span in value]
+
+    def rekey(self, value: list[Span], keys: Mapping[str, str]) -> list[Span]:
+        return in_order((span["start"], span["end"], keys[span["category"]]) for span in value)

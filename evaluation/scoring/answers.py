@@ -1,0 +1,55 @@
+"""Many people's answers to one question, coded as integers once for all that is computed from them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.question_types import Value
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Entry i says that `annotators[i]` answered `values[codes[i]]` on `documents[i]`.
+
+    A pair of document and annotator occurs once at most, and a missing answer has no entry.
+    Documents and annotators are any integers; `values` are distinct, and some may be unused.
+    """
+
+    documents: NDArray[np.int64]
+    annotators: NDArray[np.int64]
+    codes: NDArray[np.int64]
+    values: Sequence[Value]
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, int, Value]]) -> Self:
+        """From (document, annotator, value) rows.
+
+        >>> Answers.of([(7, 1, "yes"), (7, 2, "no"), (9, 1, "yes")]).codes
+        array([0, 1, 0])
+        """
+        codes: dict[bytes, int] = {}
+        coded = (
+            (document, annotator, codes.setdefault(msgspec.json.encode(value, order="sorted"), len(codes)))
+            for document, annotator, value in rows
+        )
+        table = np.fromiter(coded, dtype=np.dtype((np.int64, 3)))
+        return cls(table[:, 0], table[:, 1], table[:, 2], [msgspec.json.decode(text) for text in codes])
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def where(self, keep: NDArray[np.bool_]) -> Self:
+        return type(self)(self.documents[keep], self.annotators[keep], self.codes[keep], self.values)
+
+    def by_document(self) -> Iterator[tuple[int, dict[int, Value]]]:
+        """Each document in ascending order, with its answers by annotator."""
+        order = np.argsort(self.documents, kind="stable")
+        annotators, codes = self.annotators[order].tolist(), self.codes[order].tolist()
+        documents, starts = np.unique(self.documents[order], return_index=True)
+        bounds = [*starts.tolist(), len(self)]
+        for document, start, end in zip(documents.tolist(), bounds, bounds[1:], strict=False):
+            yield document, {annotators[i]: self.values[codes[i]] for i in range(start, end)}

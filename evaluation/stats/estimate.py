@@ -1,0 +1,30 @@
+"""The form in which every statistic leaves this package."""
+
+from dataclasses import dataclass
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval, or the reason why there is none. Never NaN, never 0 for undefined."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+    """Why `value` is undefined."""
+    note: str | None = None
+    """What a reader should know about a defined figure, such as that its interval is approximate."""
+
+    @classmethod
+    def undefined(cls, reason: str) -> Self:
+        return cls(None, reason=reason)
+
+    @classmethod
+    def within(cls, value: float, low: float, high: float, *, note: str | None = None) -> Self:
+        """An estimate of plain floats, whose interval is widened to include the value.
+
+        >>> Estimate.within(1, 0.8, 0.99)
+        Estimate(value=1.0, low=0.8, high=1.0, reason=None, note=None)
+        """
+        return cls(float(value), float(min(low, value)), float(max(high, value)), note=note)
