@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 import msgspec
@@ -67,4 +67,4 @@ def parse_questions(data: object) -> tuple[Question, ...]:
 
 
 def dump_questions(questions: Sequence[Question]) -> list[dict[str, Any]]:
-    return [{"type": q.type, **msgspec.json.decode(msgspec.json.encode(q))} for q in questions]
+    return [{"type": q.type, **msgspec.json.decode(msgspec.json.encode(asdict(q)))} for q in questions]
