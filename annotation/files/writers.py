@@ -1,0 +1,124 @@
+"""Rows to bytes, in each format that a table can be downloaded in."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import chain, islice
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any, TypeAlias, TypeVar
+
+import msgspec
+
+from annotation.errors import TooLarge
+from annotation.files.formulas import guard
+
+Rows: TypeAlias = Iterable[Sequence[object]]
+T = TypeVar("T")
+
+ROWS_IN_A_CHUNK = 500
+BYTES_IN_A_CHUNK = 1 << 16
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+SMALL_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    content_type: str
+    write: Callable[[Sequence[str], Rows], Iterator[bytes]]
+    """Takes the column names and the rows. If it refuses them, it does so when called, not when iterated."""
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def as_text(cell: object) -> str:
+    """
+    >>> as_text(None), as_text(True), as_text(0.5), as_text(["a,b", "é"])
+    ('', 'true', '0.5', '["a,b","é"]')
+    """
+    if isinstance(cell, bool | list | tuple | dict):
+        return msgspec.json.encode(cell).decode()
+    return "" if cell is None else str(cell)
+
+
+def drain(file: IO[bytes]) -> Iterator[bytes]:
+    """All of a temporary file, which is closed afterwards."""
+    with file:
+        file.seek(0)
+        while chunk := file.read(BYTES_IN_A_CHUNK):
+            yield chunk
+
+
+def write_csv(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    mark = codecs.BOM_UTF8  # Without it, Excel reads the file in a legacy encoding.
+    for batch in batched(chain([columns], rows), ROWS_IN_A_CHUNK):
+        text = io.StringIO()
+        csv.writer(text).writerows(
+            [guard(cell) if isinstance(cell, str) else as_text(cell) for cell in row] for row in batch
+        )
+        yield mark + text.getvalue().encode()
+        mark = b""
+
+
+def write_jsonl(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    encoder = msgspec.json.Encoder()
+    for batch in batched(rows, ROWS_IN_A_CHUNK):
+        yield encoder.encode_lines([dict(zip(columns, row, strict=True)) for row in batch])
+
+
+def write_xlsx(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    """A workbook is a zip, which can't be sent before its end is known: it is built on disk."""
+    import xlsxwriter  # Slow to import, and most processes never need it.
+
+    with ExitStack() as on_failure, TemporaryDirectory() as scratch:
+        file = on_failure.enter_context(TemporaryFile())
+        with xlsxwriter.Workbook(
+            file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        ) as book:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            sheet.set_row(0, None, book.add_format({"bold": True}))
+            for x, name in enumerate(columns):
+                sheet.set_column(x, x, 60 if name == "text" else min(max(len(name) + 2, 12), 40))
+            for y, row in enumerate(chain([columns], rows)):
+                if y >= EXCEL_ROWS or len(row) > EXCEL_COLUMNS:
+                    raise _past_excel(f"{EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns")
+                for x, cell in enumerate(row):
+                    _write_cell(sheet, y, x, cell)
+        on_failure.pop_all()
+    return drain(file)
+
+
+def _write_cell(sheet: Any, y: int, x: int, cell: object) -> None:
+    text = as_text(cell)
+    if len(text) > EXCEL_CHARACTERS:
+        raise _past_excel(f"{EXCEL_CHARACTERS:,} characters in a cell, and row {y + 1} has more")
+    if isinstance(cell, bool):
+        sheet.write_boolean(y, x, cell)
+    elif (isinstance(cell, int | float) and abs(cell) < 1e15) or SMALL_WHOLE_NUMBER.fullmatch(text):
+        sheet.write_number(y, x, float(text))
+    elif text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(
+            y, x, text[0], text[1], text[2:]
+        )  # Whole, XlsxWriter takes it for its own XML.
+    elif text:
+        sheet.write_string(y, x, text)
+
+
+def _past_excel(limit: str) -> TooLarge:
+    return TooLarge(f"Excel holds at most {limit}. Download this as CSV or JSON Lines.")
+
+
+FORMATS = {
+    "csv": Format("CSV", "text/csv; charset=utf-8", write_csv),
+    "jsonl": Format("JSON Lines", "application/jsonl", write_jsonl),
+    "xlsx": Format("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_xlsx),
+}
