@@ -1,0 +1,128 @@
+"""The strategies, which are the same for every type of question. The vote itself is each type's own."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+from typing import ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+
+from annotation.errors import Invalid
+from annotation.question_types import Question, Value
+from evaluation.scoring.answers import Answers
+from evaluation.scoring.consensus.verdicts import Gold, Outcome, Strategy, Verdict, Votes
+
+Q = TypeVar("Q", bound=Question, covariant=True)
+
+ROUNDING = 1e-9
+
+
+class Consensus(ABC, Generic[Q]):
+    strategies: ClassVar[tuple[Strategy, ...]] = (Strategy.MAJORITY, Strategy.EXPERT, Strategy.DISCARD)
+    rule: ClassVar[str]
+    """What `vote` takes, as words that follow "took"."""
+    has_tolerance: ClassVar[bool] = False
+
+    def __init__(self, question: Q) -> None:
+        self.question = question
+
+    @abstractmethod
+    def vote(self, votes: Votes) -> tuple[Value, float] | None:
+        """The winning answer and the share of the votes behind it, or `None` for a tie."""
+
+    @property
+    @abstractmethod
+    def classes(self) -> list[str]:
+        """The names of the classes by which gold is counted and stratified."""
+
+    @abstractmethod
+    def classes_of(self, value: Value) -> list[int]:
+        """The positions in `classes` of those that an answer is in: one at least."""
+
+    def balance(self, counted: Iterable[tuple[Value, int]]) -> list[int]:
+        """The number of documents in each class, from values and the number of documents with each."""
+        balance = [0] * len(self.classes)
+        for value, documents in counted:
+            for position in self.classes_of(value):
+                balance[position] += documents
+        return balance
+
+    def within(self, tolerance: float | None) -> Self:
+        """The consensus in which answers this close agree. `None` leaves it to the question."""
+        if tolerance:
+            raise Invalid("Only numbers have a tolerance.", field="tolerance")
+        return self
+
+    def tally(self, answers: Answers) -> dict[int, Verdict]:
+        """The plain vote on each document. Documents with the same votes share one verdict."""
+
+        @cache
+        def verdict(codes: tuple[int, ...]) -> Verdict:
+            return self._verdict(tuple((answers.values[c], n) for c, n in Counter(codes).most_common()))
+
+        order = np.lexsort((answers.codes, answers.documents))
+        documents, starts = np.unique(answers.documents[order], return_index=True)
+        codes = tuple(answers.codes[order].tolist())
+        bounds = pairwise([*starts.tolist(), len(codes)])
+        return {d: verdict(codes[a:b]) for d, (a, b) in zip(documents.tolist(), bounds, strict=True)}
+
+    def gold(
+        self,
+        answers: Answers,
+        strategy: Strategy,
+        *,
+        decisions: Mapping[int, Value | None] | None = None,
+        min_labels: int = 1,
+        min_share: float = 0,
+    ) -> Gold:
+        """A verdict on each document that has an answer.
+
+        `decisions` are the experts', by document, with `None` for "discard". One outranks the votes,
+        `min_labels` and `min_share`. A winner with less support than `min_share` is left to an expert.
+        """
+        if strategy not in self.strategies:
+            offered = ", ".join(self.strategies)
+            raise Invalid(f"For this type of question, the strategies are {offered}.", field="strategy")
+        gold = self._weigh(answers) if strategy is Strategy.DAWID_SKENE else Gold(self.tally(answers))
+
+        distinct = {id(verdict): verdict for verdict in gold.verdicts.values()}
+        ruled = {key: _apply(strategy, verdict, min_labels, min_share) for key, verdict in distinct.items()}
+        verdicts = {document: ruled[id(verdict)] for document, verdict in gold.verdicts.items()}
+        if decisions and strategy is not Strategy.DISCARD:
+            for document in decisions.keys() & verdicts.keys():
+                outcome = Outcome.DISCARDED if decisions[document] is None else Outcome.EXPERT
+                verdicts[document] = Verdict(outcome, verdicts[document].votes, decisions[document])
+        return replace(gold, verdicts=verdicts)
+
+    def _weigh(self, answers: Answers) -> Gold:
+        """For the types that list `dawid_skene` among their strategies."""
+        raise NotImplementedError
+
+    def _verdict(self, votes: Votes) -> Verdict:
+        if len(votes) == 1:
+            value, count = votes[0]
+            return Verdict(Outcome.SINGLE if count == 1 else Outcome.UNANIMOUS, votes, value, 1.0)
+        winner = self.vote(votes)
+        if winner is None:
+            return Verdict(Outcome.UNRESOLVED, votes)
+        agreed = self.question.agree([value for value, _ in votes])
+        return Verdict(Outcome.UNANIMOUS if agreed else Outcome.MAJORITY, votes, *winner)
+
+
+def voters(votes: Sequence[tuple[Value, int]]) -> int:
+    return sum(count for _, count in votes)
+
+
+def _apply(strategy: Strategy, verdict: Verdict, min_labels: int, min_share: float) -> Verdict:
+    if min_labels > 1 and voters(verdict.votes) < min_labels:
+        return Verdict(Outcome.TOO_FEW_LABELS, verdict.votes)
+    if verdict.outcome in (Outcome.SINGLE, Outcome.UNANIMOUS):
+        return verdict
+    if strategy is Strategy.DISCARD:
+        return Verdict(Outcome.DISPUTED, verdict.votes)
+    if strategy is Strategy.EXPERT or (verdict.support or 0) < min_share - ROUNDING:
+        return Verdict(Outcome.UNRESOLVED, verdict.votes)
+    return verdict

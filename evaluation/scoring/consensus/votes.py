@@ -1,0 +1,171 @@
+"""How each type of question is put to the vote. No tie is ever broken by the order of anything."""
+
+import math
+from abc import abstractmethod
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from annotation.errors import Invalid, TooLarge
+from annotation.question_types import Value
+from annotation.question_types.categorical import Categorical
+from annotation.question_types.numeric import Numeric
+from annotation.question_types.spans import Span, in_order
+from evaluation.scoring.answers import Answers
+from evaluation.scoring.consensus.base import ROUNDING, Consensus, voters
+from evaluation.scoring.consensus.verdicts import Gold, Outcome, Reliability, Strategy, Verdict, Votes
+from evaluation.stats.dawid_skene import dawid_skene
+
+MOST_PROBABILITIES = 20_000_000
+"""Dawid–Skene holds a few arrays of this many numbers at once, and a worker has a gigabyte."""
+MOST_RANGES = 10
+
+
+class Plurality(Consensus[Categorical]):
+    strategies = tuple(Strategy)
+    rule = "the category with the most votes"
+
+    def vote(self, votes: Votes) -> tuple[str, float] | None:
+        (key, count), *others = votes
+        return None if others and others[0][1] == count else (key, count / voters(votes))
+
+    @property
+    def classes(self) -> list[str]:
+        return [category.name for category in self.question.categories]
+
+    def classes_of(self, value: str) -> list[int]:
+        return [self.question.positions[value]]
+
+    def _weigh(self, answers: Answers) -> Gold:
+        """The model settles disputes only: it never overrules labels that agree."""
+        verdicts = self.tally(answers)
+        if not verdicts:
+            return Gold(verdicts)
+        keys = list(self.question.positions)
+        _, documents = np.unique(answers.documents, return_inverse=True)
+        people, annotators, sizes = np.unique(answers.annotators, return_inverse=True, return_counts=True)
+        if max(len(verdicts), min(len(answers), len(people) * len(keys))) * len(keys) > MOST_PROBABILITIES:
+            raise TooLarge(f"{len(keys):,} categories are too many for Dawid–Skene on this many labels.")
+        positions = np.array([self.question.positions.get(key, -1) for key in answers.values])
+        fit = dawid_skene(documents, annotators, positions[answers.codes], categories=len(keys))
+
+        best = fit.posterior.max(axis=1)
+        tied = (fit.posterior > best[:, None] - ROUNDING).sum(axis=1) > 1
+        winners = zip(fit.posterior.argmax(axis=1).tolist(), best.tolist(), tied.tolist(), strict=True)
+        for (document, voted), (winner, probability, tie) in zip(verdicts.items(), winners, strict=True):
+            if tie and len(voted.votes) > 1:
+                verdicts[document] = Verdict(Outcome.UNRESOLVED, voted.votes)
+            elif len(voted.votes) > 1:
+                verdicts[document] = Verdict(Outcome.DAWID_SKENE, voted.votes, keys[winner], probability)
+        return Gold(
+            verdicts, tuple(map(Reliability, people.tolist(), sizes.tolist(), fit.reliability.tolist()))
+        )
+
+
+class Median(Plurality):
+    rule = "the median"
+
+    def vote(self, votes: Votes) -> tuple[str, float] | None:
+        keys = sorted(_spread(votes), key=self.question.positions.__getitem__)
+        low, high = keys[(len(keys) - 1) // 2], keys[len(keys) // 2]
+        return (low, keys.count(low) / len(keys)) if low == high else None
+
+
+class Mean(Consensus[Numeric]):
+    rule = "the mean"
+    has_tolerance = True
+
+    def within(self, tolerance: float | None) -> Self:
+        if tolerance is None:
+            return self
+        try:
+            return type(self)(replace(self.question, tolerance=tolerance))
+        except Invalid as error:
+            raise Invalid(str(error), field="tolerance") from None
+
+    def vote(self, votes: Votes) -> tuple[float, float]:
+        """The support is the largest share of the numbers that agree with each other."""
+        numbers = sorted(_spread(votes))
+        reach = self.question.tolerance + ROUNDING
+        agreeing = max(bisect_right(numbers, number + reach) - i for i, number in enumerate(numbers))
+        mean = float(f"{math.fsum(numbers) / len(numbers):.15g}")  # 0.15, and not 0.15000000000000002
+        return self.question.clean(min(max(mean, numbers[0]), numbers[-1]), length=0), agreeing / len(numbers)
+
+    @cached_property
+    def _cuts(self) -> list[float]:
+        """Round numbers that cut the scale into ranges."""
+        low, high = self.question.min, self.question.max
+        unit = 10.0 ** math.floor(math.log10((high - low) / MOST_RANGES))
+        width = next(unit * n for n in (1, 2, 5, 10, 20) if (high - low) / (unit * n) <= MOST_RANGES)
+        cuts = (float(f"{n * width:.15g}") for n in range(math.floor(low / width), math.ceil(high / width)))
+        return [cut for cut in cuts if low < cut < high]
+
+    @property
+    def classes(self) -> list[str]:
+        *ranges, last = pairwise(
+            f"{edge:.15g}" for edge in (self.question.min, *self._cuts, self.question.max)
+        )
+        return [*(f"{low} to under {high}" for low, high in ranges), " to ".join(last)]
+
+    def classes_of(self, value: float) -> list[int]:
+        return [bisect_right(self._cuts, value)]
+
+
+class ItemVote(Consensus[Categorical]):
+    """An answer is a set of items, and each item is voted on by itself. The closest vote is the support."""
+
+    nothing: str
+
+    @abstractmethod
+    def items(self, value: Value) -> Iterable[Hashable]: ...
+
+    @abstractmethod
+    def value_of(self, items: Iterable[Any]) -> Value: ...
+
+    def vote(self, votes: Votes) -> tuple[Value, float] | None:
+        total = voters(votes)
+        chosen = Counter(item for value in _spread(votes) for item in self.items(value))
+        closest = min((max(count, total - count) for count in chosen.values()), default=total)
+        if 2 * closest == total:
+            return None
+        return self.value_of(item for item, count in chosen.items() if 2 * count > total), closest / total
+
+    @property
+    def classes(self) -> list[str]:
+        return [*(category.name for category in self.question.categories), self.nothing]
+
+    def classes_of(self, value: Value) -> list[int]:
+        positions = self.question.positions
+        return sorted({positions[key] for key in self.question.keys_in(value)}) or [len(positions)]
+
+
+class CategoryVote(ItemVote):
+    rule = "each category that more than half of the annotators chose"
+    nothing = "None of these"
+
+    def items(self, value: list[str]) -> list[str]:
+        return value
+
+    def value_of(self, items: Iterable[str]) -> list[str]:
+        return sorted(items)
+
+
+class SpanVote(ItemVote):
+    rule = "each span that more than half of the annotators marked with the same boundaries and category"
+    nothing = "No spans"
+
+    def items(self, value: list[Span]) -> list[tuple[int, int, str]]:
+        return [(span["start"], span["end"], span["category"]) for span in value]
+
+    def value_of(self, items: Iterable[tuple[int, int, str]]) -> list[Span]:
+        return in_order(items)
+
+
+def _spread(votes: Votes) -> list[Value]:
+    return [value for value, count in votes for _ in range(count)]

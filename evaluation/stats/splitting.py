@@ -1,0 +1,110 @@
+"""Dealing documents into parts that mirror the whole, without parting those that belong together.
+
+One method serves holdouts and folds, single labels and label sets, with groups and without.
+scikit-learn has a splitter for some of these cases only, and its grouped one loops over the groups.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+LABELLED, UNLABELLED, FIRST_CLASS = 0, 1, 2
+
+
+def join(*keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A group for each document, such that documents that share any one key are in the same group.
+
+    Each array gives the documents a key from 0 up: say, one for the text and one for the novel.
+
+    >>> join(np.array([0, 0, 1, 2]), np.array([0, 1, 1, 2]))
+    array([0, 0, 0, 1])
+    """
+    documents = np.arange(len(keys[0]))
+    firsts = []
+    for key in keys:
+        _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
+        firsts.append(first[inverse])
+    edges = np.tile(documents, len(keys)), np.concatenate(firsts)
+    graph = csr_array((np.ones(len(edges[0])), edges), shape=(len(documents), len(documents)))
+    return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def split(
+    classes: Sequence[Sequence[int]], groups: NDArray[np.int64], shares: Sequence[float], *, seed: int
+) -> NDArray[np.int64]:
+    """The part of each document, as an index into `shares`, which are positive and sum to 1.
+
+    `classes` lists each document's classes; an unlabelled document has none. `groups` are numbered from 0,
+    without gaps. Large groups go first, then those with rare classes (as in Sechidis et al., 2011), each to
+    the part that is furthest behind its share of the group's classes. Groups with equal counts are dealt
+    in one step. Given enough labelled groups, each part gets one.
+
+    >>> parts = split([[0]] * 8 + [[1]] * 4, np.arange(12), [0.75, 0.25], seed=1)
+    >>> np.bincount(parts[:8]), np.bincount(parts[8:])
+    (array([6, 2]), array([3, 1]))
+    """
+    rng = np.random.default_rng(seed)
+    counts = _counts(classes, groups)
+    totals = np.maximum(counts.sum(axis=0), 1)
+    weights = 1 / totals
+    weights[LABELLED] *= max(len(totals) - FIRST_CLASS, 1)  # A part's size counts as much as all its classes.
+
+    turn = rng.permutation(len(shares))  # So that the seed, and not their order, settles ties between parts.
+    wanted = np.asarray(shares)[turn]
+    behind = np.zeros((counts.shape[1], len(shares)))
+    parts = np.empty(counts.shape[0], dtype=np.int64)
+    for alike in _batches(counts, totals, rng):
+        row = slice(counts.indptr[alike[0]], counts.indptr[alike[0] + 1])
+        columns, sizes = counts.indices[row], counts.data[row]
+        pull = sizes * weights[columns]
+        fair = len(alike) * wanted
+        dealt = _apportion(fair + pull @ behind[columns] / (pull @ sizes), len(alike))
+        behind[columns] += sizes[:, None] * (fair - dealt)
+        parts[alike] = turn.repeat(dealt)
+
+    _fill_empty_parts(parts, counts[:, [LABELLED]].toarray().ravel(), len(shares))
+    return parts[groups]
+
+
+def _counts(classes: Sequence[Sequence[int]], groups: NDArray[np.int64]) -> "csr_array[np.int64]":
+    """Groups × (labelled documents, unlabelled documents, documents of each class)."""
+    lengths = np.fromiter(map(len, classes), dtype=np.int64)
+    members = np.fromiter(chain.from_iterable(classes), dtype=np.int64)
+    rows = np.concatenate([groups, groups.repeat(lengths)])
+    columns = np.concatenate([np.where(lengths, LABELLED, UNLABELLED), members + FIRST_CLASS])
+    return csr_array((np.ones(len(rows), dtype=np.int64), (rows, columns)))
+
+
+def _batches(
+    counts: "csr_array[np.int64]", totals: NDArray[np.int64], rng: np.random.Generator
+) -> list[NDArray[np.int64]]:
+    """The groups in the order of dealing, those with equal counts together and shuffled."""
+    starts = counts.indptr[:-1]
+    signature = counts @ rng.integers(2**63, size=counts.shape[1])  # A 64-bit hash of each row.
+    magnitude = np.log2(counts[:, :FIRST_CLASS].sum(axis=1)).astype(int)
+    rarest = np.minimum.reduceat(totals[counts.indices], starts)
+    shuffled = rng.permutation(len(starts))
+    order = shuffled[np.lexsort((signature[shuffled], rarest[shuffled], -magnitude[shuffled]))]
+    return np.split(order, np.flatnonzero(np.diff(signature[order])) + 1)
+
+
+def _apportion(claims: NDArray[np.float64], total: int) -> NDArray[np.int64]:
+    """Whole numbers that sum to `total`, in proportion to the positive claims, by largest remainder."""
+    quotas = np.maximum(claims, 0)
+    quotas *= total / quotas.sum()
+    whole = quotas.astype(np.int64)
+    whole[(whole - quotas).argsort(kind="stable")[: total - whole.sum()]] += 1
+    return whole
+
+
+def _fill_empty_parts(parts: NDArray[np.int64], labelled: NDArray[np.int64], count: int) -> None:
+    """Move the smallest labelled group that can be spared to each part that has none."""
+    candidates = np.flatnonzero(labelled)
+    for part in np.setdiff1d(np.arange(count), parts[candidates]):
+        spare = candidates[np.bincount(parts[candidates])[parts[candidates]] > 1]
+        if len(spare):
+            parts[spare[labelled[spare].argmin()]] = part
