@@ -1,7 +1,13 @@
 """The types of question: how each cleans a value, reads it from a cell and writes it to one."""
 
 from annotation.question_types.base import Category, Cell, Example, Part, Question, Value
-from annotation.question_types.registry import TYPES, dump_questions, parse_question, parse_questions
+from annotation.question_types.registry import (
+    TYPES,
+    dump_questions,
+    parse_question,
+    parse_questions,
+    propose_question,
+)
 
 __all__ = [
     "TYPES",
@@ -14,4 +20,5 @@ __all__ = [
     "dump_questions",
     "parse_question",
     "parse_questions",
+    "propose_question",
 ]

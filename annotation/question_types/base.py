@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 from annotation.errors import Invalid
 
@@ -83,6 +83,21 @@ class Question(ABC):
     @classmethod
     def settings(cls) -> list[Setting]:
         return [Setting(f.name, default=f.default, **f.metadata) for f in fields(cls) if f.metadata]
+
+    @classmethod
+    @abstractmethod
+    def suits(cls, column: str, cells: Sequence[str]) -> bool:
+        """Whether a column of this name, with these distinct cells, looks like answers of this type."""
+
+    @classmethod
+    @abstractmethod
+    def propose(cls, key: str, cells: Sequence[str]) -> Self:
+        """A question that can read these distinct cells, of which the commonest come first."""
+
+    @classmethod
+    @abstractmethod
+    def mentions(cls, cell: str) -> list[str]:
+        """The categories in a cell as it spells them, whether or not any question has them."""
 
     @abstractmethod
     def clean(self, value: object, *, length: int) -> Value:

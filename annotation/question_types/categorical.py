@@ -1,16 +1,28 @@
 """What the types with categories share: finding the category that someone meant."""
 
+import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
+
+import msgspec
 
 from annotation.errors import Invalid, TooLarge, quote
 from annotation.names import fold
-from annotation.question_types.base import Part, Question
+from annotation.question_types.base import Category, Part, Question
+from annotation.question_types.numeric import number_in
 
 MAX_CATEGORIES = 2_000
 KEYS_IN_A_MESSAGE = 8
+SPARE_KEYS = ("other", "unused")
+"""For a file in which everyone always gave the same answer, since a question needs a choice."""
+PYTHON_STRING = r"""'[^'\\]*'|"[^"\\]*\""""
+PYTHON_LIST = re.compile(rf"\[(?:(?:{PYTHON_STRING}),? *)+\]")
 WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
 
 
@@ -23,6 +35,36 @@ def spelling(cell: object) -> str:
     text = fold(str(cell)).replace("−", "-")
     whole = WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
+
+
+def list_in(cell: str) -> list[str] | None:
+    """The items of a list that was written into a cell as JSON, or as pandas writes one.
+
+    >>> list_in('["a,b", 1]'), list_in("['C#', 'R']"), list_in("[sic]")
+    (['a,b', '1'], ['C#', 'R'], None)
+    """
+    if not (cell := cell.strip()).startswith("["):
+        return None
+    with suppress(msgspec.DecodeError):
+        return list(map(str, msgspec.json.decode(cell, type=list[str | int | float])))
+    if PYTHON_LIST.fullmatch(cell):
+        return [item[1:-1] for item in re.findall(PYTHON_STRING, cell)]
+    return None
+
+
+def distinct_keys(mentions: Iterable[str]) -> list[str]:
+    """A key for each category among these spellings: numbers in their order, then words in theirs.
+
+    >>> distinct_keys(["Yes", "10", "yes ", "no", "2.0", "-1"])
+    ['-1', '2', '10', 'no', 'Yes']
+    """
+    keys: dict[str, str] = {}
+    for mention in mentions:
+        plain = spelling(mention)
+        keys.setdefault(plain, plain if WHOLE_NUMBER.fullmatch(plain) else mention.strip())
+    keys.pop("", None)
+    order = sorted(keys, key=lambda plain: (math.inf if (n := number_in(plain)) is None else n, plain))
+    return [unicodedata.normalize("NFC", keys[plain]) for plain in order]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +80,13 @@ class Categorical(Question):
         uses = Counter(key for category in self.categories for key in (category.key, *category.merges))
         if repeated := [key for key, count in uses.items() if count > 1]:
             raise Invalid(f"The category {quote(repeated[0])} is there twice.")
+
+    @classmethod
+    def propose(cls, key: str, cells: Sequence[str]) -> Self:
+        keys = distinct_keys(mention for cell in cells for mention in cls.mentions(cell))
+        spare = [other for other in SPARE_KEYS if other not in map(spelling, keys)]
+        keys += spare[: max(cls.fewest_categories - len(keys), 0)]
+        return cls(key=key, categories=tuple(map(Category, keys)))
 
     @cached_property
     def positions(self) -> dict[str, int]:

@@ -1,14 +1,13 @@
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-import msgspec
-
 from annotation.errors import Invalid, quote
 from annotation.question_types.base import Part
-from annotation.question_types.categorical import Categorical
+from annotation.question_types.categorical import Categorical, list_in, spelling
+from annotation.question_types.numeric import number_in
 
 SEPARATORS = re.compile(r"[;|,\n]")
 
@@ -21,6 +20,22 @@ class MultiLabel(Categorical):
     title = "Several categories"
     description = "Annotators pick all the categories that apply, or none."
 
+    @classmethod
+    def suits(cls, column: str, cells: Sequence[str]) -> bool:
+        """Several in one cell. Unless that is a list, some must also stand alone, or it may be one name."""
+        split = {cell: [spelling(item) for item in cls.mentions(cell)] for cell in cells}
+        alone = {items[0] for items in split.values() if len(items) == 1}
+        return any(
+            len(items) > 1 and (list_in(cell) or (alone.intersection(items) and number_in(cell) is None))
+            for cell, items in split.items()
+        )
+
+    @classmethod
+    def mentions(cls, cell: str) -> list[str]:
+        if (listed := list_in(cell)) is not None:
+            return listed
+        return [item for item in SEPARATORS.split(cell) if item.strip()] or [cell]
+
     def clean(self, value: object, *, length: int) -> list[str]:
         if not isinstance(value, list):
             raise Invalid(f"The answer must be a list of categories, not {quote(value)}.")
@@ -29,14 +44,13 @@ class MultiLabel(Categorical):
     def read(self, cell: object, *, length: int) -> list[str]:
         return sorted({self.closest_key(item) for item in self._items(cell)})
 
-    def _items(self, cell: object) -> list[object]:
+    def _items(self, cell: object) -> Sequence[object]:
         if not isinstance(cell, str):
             return cell if isinstance(cell, list) else [cell]
-        with suppress(msgspec.DecodeError):
-            return list(msgspec.json.decode(cell, type=list[str | float]))
         with suppress(Invalid):
-            return [self.closest_key(cell)]  # A category may have a separator in it.
-        return [item for item in SEPARATORS.split(cell) if item.strip()] or [cell]
+            if list_in(cell) is None:
+                return [self.closest_key(cell)]  # A category may have a separator in it.
+        return self.mentions(cell)
 
     def write(self, value: list[str]) -> str:
         return json.dumps(value, ensure_ascii=False)

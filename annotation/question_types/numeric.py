@@ -2,14 +2,25 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from annotation.errors import Invalid, quote
 from annotation.question_types.base import Part, Question, setting
 
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 COMMA_BEFORE_THREE_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 ROUNDING = 1e-9
 LARGEST = 1e15
+MOST_CODES = 20
+
+
+def number_in(cell: str) -> float | None:
+    """
+    >>> number_in(" −0,5 "), number_in("1e3"), number_in("nan")
+    (-0.5, 1000.0, None)
+    """
+    text = cell.strip().replace("−", "-")
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +49,21 @@ class Numeric(Question):
         if not 0 <= self.tolerance < math.inf:
             raise Invalid("The tolerance must be zero or more.")
 
+    @classmethod
+    def suits(cls, column: str, cells: Sequence[str]) -> bool:
+        numbers = {number_in(cell) for cell in cells}
+        return None not in numbers and (len(numbers) > MOST_CODES or any(n and n % 1 for n in numbers))
+
+    @classmethod
+    def propose(cls, key: str, cells: Sequence[str]) -> Self:
+        numbers = [n for n in map(number_in, cells) if n is not None and abs(n) < LARGEST - 2] or [0]
+        lowest = math.floor(min(numbers))
+        return cls(key=key, min=lowest, max=max(math.ceil(max(numbers)), lowest + 1))
+
+    @classmethod
+    def mentions(cls, cell: str) -> list[str]:
+        return []
+
     def clean(self, value: object, *, length: int) -> float:
         if isinstance(value, bool) or not isinstance(value, int | float):
             raise Invalid(f"{quote(value)} is not a number.")
@@ -48,13 +74,13 @@ class Numeric(Question):
     def read(self, cell: object, *, length: int) -> float:
         if not isinstance(cell, str):
             return self.clean(cell, length=length)
-        text = cell.strip().replace("−", "-")
-        if not NUMBER.fullmatch(text):
+        text, number = cell.strip().replace("−", "-"), number_in(cell)
+        if number is None:
             raise Invalid(f"{quote(cell)} is not a number.")
         if COMMA_BEFORE_THREE_DIGITS.fullmatch(text) and self.min <= int(text.replace(",", "")) <= self.max:
             decimal, whole = text.replace(",", "."), text.replace(",", "")
             raise Invalid(f"{quote(cell)} could be {decimal} or {whole}. Write the one that you mean.")
-        return self.clean(float(text.replace(",", ".")), length=length)
+        return self.clean(number, length=length)
 
     def write(self, value: float) -> float:
         return value

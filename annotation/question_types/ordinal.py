@@ -1,6 +1,13 @@
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
+from annotation.question_types.numeric import number_in
 from annotation.question_types.single_label import SingleLabel
+
+SCALE_WORDS = re.compile(r"rating|stars|scale|score|grade|level|likert", re.IGNORECASE)
+MOST_POINTS = 11
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -10,3 +17,20 @@ class Ordinal(SingleLabel):
     type = "ordinal"
     title = "Scale"
     description = "Annotators pick one point of a scale. List the points from lowest to highest."
+
+    @classmethod
+    def suits(cls, column: str, cells: Sequence[str]) -> bool:
+        """Numbers alone could be codes, and taking codes for a scale would flatter the agreement."""
+        return bool(SCALE_WORDS.search(column) and _points(cells))
+
+    @classmethod
+    def propose(cls, key: str, cells: Sequence[str]) -> Self:
+        """Points that nobody used still belong to the scale."""
+        return super().propose(key, _points(cells) or cells)
+
+
+def _points(cells: Sequence[str]) -> list[str]:
+    numbers = [int(n) for n in map(number_in, cells) if n is not None and n.is_integer()]
+    if not numbers or len(numbers) < len(cells) or max(numbers) - min(numbers) >= MOST_POINTS:
+        return []
+    return [str(point) for point in range(min(numbers), max(numbers) + 1)]

@@ -66,5 +66,24 @@ def parse_questions(data: object) -> tuple[Question, ...]:
     return tuple(questions.values())
 
 
+def propose_question(column: str, cells: Sequence[str], type_name: str | None = None) -> Question:
+    """A question for a column's distinct cells: of the type that is named, or the most telling that suits.
+
+    >>> question = propose_question("Is it rude?", ["yes", "No", "Yes"])
+    >>> question.key, question.type, [category.key for category in question.categories]
+    ('is_it_rude', 'single_label', ['No', 'yes'])
+    """
+    suitable = (
+        kind for kind in (Spans, Numeric, Ordinal, MultiLabel, SingleLabel) if kind.suits(column, cells)
+    )
+    kind = TYPES[type_name] if type_name else next(suitable)
+    return kind.propose(key_for(column), cells)
+
+
+def key_for(column: str) -> str:
+    key = "_".join(re.findall(r"\w[\w-]*", fold(column)))[:56] or "label"
+    return f"{key}_answer" if key in RESERVED_KEYS else key
+
+
 def dump_questions(questions: Sequence[Question]) -> list[dict[str, Any]]:
     return [{"type": q.type, **msgspec.json.decode(msgspec.json.encode(asdict(q)))} for q in questions]

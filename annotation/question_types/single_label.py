@@ -1,9 +1,9 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from annotation.errors import Invalid
 from annotation.question_types.base import Part
-from annotation.question_types.categorical import Categorical
+from annotation.question_types.categorical import Categorical, list_in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,10 +15,21 @@ class SingleLabel(Categorical):
     description = "Annotators pick exactly one of the categories."
     fewest_categories = 2
 
+    @classmethod
+    def suits(cls, column: str, cells: Sequence[str]) -> bool:
+        return True
+
+    @classmethod
+    def mentions(cls, cell: str) -> list[str]:
+        listed = list_in(cell)
+        return [cell] if listed is None else listed
+
     def clean(self, value: object, *, length: int) -> str:
         return self.exact_key(value)
 
     def read(self, cell: object, *, length: int) -> str | None:
+        if isinstance(cell, str) and cell not in self.positions and (listed := list_in(cell)) is not None:
+            cell = listed
         if not isinstance(cell, list):
             return self.closest_key(cell)
         if len(cell) > 1:

@@ -1,5 +1,6 @@
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -22,6 +23,26 @@ def in_order(spans: Iterable[tuple[int, int, str]]) -> list[Span]:
     return [{"start": start, "end": end, "category": key} for start, end, key in sorted(set(spans))]
 
 
+def as_objects(cell: object) -> object:
+    """A cell's spans, also where they are triples or name their category `label`, as other tools have it."""
+    with suppress(msgspec.DecodeError, RecursionError):
+        cell = msgspec.json.decode(cell) if isinstance(cell, str) else cell
+    return list(map(_as_object, cell)) if isinstance(cell, list) else cell
+
+
+def _as_object(span: object) -> object:
+    match span:
+        case {"category": _}:
+            return span
+        case [int(start), int(end), str(category)] | {
+            "start": int(start),
+            "end": int(end),
+            "label": str(category),
+        }:
+            return {"start": start, "end": end, "category": category}
+    return span
+
+
 @dataclass(frozen=True, kw_only=True)
 class Spans(Categorical):
     """The value is a sorted list of spans, which may overlap. Offsets are half-open and count code points."""
@@ -32,15 +53,22 @@ class Spans(Categorical):
 
     snap: bool = setting(True, "Snap to words", "A selection grows to cover whole words.")
 
+    @classmethod
+    def suits(cls, column: str, cells: Sequence[str]) -> bool:
+        return any(map(cls.mentions, cells))
+
+    @classmethod
+    def mentions(cls, cell: str) -> list[str]:
+        spans = as_objects(cell)
+        if not isinstance(spans, list):
+            return []
+        return [str(span["category"]) for span in spans if isinstance(span, dict) and "category" in span]
+
     def clean(self, value: object, *, length: int) -> list[Span]:
         return self._spans(value, length, self.exact_key)
 
     def read(self, cell: object, *, length: int) -> list[Span]:
-        try:
-            value = msgspec.json.decode(cell) if isinstance(cell, str) else cell
-        except (msgspec.DecodeError, RecursionError):
-            raise Invalid(f"Spans must be {SHAPE}, not {quote(cell)}.") from None
-        return self._spans(value, length, self.closest_key)
+        return self._spans(as_objects(cell), length, self.closest_key)
 
     def _spans(self, value: object, length: int, key_of: Callable[[object], str]) -> list[Span]:
         if not isinstance(value, list):

@@ -1,0 +1,36 @@
+"""What people call their columns, most telling name first."""
+
+IDS = (
+    "id",
+    "doc_id",
+    "document_id",
+    "doc id",
+    "document id",
+    "item_id",
+    "text_id",
+    "tweet_id",
+    "uid",
+    "item",
+)
+TEXTS = (
+    "text",
+    "full_text",
+    "sentence",
+    "tweet",
+    "content",
+    "body",
+    "passage",
+    "review",
+    "document",
+    "message",
+)
+ANNOTATORS = (
+    *("annotator", "annotator_id", "coder", "coder_id", "rater", "rater_id"),
+    *("worker", "worker_id", "workerid", "judge", "labeller", "labeler"),
+)
+ANSWERS = ("label", "labels", "category", "answer", "response", "rating", "code", "class", "annotation")
+USUAL = frozenset((*IDS, *TEXTS, *ANNOTATORS, *ANSWERS))
+
+DETAILS = ("skipped", "unsure", "comment", "seconds")
+"""What a label says besides its answers."""
+HISTORY = ("saved_at", "state")

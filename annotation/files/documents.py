@@ -1,0 +1,220 @@
+"""The documents that a file brings or refers to."""
+
+import hashlib
+import re
+import unicodedata
+from array import array
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeAlias
+
+import msgspec
+
+from annotation.errors import Invalid, quote
+from annotation.files.findings import Findings
+from annotation.files.formats.conll import realign
+from annotation.files.limits import MAX_NAME, MAX_TEXT
+from annotation.files.options import Options
+from annotation.files.spool import Spool
+from annotation.files.table import Row, Table, is_empty
+from annotation.files.writers import as_text
+
+StoredTexts: TypeAlias = Callable[[list[str]], Mapping[str, str]]
+"""Given some ids (`ROWS_IN_A_BATCH` at most), the text of each that the project has."""
+
+ROWS_IN_A_BATCH = 900
+CHARACTERS_IN_A_BATCH = 8 * MAX_TEXT
+FLOAT_ID = re.compile(r"-?[0-9]+[.,]0")
+ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
+
+
+class NewDocument(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    id: str
+    text: str
+    metadata: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class DocumentsFile:
+    documents: Spool[NewDocument]
+    unchanged: int
+    context: list[str]
+    notes: list[str]
+
+
+def nothing_stored(ids: list[str]) -> Mapping[str, str]:
+    return {}
+
+
+def read_documents(table: Table, options: Options, stored: StoredTexts) -> DocumentsFile:
+    """Checks the whole file, and raises `Invalid` with all its problems."""
+    register = Register(table, options, stored, Findings())
+    if register.text_column is None:
+        raise table.lacks("“text”")
+    rows = sum(1 for _ in register.rows(taken=table.answer_columns, once=True))
+    register.conclude(rows)
+    return DocumentsFile(register.new, rows - len(register.new), register.context, register.notes)
+
+
+def name_in(cell: object, what: str) -> str:
+    """An id or a person's name, which stays text however much it looks like a number."""
+    if isinstance(cell, list | dict):
+        raise Invalid(f"The {what} must be text, not {quote(as_text(cell))}.")
+    if not isinstance(cell, str):
+        cell = as_text(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    name = cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell.strip())
+    if not name:
+        raise Invalid(f"The {what} is empty.")
+    if len(name) > MAX_NAME or "\n" in name or "\r" in name:
+        raise Invalid(f"The {what} {quote(name)} must be one line of {MAX_NAME} characters at most.")
+    return name
+
+
+def has_float_names(table: Table, column: int) -> bool:
+    """Whether whole numbers were all written as 1.0, as pandas does. Beside 1.1, a 1.0 is an id as it is."""
+    cells = [
+        cells[column] for _, cells in islice(table.rows(Findings()), 1_000) if not is_empty(cells[column])
+    ]
+    return bool(cells) and all(isinstance(cell, str) and FLOAT_ID.fullmatch(cell.strip()) for cell in cells)
+
+
+def derived_id(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+
+
+class Register:
+    """Ties each row to a document, stored or new, and sees that an id never stands for two texts.
+
+    Of each document it keeps a few numbers and no text, so that a million fit in memory.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        options: Options,
+        stored: StoredTexts,
+        findings: Findings,
+        *,
+        creating: bool = True,
+    ) -> None:
+        self.table, self.stored, self.findings, self.creating = table, stored, findings, creating
+        self.id_column = table.choose(options.id, "id")
+        self.text_column = table.choose(options.text, "text")
+        if self.id_column is None and self.text_column is None:
+            raise table.lacks("“id” or “text”")
+        if self.id_column is not None and not creating and not table.tokenised:
+            self.text_column = None  # Models often hand back the text as they preprocessed it.
+        self.context = [table.columns[table.require(name, "context")] for name in options.context]
+        self.new = Spool(NewDocument)
+        self._float_ids = self.id_column is not None and has_float_names(table, self.id_column)
+        self._numbers: dict[str, int] = {}
+        self._first_rows, self._hashes, self._lengths = array("q"), array("q"), array("q")
+
+    @property
+    def notes(self) -> list[str]:
+        derived = (
+            ["There is no id column, so each id is derived from its text."] if self.id_column is None else []
+        )
+        return [*self.table.notes, *derived, *self.findings.notes]
+
+    def conclude(self, rows: int) -> None:
+        if self.findings.problems:
+            raise self.findings.refusal()
+        if not rows:
+            raise Invalid("The file has no rows below its header.", field="file")
+
+    def rows(self, taken: Collection[str], *, once: bool = False) -> Iterator[tuple[Row, str, int, int]]:
+        """Each sound row, with its document's id, number in the file and length.
+
+        Columns that aren't `taken` for something else become the metadata of new documents.
+        """
+        metadata = [
+            (place, name)
+            for place, name in enumerate(self.table.columns)
+            if name in self.context or not (name in taken or place in (self.id_column, self.text_column))
+        ]
+        for batch in self._batches():
+            unseen = list({id_ for _, id_, _ in batch if self.table.tokenised or id_ not in self._numbers})
+            stored, new = self.stored(unseen) if unseen else {}, []
+            for row, id_, text in batch:
+                try:
+                    if self.table.tokenised and text and id_ in stored:
+                        row, text = self._respaced(row, id_, text, stored[id_]), stored[id_]
+                    number = self._numbers.get(id_)
+                    if number is None:
+                        number = self._enter(row[0], id_, text, stored.get(id_))
+                        if text and id_ not in stored:
+                            new.append(NewDocument(id_, text, _metadata(row[1], metadata)))
+                    elif text and hash(text) != self._hashes[number]:
+                        first = self.findings.place(self._first_rows[number])
+                        raise Invalid(f"The id {quote(id_)} has another text in {first}.")
+                    elif once:
+                        self.findings.tally(row[0], "Rows that repeat an earlier document, and add nothing")
+                except Invalid as error:
+                    self.findings.problem(row[0], str(error))
+                else:
+                    yield row, id_, number, self._lengths[number]
+            self.new.extend(new)
+
+    def _batches(self) -> Iterator[list[tuple[Row, str, str | None]]]:
+        batch: list[tuple[Row, str, str | None]] = []
+        size = 0
+        for row in self.table.rows(self.findings):
+            try:
+                text = None if self.text_column is None else _text(row[1][self.text_column])
+                batch.append((row, self._id(row, text), text))
+                size += len(text or "")
+            except Invalid as error:
+                self.findings.problem(row[0], str(error))
+            if len(batch) == ROWS_IN_A_BATCH or size > CHARACTERS_IN_A_BATCH:
+                yield batch
+                batch, size = [], 0
+        yield batch
+
+    def _id(self, row: Row, text: str | None) -> str:
+        if self.id_column is None:
+            if text is None:
+                raise Invalid("The text is empty.")
+            return derived_id(text)
+        id_ = name_in(row[1][self.id_column], "id")
+        if "E+" in id_ and ROUNDED_ID.fullmatch(id_):
+            self.findings.tally(row[0], "Ids that a spreadsheet seems to have rounded, such as 1.4E+18")
+        return id_[:-2] if self._float_ids and FLOAT_ID.fullmatch(id_) else id_
+
+    def _enter(self, row: int, id_: str, text: str | None, stored: str | None) -> int:
+        known = stored or (text if self.creating else None)
+        if known is None:
+            if self.creating and self.text_column is not None:
+                raise Invalid("The text is empty.")
+            raise Invalid(f"The project has no document with the id {quote(id_)}.")
+        if text and text != known:
+            raise Invalid(f"The project has another text under the id {quote(id_)}: {quote(known)}.")
+        self._first_rows.append(row)
+        self._hashes.append(hash(known))
+        self._lengths.append(len(known))
+        return self._numbers.setdefault(id_, len(self._numbers))
+
+    def _respaced(self, row: Row, id_: str, tokens: str, text: str) -> Row:
+        cells, place = list(row[1]), self.table.columns.index("label")
+        cells[place] = realign(cells[place], tokens, text)
+        if cells[place] is None:
+            raise Invalid(f"These tokens are not those of the document {quote(id_)}: {quote(text)}.")
+        return row[0], cells
+
+
+def _text(cell: object) -> str | None:
+    if not isinstance(cell, str):
+        if isinstance(cell, list | dict):
+            raise Invalid(f"The text must be a string, not {quote(as_text(cell))}.")
+        cell = as_text(cell)
+    if len(cell) > MAX_TEXT:
+        raise Invalid(f"The text is longer than {MAX_TEXT:,} characters.")
+    return cell if cell and not cell.isspace() else None
+
+
+def _metadata(cells: Sequence[Any], columns: list[tuple[int, str]]) -> dict[str, Any]:
+    metadata = {name: cells[place] for place, name in columns if not is_empty(cells[place])}
+    if isinstance(metadata.get("metadata"), dict):
+        return metadata.pop("metadata") | metadata  # type: ignore[no-any-return]
+    return metadata

@@ -1,0 +1,135 @@
+"""CoNLL: a token per line with its tag in the last column, and a blank line after each sentence.
+
+Lines such as `# id = 7` before a sentence give it other columns. Without one, sentences are numbered from 1.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
+from tempfile import TemporaryFile
+from typing import Any
+
+import msgspec
+
+from annotation.errors import Conflict, quote
+from annotation.files.findings import Findings
+from annotation.files.formats.json_rows import Record, Records
+from annotation.files.source import Source
+from annotation.files.table import UNSTORABLE, is_storable
+from annotation.files.writers import drain
+
+SUFFIXES = {".conll", ".bio", ".iob", ".iob2"}
+TAG = re.compile(r"O|([BIESLU])-(.+)")
+COMMENT = re.compile(r"# (\w+) = (.*)")
+TOKEN = re.compile(r"\S+")
+
+
+def looks_like_conll(source: Source) -> bool:
+    lines = [line for line in source.read(4096).split("\n")[:-1] if line.strip() and not COMMENT.match(line)]
+    return len(lines) > 1 and all(len(cells) > 1 and TAG.fullmatch(cells[-1]) for cells in map(_cells, lines))
+
+
+def read_conll(source: Source) -> Records:
+    def records(findings: Findings) -> Iterator[tuple[int, Record]]:
+        count = 0
+        for blank, group in groupby(enumerate(source.lines(), 1), key=lambda line: line[1].isspace()):
+            lines = [] if blank else [line for line in group if not line[1].startswith("-DOCSTART-")]
+            if record := _sentence(lines, findings):
+                count += 1
+                yield lines[0][0], {"id": str(count)} | record
+
+    return records
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.strip().split("\t")] if "\t" in line.strip() else line.split()
+
+
+def _sentence(lines: list[tuple[int, str]], findings: Findings) -> Record | None:
+    named: Record = {}
+    tokens: list[str] = []
+    spans: list[Record] = []
+    start, open_category = 0, None
+    for number, line in lines:
+        if not is_storable(line):
+            findings.problem(number, UNSTORABLE)
+            continue
+        if not tokens and (comment := COMMENT.match(line)):
+            named[comment[1]] = comment[2].strip()
+            continue
+        cells = _cells(line)
+        tag = TAG.fullmatch(cells[-1]) if len(cells) > 1 else None
+        if tag is None:
+            findings.problem(number, f"{quote(line.strip())} is not a token and a tag such as O, B-X or I-X.")
+            continue
+        prefix, category = tag.groups()
+        end = start + len(cells[0])
+        continues = prefix in ("I", "E", "L")
+        if continues and category == open_category:
+            spans[-1]["end"] = end
+        elif category:
+            spans.append({"start": start, "end": end, "category": category})
+            if continues:
+                findings.tally(number, "Entities that start with I- instead of B-")
+        open_category = category if prefix in ("B", "I") else None
+        tokens.append(cells[0])
+        start = end + 1
+    if not tokens:
+        return None
+    record = named | {"text": " ".join(tokens), "label": spans}
+    original = _original(named.get("text", ""))
+    moved = realign(spans, record["text"], original)
+    return record if moved is None else record | {"text": original, "label": moved}
+
+
+def _original(comment: str) -> str:
+    try:
+        return msgspec.json.decode(comment, type=str)
+    except msgspec.DecodeError:
+        return comment
+
+
+def realign(spans: Sequence[Record], tokenised: str, text: str) -> list[Record] | None:
+    """Spans on tokens, moved onto a text that differs only in its spacing. `None` if it differs in more.
+
+    >>> realign([{"start": 5, "end": 9, "category": "PER"}], "Hi , Anna !", "Hi, Anna!")
+    [{'start': 4, 'end': 8, 'category': 'PER'}]
+    """
+    if tokenised == text:
+        return list(spans)
+    if "".join(tokenised.split()) != "".join(text.split()):
+        return None
+    old, new = ([at for at, letter in enumerate(each) if not letter.isspace()] for each in (tokenised, text))
+    moved = dict(zip(old, new, strict=True))
+    return [span | {"start": moved[span["start"]], "end": moved[span["end"] - 1] + 1} for span in spans]
+
+
+def write_conll(sentences: Iterable[tuple[Mapping[str, str], str, Sequence[Any]]]) -> Iterator[bytes]:
+    """Takes each text's comments (its id, at least), the text and its spans. Refuses when called, if at all.
+
+    Tokens end at spaces and at the edges of spans. The text goes along where they alone wouldn't restore it.
+    """
+    file = TemporaryFile()  # noqa: SIM115
+    for comments, text, spans in sentences:
+        if any(first["end"] > second["start"] for first, second in pairwise(spans)):
+            file.close()
+            raise Conflict(
+                f"Spans overlap in the document {quote(comments['id'])}, and CoNLL has one tag per token. "
+                "Download them as JSON Lines."
+            )
+        tagged = list(_tagged(text, spans))
+        lines = [f"# {name} = {value}" for name, value in comments.items()]
+        if " ".join(token for token, _ in tagged) != text:
+            lines.append(f"# text = {msgspec.json.encode(text).decode()}")
+        file.write("\n".join([*lines, *map("\t".join, tagged), "\n"]).encode())
+    return drain(file)
+
+
+def _tagged(text: str, spans: Sequence[Record]) -> Iterator[tuple[str, str]]:
+    done = 0
+    for span in spans:
+        yield from ((token, "O") for token in TOKEN.findall(text, done, span["start"]))
+        for place, token in enumerate(TOKEN.findall(text, span["start"], span["end"])):
+            yield token, f"{'I' if place else 'B'}-{span['category']}"
+        done = span["end"]
+    yield from ((token, "O") for token in TOKEN.findall(text, done))

@@ -1,0 +1,26 @@
+"""How much a file may hold. Up to these limits, reading takes time in proportion to the file's size."""
+
+from annotation.errors import TooLarge
+
+MAX_BYTES = 500 * 1024 * 1024
+MAX_TEXT = 1_000_000
+MAX_LINE = 16 * MAX_TEXT
+"""Room for the longest document in JSON, where an emoji can take twelve characters."""
+MAX_NAME = 200
+"""Of a document's id or an annotator's name."""
+MAX_COLUMNS = 5_000
+MAX_NESTING = 32
+MAX_FILES_IN_A_ZIP = 100_000
+MAX_WORKBOOK_MEMORY = 1024 * 1024 * 1024
+
+
+def check_size(size: int, what: str = "The file") -> None:
+    if size > MAX_BYTES:
+        raise TooLarge(
+            f"{what} is larger than {MAX_BYTES >> 20} MB. Split it into several files.", field="file"
+        )
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise TooLarge(f"The file has more than {MAX_COLUMNS:,} columns.", field="file")

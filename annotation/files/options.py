@@ -1,0 +1,85 @@
+"""What the person who brings a file says about it."""
+
+import codecs
+from dataclasses import dataclass, field, fields
+from typing import Annotated
+
+import msgspec
+
+from annotation.errors import Invalid, quote
+
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16 (Excel’s “Unicode text”)",
+    "cp1252": "Western European (Windows-1252)",
+    "iso8859-1": "Western European (ISO 8859-1)",
+    "iso8859-15": "Western European (ISO 8859-15)",
+    "mac-roman": "Western European (Mac)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp874": "Thai (Windows-874)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean (Windows-949)",
+}
+"""Those that the import page offers. Any other that Python knows can be named too."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A column left as `None` is looked for under its usual name; `""` says that there is none."""
+
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    header_row: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    passages: bool = False
+
+    id: str | None = None
+    text: str | None = None
+    context: list[str] = field(default_factory=list)
+
+    annotator: str | None = None
+    answers: dict[str, str] = field(default_factory=dict)
+    """The column of each question."""
+    annotators: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For a column per annotator: each one's `answers`."""
+    skipped: str | None = None
+    unsure: str | None = None
+    comment: str | None = None
+    seconds: str | None = None
+
+    missing: list[str | int | float] = field(default_factory=list)
+    categories: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each question, the category that a value of the file stands for."""
+    empty_is_answer: bool = False
+    """Whether doccano's `[]` means "none of these", rather than "not labelled"."""
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding)
+            object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
+        except (LookupError, ValueError):
+            raise Invalid(f"There is no encoding called {quote(self.encoding)}.", field="options") from None
+        if self.annotators and (self.annotator or self.answers):
+            raise Invalid("Give either `annotators`, or `annotator` and `answers`.", field="options")
+
+
+def parse_options(data: object) -> Options:
+    """Options from a JSON object, or from its text. Nothing at all gives the defaults."""
+    try:
+        data = (msgspec.json.decode(data) if data and isinstance(data, str) else data) or {}
+        names = [option.name for option in fields(Options)]
+        if isinstance(data, dict) and (unknown := data.keys() - names):
+            message = f"There is no option {quote(min(unknown))}. The options are {', '.join(names)}."
+            raise Invalid(message, field="options")
+        if b"\\u0000" in msgspec.json.encode(data):
+            raise Invalid("The options hold a NUL character.", field="options")
+        return msgspec.convert(data, Options)
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        raise Invalid(f"The options can’t be read: {error}.", field="options") from None

@@ -1,0 +1,84 @@
+"""The one shape that every kind of file is read into."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from annotation.errors import Invalid, quote
+from annotation.files.findings import Findings
+from annotation.names import fold
+
+Row: TypeAlias = tuple[int, Sequence[Any]]
+"""The number that a spreadsheet or editor shows for a row, and a cell per column: text or any JSON value."""
+
+COLUMNS_IN_A_MESSAGE = 12
+UNSTORABLE = "It holds a NUL character or half of a surrogate pair, and neither can be stored."
+
+
+def is_empty(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def is_storable(text: str) -> bool:
+    try:
+        return "\0" not in text and (text.isascii() or bool(text.encode()))
+    except UnicodeEncodeError:
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    format: str
+    columns: Sequence[str]
+    rows: Callable[[Findings], Iterator[Row]]
+    """Reads the file from its start each time. Rows that can't be read go to the findings."""
+    notes: Sequence[str] = ()
+    sheets: Sequence[str] = ()
+    sheet: str | None = None
+
+    answer_columns: Sequence[str] = ()
+    """Where the format itself says which columns hold answers."""
+    ambiguous_empty: bool = False
+    """Whether `[]` stands both for "none of these" and for "not labelled"."""
+    tokenised: bool = False
+    """Whether the texts were put together from tokens, and so have lost their own spacing."""
+    divisible: bool = False
+    """Whether the texts can be cut into passages."""
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for place, name in enumerate(self.columns):
+            places[fold(name)].append(place)
+        return dict(places)
+
+    def find(self, name: str) -> int | None:
+        """The place of the column of this name, in any case and spacing."""
+        match self._places.get(fold(name), []):
+            case []:
+                return None
+            case [place]:
+                return place
+            case places:
+                names = " and ".join(quote(self.columns[place]) for place in places)
+                raise Invalid(f"The columns {names} have the same name. Rename one.", field="file")
+
+    def require(self, name: str, purpose: str) -> int:
+        place = self.columns.index(name) if name in self.columns else self.find(name)
+        if place is None:
+            raise self.lacks(f"{quote(name)} for {purpose}")
+        return place
+
+    def choose(self, chosen: str | None, usual: str) -> int | None:
+        """The column that an option names or, if it is left open, the one with the usual name."""
+        if chosen is None:
+            return self.find(usual)
+        return self.require(chosen, quote(usual)) if chosen else None
+
+    def lacks(self, column: str) -> Invalid:
+        names = ", ".join(map(quote, self.columns[:COLUMNS_IN_A_MESSAGE]))
+        more = ", …" if len(self.columns) > COLUMNS_IN_A_MESSAGE else ""
+        where = f"The sheet {quote(self.sheet)}" if len(self.sheets) > 1 else "The file"
+        return Invalid(f"{where} has no column {column}. Its columns are {names}{more}.", field="file")
