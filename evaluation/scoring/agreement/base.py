@@ -1,0 +1,101 @@
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from annotation.question_types import Question, Value
+from evaluation.scoring.agreement.results import Figures, Heading, Pair
+from evaluation.scoring.answers import Answers
+from evaluation.stats.distances import Distance
+from evaluation.stats.pairing import PairMeasure, mean_of_pairs
+from evaluation.stats.ratings import Floats, Ints, Ratings, row_sums
+from evaluation.stats.raw_agreement import equal_shares
+from evaluation.stats.statistic import Statistic
+
+Q = TypeVar("Q", bound=Question)
+
+
+class Agreement(ABC, Generic[Q]):
+    """What a kind of value contributes to the reports, which are the same for all kinds.
+
+    It numbers the values, and names the statistics that suit them. Numbered values index every array here.
+    """
+
+    headline_key: ClassVar[str] = "alpha"
+    mean_key: ClassVar[str] = "mean_kappa"
+    table_caption: ClassVar[str] = "Each cell counts documents."
+    other_headings: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, question: Q, answers: Answers) -> None:
+        self.question, self.answers = question, answers
+        self.values, numbers = self.number(answers.values)
+        self.ratings = Ratings.of(
+            answers.documents, answers.annotators, numbers[answers.codes], len(self.values)
+        )
+
+    def number(self, values: Sequence[Value]) -> tuple[Sequence[Value], Ints]:
+        """The values in the order that the statistics need, and the place there of each one given."""
+        return values, np.arange(len(values))
+
+    @cached_property
+    @abstractmethod
+    def headline(self) -> Statistic: ...
+
+    @abstractmethod
+    def headline_without_each(self) -> Floats:
+        """For each annotator, the headline figure among the others."""
+
+    @abstractmethod
+    def further_figures(self) -> Figures: ...
+
+    @cached_property
+    @abstractmethod
+    def pair_measures(self) -> dict[str, PairMeasure]:
+        """By key. The first is the one whose mean is reported."""
+
+    @cached_property
+    def mean(self) -> Statistic:
+        """The mean over all pairs of annotators, then over each annotator's."""
+        return mean_of_pairs(self.ratings, next(iter(self.pair_measures.values())))
+
+    @abstractmethod
+    def category_statistics(self) -> dict[str, Statistic]:
+        """By key, each with a figure per category. The first is the headline's counterpart."""
+
+    def agreeing_shares(self) -> Floats:
+        """For each document, the share of its pairs of answers that agree."""
+        return equal_shares(self.ratings.counts)
+
+    @abstractmethod
+    def disagreement(self) -> Floats:
+        """For each document, from 0 for equal answers to 1 for answers as far apart as can be."""
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        """The categories, then the `other_headings`."""
+        categories = [Heading(n, category.name, n) for n, category in enumerate(self.question.categories)]
+        return categories + [Heading(n, name) for n, name in enumerate(self.other_headings, len(categories))]
+
+    @cached_property
+    @abstractmethod
+    def uses(self) -> csr_array:
+        """Values × headings, less the `other_headings`: how often the value uses each."""
+
+    @abstractmethod
+    def align(self, first: int, second: int) -> Iterable[tuple[int, int]]:
+        """The cells of a contingency table, as numbers of headings, in which two values put a count."""
+
+    @abstractmethod
+    def working(self, pair: Pair, cells: Counter[tuple[int, int]]) -> list[str]:
+        """How a pair's figure, which is defined, comes about."""
+
+    def mean_distance(self, distance: Distance) -> Floats:
+        counts, sizes = self.ratings.counts, self.ratings.sizes
+        return row_sums(counts, counts.data * distance(counts)) / (sizes * (sizes - 1))
+
+
+AnyAgreement: TypeAlias = Agreement[Any]

@@ -1,0 +1,120 @@
+"""Figures that depend on the documents only through sums, which makes them cheap to resample."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from evaluation.stats.ratings import Floats, Ints, one_hot, renumber
+
+NO_SHARED_DOCUMENTS = "No shared documents: none has answers from two annotators."
+MOST_CLASSES_IN_FULL = 12
+SAMPLED_PSEUDO_DOCUMENTS = 64
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """One or more figures, as a formula of the column totals of some matrices.
+
+    Each of `terms` has a row for each of `units`, and then one for each pseudo-document. `formula` takes
+    their weighted totals, each as columns × replicates, and gives figures × replicates, NaN for undefined.
+    """
+
+    units: Ints
+    """Document ids; or, if `groups` is set, the groups that `group_of` puts documents in."""
+    terms: tuple[csr_array, ...]
+    formula: Callable[..., Floats]
+    why_undefined: str
+    pseudo_counts: Floats = field(default_factory=lambda: np.empty(0))
+    groups: int | None = None
+    is_difference: bool = False
+
+    @cached_property
+    def totals(self) -> list[Floats]:
+        real = np.r_[np.ones(len(self.units)), np.zeros(len(self.pseudo_counts))]
+        return [(term.T @ real)[:, None] for term in self.terms]
+
+    @cached_property
+    def values(self) -> Floats:
+        """The figures on the real documents."""
+        return self.evaluate(self.totals)[:, 0]
+
+    @property
+    def width(self) -> int:
+        return sum(term.shape[1] for term in self.terms)
+
+    def evaluate(self, totals: Sequence[Floats]) -> Floats:
+        return np.atleast_2d(self.formula(*totals))
+
+    def pick(self, figures: Sequence[int]) -> Self:
+        return replace(self, formula=lambda *totals: self.evaluate(totals)[list(figures)])
+
+    def pooled(self, groups: int) -> Self:
+        """The same figures from fewer rows: random groups of documents, to be resampled as wholes."""
+        if self.groups:
+            return self
+        units, places = renumber(group_of(self.units, groups))
+        size = len(units) + len(self.pseudo_counts)
+        moved = self._moved(np.r_[places, len(units) : size], size)
+        return replace(self, units=units, terms=moved, groups=groups)
+
+    def minus(self, other: Self) -> Self:
+        """The difference, in which a document that both have is resampled once for both."""
+        groups = self.groups or other.groups
+        ours, theirs = (side.pooled(groups) if groups else side for side in (self, other))
+        units = np.union1d(ours.units, theirs.units)
+        pseudo_counts = np.r_[ours.pseudo_counts, theirs.pseudo_counts]
+        middle, size = len(units) + len(ours.pseudo_counts), len(units) + len(pseudo_counts)
+        terms = (
+            *ours._moved(np.r_[np.searchsorted(units, ours.units), len(units) : middle], size),
+            *theirs._moved(np.r_[np.searchsorted(units, theirs.units), middle:size], size),
+        )
+
+        def formula(*totals: Floats) -> Floats:
+            return self.evaluate(totals[: len(self.terms)]) - other.evaluate(totals[len(self.terms) :])
+
+        if not (len(ours.pseudo_counts) and len(theirs.pseudo_counts)):
+            terms, pseudo_counts = tuple(term[: len(units)] for term in terms), pseudo_counts[:0]
+        why = "The figure is undefined in one of the two rounds."
+        return type(self)(units, terms, formula, why, pseudo_counts, groups, is_difference=True)
+
+    def _moved(self, rows: Ints, size: int) -> tuple[csr_array, ...]:
+        mover = one_hot(rows, size).T.tocsr()
+        return tuple(mover @ term for term in self.terms)
+
+
+def group_of(documents: Ints, groups: int) -> Ints:
+    """A group for each document that depends on its id alone, and follows no pattern in the ids."""
+    mixed = documents.astype(np.uint64)
+    for _ in range(3):
+        mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
+    return (mixed >> np.uint64(32)).astype(np.int64) % groups
+
+
+def pseudo_documents(classes: int) -> tuple[Ints, Ints, Floats]:
+    """The two labels and the count of each pseudo-document: 1 in all that agree, and 1 in all that don't.
+
+    With many classes, a fixed sample stands in for all their pairs.
+
+    >>> pseudo_documents(2)
+    (array([0, 0, 1, 1]), array([0, 1, 0, 1]), array([0.5, 0.5, 0.5, 0.5]))
+    """
+    if classes <= MOST_CLASSES_IN_FULL:
+        first, second = np.divmod(np.arange(classes**2), classes)
+    else:
+        rng = np.random.default_rng(0)
+        some = rng.integers(classes, size=SAMPLED_PSEUDO_DOCUMENTS)
+        others = (some + rng.integers(1, classes, size=len(some))) % classes
+        first, second = np.r_[some, some], np.r_[some, others]
+    agree = first == second
+    return first, second, 1 / np.where(agree, agree.sum(), (~agree).sum())
+
+
+def smoothed(counts: csr_array) -> tuple[csr_array, Floats]:
+    """Documents × classes with the pseudo-documents below them, and how much each of those counts."""
+    classes = counts.shape[1]
+    first, second, pseudo_counts = pseudo_documents(classes)
+    return vstack([counts, one_hot(first, classes) + one_hot(second, classes)], format="csr"), pseudo_counts

@@ -1,0 +1,166 @@
+"""What holds for the agreement of all five types of question."""
+
+import random
+from dataclasses import dataclass
+
+import msgspec
+import pytest
+
+from annotation.question_types import parse_question
+from evaluation.scoring.agreement.disputes import Disputes
+from evaluation.scoring.agreement.interval import IntervalAgreement
+from evaluation.scoring.agreement.measures import MEASURES
+from evaluation.scoring.agreement.nominal import NominalAgreement
+from evaluation.scoring.agreement.ordinal import OrdinalAgreement
+from evaluation.scoring.agreement.overall import change, per_category, per_group, summarise
+from evaluation.scoring.agreement.people import all_pairs, cell_documents, pair_table, per_annotator
+from evaluation.scoring.agreement.sets import SetAgreement
+from evaluation.scoring.agreement.spans import SpanAgreement
+from evaluation.scoring.answers import Answers
+
+
+def marked(*spans):
+    return [{"start": start, "end": end, "category": category} for start, end, category in spans]
+
+
+@dataclass
+class Kind:
+    agreement: type
+    settings: dict
+    values: list
+
+    @property
+    def question(self):
+        return parse_question({"key": "q", **self.settings})
+
+    def of(self, rows):
+        return self.agreement(self.question, Answers.of(rows))
+
+    def rows(self, *, care, documents=range(40), seed=0):
+        rng = random.Random(seed)
+        return [
+            (document, annotator, truth if rng.random() < care else rng.choice(self.values))
+            for document, truth in zip(documents, rng.choices(self.values, k=len(documents)), strict=True)
+            for annotator in (11, 22, 33)
+        ]
+
+
+ABC = {"categories": ["a", "b", "c"]}
+KINDS = [
+    Kind(NominalAgreement, {"type": "single_label", **ABC}, ["a", "b", "c"]),
+    Kind(OrdinalAgreement, {"type": "ordinal", **ABC}, ["a", "b", "c"]),
+    Kind(SetAgreement, {"type": "multi_label", **ABC}, [["a"], [], ["b"], ["a", "b"], ["b", "c"]]),
+    Kind(IntervalAgreement, {"type": "numeric", "min": 0, "max": 50}, [0.1, 3, 17.5, 18, 50]),
+    Kind(
+        SpanAgreement,
+        {"type": "spans", **ABC},
+        [marked((0, 4, "a")), [], marked((0, 4, "b")), marked((0, 2, "a"), (5, 9, "c"))],
+    ),
+]
+
+
+@pytest.fixture(params=KINDS, ids=lambda kind: kind.settings["type"])
+def kind(request):
+    return request.param
+
+
+def everything(agreement):
+    return [
+        summarise(agreement),
+        all_pairs(agreement),
+        *per_category(agreement),
+        *per_annotator(agreement),
+        *per_group(agreement, {"first": [0, 1, 2], "absent": [999]}),
+        *Disputes(agreement).confusions(),
+        change(agreement, agreement),
+        *filter(None, [pair_table(agreement, 11, 22)]),
+    ]
+
+
+def headline(agreement):
+    return summarise(agreement).figures[agreement.headline_key]
+
+
+@pytest.mark.parametrize("case", ["ordinary", "nothing", "alone", "one document", "constant"])
+def test_every_result_survives_json_and_explains_what_is_undefined(kind, case):
+    first, second, *_ = kind.values
+    rows = {
+        "ordinary": kind.rows(care=0.7)[4:],
+        "nothing": [],
+        "alone": [(0, 11, first), (1, 11, second), (2, 22, first)],
+        "one document": [(0, 11, first), (0, 22, second)],
+        "constant": [(document, who, second) for document in range(5) for who in (11, 22, 33)],
+    }[case]
+    results = everything(kind.of(rows))
+    for result in results:
+        assert msgspec.json.decode(msgspec.json.encode(result), type=type(result)) == result
+    summary = results[0]
+    assert summary.figures.keys() <= MEASURES.keys()
+    assert all((figure.value is None) == bool(figure.reason) for figure in summary.figures.values())
+    if case in ("nothing", "alone"):
+        assert "No shared documents" in summary.figures[summary.headline].reason
+        assert (summary.documents, summary.single_documents) == (0, len(rows))
+    if case == "constant":
+        assert (summary.figures[summary.headline].value, summary.figures["raw_agreement"].value) == (None, 1)
+
+
+def test_equal_answers_are_perfect_but_never_certain(kind):
+    agreement = kind.of(kind.rows(care=1))
+    for figure in summarise(agreement).figures.values():
+        assert figure.value == pytest.approx(1)
+        assert figure.low is None or figure.low < 0.99
+    assert Disputes(agreement).documents() == Disputes(agreement).confusions() == []
+
+
+def test_order_and_names_of_documents_and_annotators_change_nothing(kind):
+    rows = kind.rows(care=0.7)
+    renamed = [(10**12 - document * 977, -annotator, value) for document, annotator, value in reversed(rows)]
+    ours, theirs = summarise(kind.of(rows)), summarise(kind.of(renamed))
+    for key, figure in ours.figures.items():
+        assert theirs.figures[key].value == pytest.approx(figure.value)
+        assert theirs.figures[key].low == pytest.approx(figure.low, abs=0.03)
+
+
+def test_the_careless_annotator_stands_out(kind):
+    rows = kind.rows(care=0.9) + [(d, 44, value) for d, who, value in kind.rows(care=0, seed=1) if who == 11]
+    people = per_annotator(kind.of(rows))
+    assert min(people, key=lambda person: person.with_others.value).annotator == 44
+    assert people[-1].without.value == pytest.approx(headline(kind.of(kind.rows(care=0.9))).value)
+
+
+def test_disputed_documents_are_those_on_which_the_question_sees_no_agreement(kind):
+    agreement = kind.of(kind.rows(care=0.7))
+    wanted = [d for d, given in agreement.answers.by_document() if not kind.question.agree([*given.values()])]
+    disputes = Disputes(agreement)
+    assert sorted(disputes.documents()) == wanted
+    assert summarise(agreement).disputed_documents == len(wanted)
+    for confusion in disputes.confusions():
+        documents = disputes.confused_documents(confusion.first.number, confusion.second.number)
+        assert len(documents) == confusion.documents
+        assert set(documents) <= set(wanted)
+
+
+def test_a_pairs_table_has_its_figures_and_leads_to_documents(kind):
+    agreement = kind.of(kind.rows(care=0.7))
+    table = pair_table(agreement, 11, 22)
+    assert table.pair == all_pairs(agreement).listed[0]
+    assert f"{next(iter(table.pair.figures.values())).value:.3f}" in table.working[-1]
+    for cell in table.cells:
+        assert 0 < len(cell_documents(agreement, 11, 22, cell.row, cell.column)) <= cell.count
+    assert pair_table(agreement, 11, 99) is None
+
+
+def test_a_group_has_the_figure_of_its_documents_alone(kind):
+    rows = kind.rows(care=0.7)
+    (group,) = per_group(kind.of(rows), {"early": range(20)})
+    assert (group.documents, group.headline.value) == (20, pytest.approx(headline(kind.of(rows[:60])).value))
+
+
+def test_more_care_shows_as_a_rise_overall_and_in_each_category(kind):
+    before = kind.of(kind.rows(care=0.3, documents=range(120)))
+    after = kind.of(kind.rows(care=0.95, documents=range(100, 220), seed=1))
+    rise = change(after, before)
+    assert rise.headline.value == pytest.approx(headline(after).value - headline(before).value)
+    assert rise.shared_documents == 20
+    assert len(rise.categories) == len(kind.question.categories)
+    assert all(figure.low > 0 for figure in (rise.headline, rise.mean, *(c.change for c in rise.categories)))
