@@ -1,0 +1,87 @@
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Self, TypeVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from annotation.errors import Conflict
+
+L = TypeVar("L", bound="Link")
+
+
+class AccountManager(BaseUserManager["Account"]):
+    def get_by_natural_key(self, username: str | None) -> "Account":
+        return self.get(username__iexact=username)
+
+
+class Account(AbstractBaseUser):
+    username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
+    is_operator = models.BooleanField(default=False)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = AccountManager()
+
+    USERNAME_FIELD = "username"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"),
+                name="account_username_in_any_case",
+                violation_error_message="That username is taken.",
+            )
+        ]
+
+
+def digest_of(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class LinkQuerySet(models.QuerySet[L]):
+    def usable(self) -> Self:
+        return self.filter(used_at=None, expires_at__gt=timezone.now())
+
+    def opened_by(self, secret: str) -> Self:
+        return self.usable().filter(digest=digest_of(secret))
+
+
+class Link(models.Model):
+    """An address with a secret in it, which expires and works once. Only the secret's digest is stored."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True)
+
+    objects = LinkQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+    def issue(self, lifetime: timedelta) -> str:
+        """Stores the link, and returns its secret."""
+        secret = secrets.token_urlsafe(32)
+        self.digest = digest_of(secret)
+        self.expires_at = timezone.now() + lifetime
+        self.save()
+        return secret
+
+    def use(self) -> None:
+        if not type(self).objects.usable().filter(pk=self.pk).update(used_at=timezone.now()):
+            raise Conflict("This link has been used, or has expired.")
+
+
+class AccountLink(Link):
+    class Purpose(models.TextChoices):
+        FIRST_ACCOUNT = "first_account"
+        PASSWORD = "password"
+        DEMO = "demo"
+
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    account = models.ForeignKey(Account, models.CASCADE, null=True, related_name="links")

@@ -1,0 +1,73 @@
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from knox.models import AuthToken
+
+from annotation.accounts.models import Account, AccountLink
+from annotation.errors import Conflict, Invalid, Problem, quote
+
+LINK_LIFETIME = timedelta(days=1)
+
+
+def find_account(username: str) -> Account:
+    try:
+        return Account.objects.get_by_natural_key(Account.normalize_username(username))
+    except Account.DoesNotExist:
+        raise Invalid(f"There is no account named {quote(username)}.", field="username") from None
+
+
+@transaction.atomic
+def create_account(username: str, password: str | None = None) -> Account:
+    """The installation's first account is its operator. Without a password, one can't sign in."""
+    account = Account(username=username, is_operator=not Account.objects.exists())
+    account.set_password(password)
+    try:
+        account.full_clean(validate_unique=False)
+    except ValidationError as error:
+        raise Invalid(Problem(message, field="username") for message in error.messages) from None
+    account.save()
+    return account
+
+
+@transaction.atomic
+def create_first_account(link: AccountLink, username: str, password: str) -> Account:
+    link.use()
+    if Account.objects.exists():
+        raise Conflict("This installation has its first account already.")
+    return create_account(username, password)
+
+
+@transaction.atomic
+def issue_link(purpose: AccountLink.Purpose, account: Account | None = None) -> str:
+    """The path of a new link. Earlier ones for the same purpose stop working."""
+    AccountLink.objects.filter(purpose=purpose, account=account).delete()
+    secret = AccountLink(purpose=purpose, account=account).issue(LINK_LIFETIME)
+    return reverse(f"accounts:{purpose.replace('_', '-')}-link", args=[secret])
+
+
+def issue_token(account: Account, *, days: int | None = None) -> tuple[AuthToken, str]:
+    """A new API token: its record, and the secret, which isn't stored."""
+    token, secret = AuthToken.objects.create(account, expiry=timedelta(days=days) if days else None)
+    return token, secret
+
+
+def set_active(account: Account, *, active: bool) -> None:
+    if account.is_operator and not active:
+        raise Conflict("The operator's account can't be switched off.")
+    account.is_active = active
+    account.save(update_fields=["is_active"])
+
+
+@transaction.atomic
+def reset_password(link: AccountLink, account: Account, password: str) -> None:
+    link.use()
+    account.set_password(password)
+    account.save(update_fields=["password"])
+
+
+def tokens_of(account: Account) -> QuerySet[AuthToken]:
+    tokens: QuerySet[AuthToken] = AuthToken.objects.filter(user=account)
+    return tokens.order_by("-created")

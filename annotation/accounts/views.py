@@ -1,0 +1,115 @@
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotation.accounts import services
+from annotation.accounts.access import AccountRequest, require_operator
+from annotation.accounts.forms import NewAccountForm, TokenForm
+from annotation.accounts.models import Account, AccountLink
+from annotation.web.addresses import public_url
+from annotation.web.forms import posted, refusals_on
+from annotation.web.pagination import paginate
+
+PASSWORD_HINT = NewAccountForm.base_fields["password"].help_text
+
+
+def sign_in(request: HttpRequest, account: Account) -> None:
+    auth.login(request, account, backend="django.contrib.auth.backends.ModelBackend")
+
+
+def dead_link(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/dead_link.html", status=404)
+
+
+def _link(secret: str, purpose: AccountLink.Purpose) -> AccountLink | None:
+    return AccountLink.objects.opened_by(secret).filter(purpose=purpose).first()
+
+
+def _plainly(form: "SetPasswordForm[Account]") -> "SetPasswordForm[Account]":
+    """Django's password forms, with our one-line hint for their HTML list."""
+    form.fields["new_password1"].help_text = PASSWORD_HINT
+    form.fields["new_password2"].label, form.fields["new_password2"].help_text = "New password, again", ""
+    return form
+
+
+@login_not_required
+def first_account(request: HttpRequest, secret: str) -> HttpResponse:
+    link = _link(secret, AccountLink.Purpose.FIRST_ACCOUNT)
+    if link is None:
+        return dead_link(request)
+    form = NewAccountForm(**posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            sign_in(request, services.create_first_account(link, **form.cleaned_data))
+            return redirect("home")
+    return render(request, "accounts/first_account.html", {"form": form})
+
+
+@login_not_required
+def reset_password(request: HttpRequest, secret: str) -> HttpResponse:
+    link = _link(secret, AccountLink.Purpose.PASSWORD)
+    if link is None or link.account is None:
+        return dead_link(request)
+    form = _plainly(SetPasswordForm(link.account, **posted(request)))
+    if form.is_valid():
+        services.reset_password(link, link.account, form.cleaned_data["new_password1"])
+        sign_in(request, link.account)
+        return redirect("home")
+    return render(request, "accounts/password.html", {"form": form, "account": link.account})
+
+
+@login_not_required
+def enter_demo(request: HttpRequest, secret: str) -> HttpResponse:
+    """Unlike other links it isn't used up, so that a newcomer can go back and forth between the roles."""
+    link = _link(secret, AccountLink.Purpose.DEMO)
+    if link is None or link.account is None:
+        return dead_link(request)
+    sign_in(request, link.account)
+    return redirect("home")
+
+
+def change_password(request: AccountRequest) -> HttpResponse:
+    form = _plainly(PasswordChangeForm(request.user, **posted(request)))
+    if form.is_valid():
+        auth.update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed.")
+        return redirect("accounts:profile")
+    return render(request, "accounts/password.html", {"form": form, "account": request.user})
+
+
+@never_cache
+def profile(request: AccountRequest) -> HttpResponse:
+    form = TokenForm(**posted(request))
+    secret = services.issue_token(request.user, **form.cleaned_data)[1] if form.is_valid() else None
+    context = {"form": form, "secret": secret, "tokens": services.tokens_of(request.user)}
+    return render(request, "accounts/profile.html", context)
+
+
+@require_POST
+def revoke_token(request: AccountRequest, key: str) -> HttpResponse:
+    get_object_or_404(services.tokens_of(request.user), token_key=key).delete()
+    messages.success(request, "The token is revoked.")
+    return redirect("accounts:profile")
+
+
+@never_cache
+def accounts(request: AccountRequest, pk: int | None = None) -> HttpResponse:
+    """The operator's list. Posting to an account's address issues a link for a new password."""
+    require_operator(request.user)
+    context: dict[str, object] = {"page": paginate(request, Account.objects.order_by("username"))}
+    if pk and request.method == "POST":
+        account = get_object_or_404(Account, pk=pk)
+        path = services.issue_link(AccountLink.Purpose.PASSWORD, account)
+        context |= {"link": public_url(request, path), "account": account}
+    return render(request, "accounts/list.html", context)
+
+
+@require_POST
+def switch_account(request: AccountRequest, pk: int) -> HttpResponse:
+    require_operator(request.user)
+    services.set_active(get_object_or_404(Account, pk=pk), active=request.POST.get("active") == "True")
+    return redirect("accounts:list")

@@ -1,0 +1,1 @@
+"""The texts to be labelled."""

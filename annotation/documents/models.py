@@ -1,0 +1,46 @@
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from annotation.jobs.models import Batch
+from annotation.projects.models import Project
+
+MAX_ID_LENGTH = 500
+
+
+class PublishedDocuments(models.Manager["Document"]):
+    def get_queryset(self) -> models.QuerySet["Document"]:
+        return super().get_queryset().filter(batch__published=True)
+
+
+class Document(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=MAX_ID_LENGTH, help_text="What users know as its id: an opaque string.")
+    text = models.TextField()
+    metadata = models.JSONField(default=dict, help_text="Strings, by the name of their field.")
+    withdrawn_at = models.DateTimeField(null=True, help_text="Since then it enters no new round or gold.")
+
+    objects = PublishedDocuments()
+    with_staged = models.Manager()  # noqa: DJ012
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="document_key")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("browser:document", args=[self.project.slug, self.pk])
+
+    def context(self, names: list[str]) -> dict[str, Any]:
+        """The only metadata that annotators and modellers see. `names` come from `context_fields`."""
+        return {name: self.metadata[name] for name in names if name in self.metadata}
+
+
+class MetadataField(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="metadata_fields")
+    name = models.CharField(max_length=200)
+    is_context = models.BooleanField(default=False, help_text="Annotators see it beside the text.")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="metadata_field_name")]

@@ -1,0 +1,39 @@
+from collections.abc import Iterator
+
+import msgspec
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+
+from annotation.documents.models import Document
+from annotation.errors import Invalid, quote
+from annotation.projects.models import Project
+
+
+def find_document(project: Project, key: str) -> Document:
+    """The document whose id a request names."""
+    try:
+        return project.documents.get(key=key)
+    except Document.DoesNotExist:
+        raise Invalid(f"There is no document with the id {quote(key)}.", field="document") from None
+
+
+def field_names(project: Project) -> list[str]:
+    return list(project.metadata_fields.values_list("name", flat=True))
+
+
+def context_fields(project: Project) -> list[str]:
+    return list(project.metadata_fields.filter(is_context=True).values_list("name", flat=True))
+
+
+def check_field(project: Project, name: str, *, field: str) -> None:
+    if name not in field_names(project):
+        raise Invalid(f"The documents have no metadata field {quote(name)}.", field=field)
+
+
+def field_values(documents: QuerySet[Document], name: str) -> Iterator[tuple[int, str]]:
+    """Each document's primary key with its value of a metadata field, which is empty where it has none.
+
+    Picked out here and not in SQL, where a field named `0` or `a"b` would be read as a path.
+    """
+    for pk, metadata in documents.values_list("pk", Cast("metadata", TextField())).iterator(5_000):
+        yield pk, msgspec.json.decode(metadata).get(name, "")

@@ -1,0 +1,1 @@
+"""Annotators' questions, and the lead's replies."""

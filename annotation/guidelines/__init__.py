@@ -1,0 +1,1 @@
+"""The guideline: its draft, and its immutable revisions."""

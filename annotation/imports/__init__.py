@@ -1,0 +1,1 @@
+"""Documents and labels that arrive in files."""

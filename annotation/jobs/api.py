@@ -1,0 +1,42 @@
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView, RetrieveAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.jobs.models import Job
+from annotation.jobs.queries import jobs_of
+from annotation.jobs.responses import job_response
+from annotation.jobs.serializers import JobSerializer
+from annotation.jobs.tasks import retry
+
+
+class JobList(ListAPIView[Job]):
+    """Your jobs of the last week, newest first."""
+
+    serializer_class = JobSerializer
+
+    def get_queryset(self) -> QuerySet[Job]:
+        return jobs_of(self.request.user).order_by("-created_at")
+
+
+class JobDetail(RetrieveAPIView[Job]):
+    """One of your jobs. When it is done, `result` holds what the route that started it gives."""
+
+    serializer_class = JobSerializer
+
+    def get_queryset(self) -> QuerySet[Job]:
+        return jobs_of(self.request.user)
+
+
+class JobRetry(APIView):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, pk: UUID) -> Response:
+        """Start again a job that failed through no fault of its input."""
+        job = get_object_or_404(jobs_of(request.user), pk=pk)
+        retry(job)
+        return job_response(request, job)

@@ -1,0 +1,128 @@
+"""Running a job. It may be attempted more than once, but only one attempt can finish it."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import timedelta
+from functools import cached_property
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annotation.errors import Problem, Refusal
+from annotation.jobs.bulk import purge
+from annotation.jobs.models import Batch, Job
+from annotation.projects.models import Member
+
+logger = logging.getLogger(__name__)
+
+SILENCE_OF_THE_DEAD = timedelta(seconds=10)
+MAX_ATTEMPTS = 3
+MAX_STORED_PROBLEMS = 1_000
+
+running: dict[UUID, "Attempt"] = {}
+"""The attempts under way in this process, whose heartbeat the sweep keeps up."""
+
+
+class Superseded(Exception):
+    """This attempt was given up for dead, and another has taken the job."""
+
+
+class Attempt:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    @cached_property
+    def member(self) -> Member:
+        """Who started the job."""
+        members = Member.objects.select_related("project")
+        return members.get(project_id=self.job.project_id, account_id=self.job.account_id)
+
+    @cached_property
+    def batch(self) -> Batch:
+        """What staged rows point to. `finish` publishes it; otherwise it is deleted, and they with it."""
+        return Batch.objects.create(project=self.member.project, job=self.job)
+
+    def progress(self, share: float, message: str | None = None) -> None:
+        """Costs nothing: the next heartbeat stores it."""
+        self.job.progress = min(share, 1)
+        self.job.message = message or self.job.message
+
+    def finish(self, result: object = None, *, url: str = "", message: str = "", status: int = 201) -> None:
+        """Call it in the transaction that makes the work visible, which it undoes if another attempt won.
+
+        `result` and `status` are the API's answer; people are sent to `url`, and shown `message` there.
+        """
+        with transaction.atomic():
+            self._end(Job.State.DONE, progress=1, result=result, status=status, next_url=url, message=message)
+            if "batch" in self.__dict__:
+                Batch.objects.filter(pk=self.batch.pk).update(published=True)
+
+    def beat(self) -> None:
+        self._row().update(heartbeat_at=timezone.now(), progress=self.job.progress, message=self.job.message)
+
+    def run(self) -> None:
+        try:
+            self._discard_staged()
+            if self.job.attempts > MAX_ATTEMPTS:
+                self._fail([Problem(f"The worker stopped {MAX_ATTEMPTS} times while doing this.")], 500)
+            else:
+                import_string(self.job.task).perform(self, self.job.arguments)
+        except Refusal as refusal:
+            self._fail(refusal.problems, refusal.status)
+        except Superseded:
+            raise
+        except Exception:
+            logger.exception("Job %s (%s) failed.", self.job.pk, self.job.task)
+            self._fail([Problem("Something went wrong on the server. Nothing was changed.")], 500)
+
+    def _row(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, state=Job.State.RUNNING, attempts=self.job.attempts)
+
+    def _end(self, state: Job.State, **outcome: object) -> None:
+        if not self._row().update(state=state, finished_at=timezone.now(), **outcome):
+            raise Superseded
+
+    def _fail(self, problems: Sequence[Problem], status: int) -> None:
+        if len(problems) > MAX_STORED_PROBLEMS:
+            rest = Problem(f"There are {len(problems) - MAX_STORED_PROBLEMS:,} more problems.")
+            problems = [*problems[:MAX_STORED_PROBLEMS], rest]
+        self._discard_staged()
+        self._end(
+            Job.State.FAILED, errors=[asdict(problem) for problem in problems], status=status, message=""
+        )
+
+    def _discard_staged(self) -> None:
+        purge(Batch.objects.filter(job__in=self._row(), published=False))
+
+
+def claimable() -> QuerySet[Job]:
+    """The jobs that are waiting, or whose worker has gone silent."""
+    abandoned = Q(state=Job.State.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE_OF_THE_DEAD)
+    return Job.objects.filter(Q(state=Job.State.QUEUED) | abandoned).exclude(pk__in=list(running))
+
+
+def claim(job_id: UUID | str) -> Attempt | None:
+    """None if the job is over, is someone else's, or has to wait for its lane."""
+    try:
+        with transaction.atomic():
+            start = {"state": Job.State.RUNNING, "heartbeat_at": timezone.now(), "progress": 0}
+            if claimable().filter(pk=job_id).update(attempts=F("attempts") + 1, **start):
+                return Attempt(Job.objects.get(pk=job_id))
+    except IntegrityError:
+        pass
+    return None
+
+
+def run(job_id: UUID | str) -> None:
+    if attempt := claim(job_id):
+        running[attempt.job.pk] = attempt
+        try:
+            attempt.run()
+        except Superseded:
+            logger.warning("Job %s went to another worker.", job_id)
+        finally:
+            del running[attempt.job.pk]

@@ -1,0 +1,71 @@
+"""Writing and deleting a great many rows, in transactions so short that annotators keep saving."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+import msgspec
+from django.db import connection, models, transaction
+
+ROWS_PER_TRANSACTION = 5_000
+
+T = TypeVar("T")
+
+
+def in_chunks(items: Iterable[T], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[T]]:
+    """
+    >>> list(in_chunks("abc", 2))
+    [['a', 'b'], ['c']]
+    """
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def as_json(value: object) -> str:
+    """A value for a JSON column of `insert_rows`."""
+    return msgspec.json.encode(value).decode()
+
+
+def insert_rows(
+    template: models.Model,
+    names: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    on_progress: Callable[[int], object] = lambda written: None,
+) -> int:
+    """Inserts copies of an unsaved `template`, with the fields in `names` taken from each row.
+
+    Several times faster than `bulk_create`, since values go to the driver as they are: ids for foreign
+    keys, and `as_json` text for JSON. Returns how many rows there were.
+    """
+    meta, quote = template._meta, connection.ops.quote_name
+    by_name = {field.name: field for field in meta.concrete_fields if not field.primary_key}
+    fields = [by_name.pop(name) for name in names] + list(by_name.values())
+    constants = [
+        field.get_db_prep_save(getattr(template, field.attname), connection) for field in by_name.values()
+    ]
+    target = f"{quote(meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
+    written = 0
+    for chunk in in_chunks((*row, *constants) for row in rows):
+        with transaction.atomic(), connection.cursor() as cursor:
+            if connection.vendor == "postgresql":
+                with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                    for row in chunk:
+                        copy.write_row(row)
+            else:
+                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", chunk)
+        written += len(chunk)
+        on_progress(written)
+    return written
+
+
+def purge(rows: models.QuerySet[Any]) -> None:
+    """Deletes as `delete()` does, but from the leaves up and a chunk at a time, in bounded memory."""
+    if not rows.exists():
+        return
+    for relation in rows.model._meta.get_fields(include_hidden=True):
+        if isinstance(relation, models.ManyToOneRel) and relation.on_delete is models.CASCADE:
+            purge(relation.field.model._base_manager.filter(**{f"{relation.field.name}__in": rows}))
+    while ids := list(rows.order_by().values_list("pk", flat=True)[:ROWS_PER_TRANSACTION]):
+        rows.model._base_manager.filter(pk__in=ids).only("pk").delete()

@@ -1,0 +1,99 @@
+import uuid
+from datetime import timedelta
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.accounts.models import Account
+from annotation.projects.models import Project
+
+PATIENCE = timedelta(seconds=5)
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def unfinished(self) -> Self:
+        return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+
+
+class Job(models.Model):
+    """The truth about a piece of background work. The broker's message carries only its id."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    account = models.ForeignKey(Account, models.CASCADE, related_name="jobs")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="jobs")
+    task = models.CharField(max_length=200)
+    title = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict)
+    lane = models.CharField(max_length=100, help_text="Jobs in the same lane run one at a time.")
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    attempts = models.PositiveIntegerField(default=0)
+    progress = models.FloatField(default=0)
+    message = models.TextField(blank=True, help_text="The present step, and at the end what came of it.")
+    result = models.JSONField(null=True)
+    errors = models.JSONField(default=list)
+    status = models.PositiveSmallIntegerField(null=True, help_text="The HTTP status of its outcome.")
+    back_url = models.TextField(blank=True)
+    next_url = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["state", "created_at"], name="job_state"),
+            models.Index(fields=["lane", "created_at"], name="job_lane"),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["lane"], condition=Q(state="running"), name="one_job_in_a_lane")
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("jobs:detail", args=[self.pk])
+
+    @property
+    def finished(self) -> bool:
+        return self.finished_at is not None
+
+    @property
+    def refused(self) -> bool:
+        """It failed for its input, and would fail again."""
+        return self.status is not None and 400 <= self.status < 500
+
+    @property
+    def overdue(self) -> bool:
+        return self.state == Job.State.QUEUED and timezone.now() - self.created_at > PATIENCE
+
+
+class Batch(models.Model):
+    """The rows that one attempt at a job writes. They are invisible until one update publishes them all."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="batches")
+    published = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Upload(models.Model):
+    """A file on its way to the worker, which shares no disk with the web server."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    account = models.ForeignKey(Account, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Chunk(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks")
+    data = models.BinaryField()

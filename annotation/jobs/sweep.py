@@ -1,0 +1,78 @@
+"""The worker's rounds: heartbeats for its own jobs, and messages for jobs that lack one.
+
+On Redis this is the safety net under lost messages and dead workers. On one machine it is the whole feed.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db import DatabaseError, close_old_connections
+from django.utils import timezone
+
+from annotation.jobs import attempts
+from annotation.jobs.bulk import purge
+from annotation.jobs.models import Job, Upload
+from annotation.jobs.tasks import send
+
+logger = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_BEATS = 0.5
+SECONDS_BEFORE_RESENDING = 3
+SECONDS_BETWEEN_TIDYING = 3600
+JOBS_ARE_KEPT = timedelta(days=7)
+
+
+def beat() -> None:
+    for attempt in list(attempts.running.values()):
+        attempt.beat()
+
+
+class Feed:
+    def __init__(self) -> None:
+        self.sent_at: dict[UUID, float] = {}
+
+    def __call__(self) -> None:
+        now = time.monotonic()
+        self.sent_at = {job: at for job, at in self.sent_at.items() if now - at < SECONDS_BEFORE_RESENDING}
+        busy = Job.objects.filter(state=Job.State.RUNNING).values("lane")
+        waiting = attempts.claimable().exclude(state=Job.State.QUEUED, lane__in=busy)
+        first_in_lane = dict(waiting.order_by("-created_at").values_list("lane", "pk"))
+        for job_id in reversed(first_in_lane.values()):
+            if job_id not in self.sent_at:
+                self.sent_at[job_id] = now
+                send(job_id)
+
+
+def tidy() -> None:
+    long_ago = timezone.now() - JOBS_ARE_KEPT
+    Job.objects.filter(finished_at__lt=long_ago).delete()
+    purge(Upload.objects.filter(created_at__lt=long_ago))
+
+
+def start() -> None:
+    """Each duty has a thread, so that a broker which doesn't answer can't hold up the heartbeats."""
+    duties: dict[Callable[[], None], float] = {
+        beat: SECONDS_BETWEEN_BEATS,
+        Feed(): 1 if settings.REDIS_URL else 0.1,
+        tidy: SECONDS_BETWEEN_TIDYING,
+    }
+    for duty, seconds in duties.items():
+        threading.Thread(target=_repeat, args=(duty, seconds), daemon=True).start()
+
+
+def _repeat(duty: Callable[[], None], seconds: float) -> None:
+    while True:
+        try:
+            duty()
+        except DatabaseError as error:
+            logger.warning("The worker can't use the database: %s", error)
+            time.sleep(1)
+        except Exception:
+            logger.exception("The worker's sweep failed, and goes on.")
+        close_old_connections()
+        time.sleep(seconds)

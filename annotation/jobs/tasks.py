@@ -1,0 +1,113 @@
+"""How a stage declares background work, and how that reaches a worker."""
+
+import logging
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+import msgspec
+from celery import shared_task
+from django.conf import settings
+from django.db import transaction
+from kombu.exceptions import OperationalError
+
+from annotation.errors import Conflict
+from annotation.jobs import attempts
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.models import Job
+from annotation.projects.models import Member
+
+logger = logging.getLogger(__name__)
+
+_inline = ContextVar("inline", default=False)
+
+
+@shared_task(name="run_job")
+def run_job(job_id: str) -> None:
+    attempts.run(job_id)
+
+
+def send(job_id: uuid.UUID) -> None:
+    try:
+        run_job.delay(str(job_id))
+    except OperationalError as error:
+        logger.warning("The broker is down (%s). A worker will find job %s when it is back.", error, job_id)
+
+
+def dispatch(job: Job) -> None:
+    if _inline.get():
+        attempts.run(job.pk)
+        job.refresh_from_db()
+    elif settings.REDIS_URL:  # Otherwise the broker lives in the worker, and its sweep feeds it.
+        transaction.on_commit(lambda: send(job.pk))
+
+
+@contextmanager
+def inline_jobs() -> Iterator[None]:
+    """Runs each job where it is started, for programs that have no worker beside them."""
+    token = _inline.set(True)
+    try:
+        yield
+    finally:
+        _inline.reset(token)
+
+
+def start_job(member: Member, *, task: str, title: str, arguments: object, **more: str) -> Job:
+    """`task` is the dotted path of something with a `perform(attempt, arguments)`."""
+    job = Job.objects.create(
+        account_id=member.account_id,
+        project=member.project,
+        task=task,
+        title=title,
+        arguments=msgspec.to_builtins(arguments),
+        **more,
+    )
+    dispatch(job)
+    return job
+
+
+def typed_arguments(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    """Arguments back from JSON, as the types that the function declares."""
+    hints = get_type_hints(function)
+    return {name: msgspec.convert(value, hints[name]) for name, value in arguments.items()}
+
+
+@dataclass(frozen=True)
+class Task:
+    function: Callable[..., None]
+    title: str
+    exclusive: bool
+
+    def start(self, member: Member, *, back_url: str = "", **arguments: object) -> Job:
+        """Arguments are ids, plain values and dataclasses. A failed job's page links to `back_url`."""
+        return start_job(
+            member,
+            task=f"{self.function.__module__}.{self.function.__name__}",
+            title=self.title,
+            arguments=arguments,
+            lane=f"project-{member.project_id}" if self.exclusive else uuid.uuid4().hex,
+            back_url=back_url,
+        )
+
+    def perform(self, attempt: Attempt, arguments: dict[str, Any]) -> None:
+        self.function(attempt, **typed_arguments(self.function, arguments))
+
+
+def task(title: str, *, exclusive: bool = False) -> Callable[[Callable[..., None]], Task]:
+    """Declares a function of an `Attempt` and keyword arguments, which ends with `attempt.finish`.
+
+    A project's exclusive tasks run one at a time: those that add documents must not cross each other.
+    """
+    return lambda function: Task(function, title, exclusive)
+
+
+def retry(job: Job) -> None:
+    """Gives a job that failed through no fault of its input a fresh start."""
+    fresh = {"attempts": 0, "errors": [], "status": None, "finished_at": None, "progress": 0}
+    if not Job.objects.filter(pk=job.pk, status=500).update(state=Job.State.QUEUED, **fresh):
+        raise Conflict("Only a job that failed through no fault of its input can be tried again.")
+    job.refresh_from_db()
+    dispatch(job)

@@ -1,0 +1,41 @@
+"""Files travel from the web server to the worker through the database, in chunks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import UUID
+
+from django.core.files import File
+
+from annotation.accounts.models import Account
+from annotation.errors import Conflict, TooLarge
+from annotation.jobs.models import Chunk, Upload
+
+CHUNK_BYTES = 2**20
+MAX_FILE_BYTES = 500 * 10**6
+
+
+def store_upload(account: Account, file: "File[Any]") -> Upload:
+    if file.size > MAX_FILE_BYTES:
+        raise TooLarge(f"A file can be {MAX_FILE_BYTES // 10**6} MB at most.", field="file")
+    upload = Upload.objects.create(account=account, name=(file.name or "")[-255:], size=file.size)
+    # One transaction for each chunk, so that SQLite's one writer is never kept for long.
+    for data in file.chunks(CHUNK_BYTES):
+        Chunk.objects.create(upload=upload, data=data)
+    return upload
+
+
+@contextmanager
+def open_upload(upload_id: UUID | str) -> Iterator[tuple[Path, str]]:
+    """The upload as a temporary file, and the name under which it came."""
+    upload = Upload.objects.filter(pk=upload_id).first()
+    if upload is None:
+        raise Conflict("The uploaded file is no longer there. Upload it again.")
+    with TemporaryDirectory(prefix="goldsmith-") as folder:
+        path = Path(folder) / "upload"
+        with path.open("wb") as file:
+            for chunk_id in list(upload.chunks.order_by("pk").values_list("pk", flat=True)):
+                file.write(Chunk.objects.get(pk=chunk_id).data)
+        yield path, upload.name

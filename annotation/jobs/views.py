@@ -1,0 +1,34 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotation.jobs.models import Job
+from annotation.jobs.queries import jobs_of
+from annotation.jobs.tasks import retry
+from annotation.projects.access import ProjectRequest, membership
+
+
+def detail(request: ProjectRequest, pk: UUID) -> HttpResponse:
+    """Shows a job's progress, then leads on to what it made, or lists what went wrong."""
+    job = get_object_or_404(jobs_of(request.user), pk=pk)
+    if request.method == "POST":
+        retry(job)
+        return redirect(job)
+    if job.state == Job.State.DONE:
+        if job.message:
+            messages.success(request, job.message)
+        return redirect(job.next_url or "home")
+    if job.project:
+        request.member = membership(request.user, job.project.slug)
+    return render(request, "jobs/detail.html", {"job": job})
+
+
+def progress(request: ProjectRequest, pk: UUID) -> HttpResponse:
+    """The bar, which polls this until the job ends, and then reloads whichever page it is on."""
+    job = get_object_or_404(jobs_of(request.user), pk=pk)
+    return (
+        HttpResponseClientRefresh() if job.finished else render(request, "jobs/progress.html", {"job": job})
+    )

@@ -1,0 +1,61 @@
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.documents.queries import find_document
+from annotation.labels import services
+from annotation.labels.serializers import (
+    LabelSerializer,
+    NextSerializer,
+    QueueSerializer,
+    SubmissionSerializer,
+    queue_body,
+)
+from annotation.projects.access import ProjectView
+from annotation.projects.roles import Permission
+from annotation.rounds.queries import get_participant, get_round
+from annotation.web.api import refusal_body, validated
+
+
+class Next(ProjectView):
+    needs = Permission.LABEL
+
+    @extend_schema(request=NextSerializer, responses=QueueSerializer)
+    def post(self, request: Request, number: int) -> Response:
+        """Claim your next document. It stays the same until you answer; asking again renews the claim."""
+        participant = get_participant(self.member, number)
+        queue = services.next_documents(participant, **validated(NextSerializer, request.data))
+        return Response(queue_body(self.project, queue))
+
+
+class Labels(ProjectView):
+    needs = Permission.LABEL
+
+    @extend_schema(
+        parameters=[OpenApiParameter("state", enum=["current", "late", "all"], default="current")],
+        responses=LabelSerializer(many=True),
+    )
+    def get(self, request: Request, number: int) -> Response:
+        """A round's labels, oldest first. An annotator gets their own."""
+        labels = get_round(self.project, number).labels.visible_to(self.member)
+        if not self.member.may(Permission.REVIEW):
+            labels = labels.filter(annotator=self.member)
+        by_state = {"all": labels, "late": labels.filter(late=True)}
+        labels = by_state.get(request.query_params.get("state", ""), labels.current())
+        return self.paged(labels.select_related("document", "annotator").order_by("pk"), LabelSerializer)
+
+    @extend_schema(request=SubmissionSerializer, responses=QueueSerializer)
+    def post(self, request: Request, number: int) -> Response:
+        """Save your label, or change it, and get the next document.
+
+        A label that comes after its place was filled or its round closed gets a 409 with `late: true`.
+        It is kept for the lead to see, outside the statistics.
+        """
+        participant = get_participant(self.member, number)
+        body = validated(SubmissionSerializer, request.data)
+        document, ahead = find_document(self.project, body.pop("document")), body.pop("ahead")
+        try:
+            queue = services.save_label(participant, document, services.Submission(**body), ahead=ahead)
+        except services.Late as late:
+            return Response(refusal_body(late.problems) | {"late": True}, late.status)
+        return Response(queue_body(self.project, queue))

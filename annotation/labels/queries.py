@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+from functools import lru_cache
+
+import msgspec
+from django.db.models import Exists, OuterRef, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from annotation.documents.models import Document
+from annotation.labels.models import Label
+from annotation.projects.models import Member
+from annotation.question_types import Value
+from annotation.rounds.models import Place
+
+
+def answer_rows(labels: QuerySet[Label], question_key: str) -> Iterator[tuple[int, int, Value]]:
+    """(document, annotator, value) of each label that answers the question. Equal values may be shared."""
+
+    @lru_cache(maxsize=10_000)
+    def value_in(answers: str) -> Value | None:
+        return msgspec.json.decode(answers).get(question_key)
+
+    rows = labels.values_list("document", "annotator", Cast("answers", TextField()))
+    for document, annotator, answers in rows.iterator(10_000):
+        if (value := value_in(answers)) is not None:
+            yield document, annotator, value
+
+
+def blind_documents(member: Member) -> QuerySet[Document]:
+    """The documents of the member's open rounds that they have yet to finish, so mustn't learn about."""
+    own = Label.objects.current().filter(
+        annotator=member, round=OuterRef("round"), document=OuterRef("document")
+    )
+    places = Place.objects.filter(~Exists(own), round__in=member.participations.at_work().values("round"))
+    return Document.objects.filter(pk__in=places.values("document"))

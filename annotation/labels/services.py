@@ -1,0 +1,132 @@
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from annotation.documents.models import Document
+from annotation.errors import Conflict, Invalid, Problem, quote
+from annotation.guidelines.models import Revision
+from annotation.labels.models import Label
+from annotation.question_types import Value
+from annotation.rounds import places
+from annotation.rounds.models import Participant
+
+
+class Late(Conflict):
+    """The label was kept for the lead to see, but doesn't count."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    """What an annotator says about a document."""
+
+    answers: Mapping[str, object] = field(default_factory=dict)
+    skip: bool = False
+    unsure: bool = False
+    comment: str = ""
+    seconds: float | None = None
+    sequence: int | None = None
+
+
+@dataclass(frozen=True)
+class Queue:
+    """The documents that an annotator holds, in order, or why there are none."""
+
+    documents: list[Document]
+    reason: str | None = None
+
+
+def clean_answers(revision: Revision, answers: Mapping[str, object], document: Document) -> dict[str, Value]:
+    cleaned = {}
+    unknown = [key for key in answers if key not in revision.questions]
+    problems = [Problem(f"This round has no question {quote(key)}.", field="answers") for key in unknown]
+    for key, question in revision.questions.items():
+        try:
+            if answers.get(key) is not None:
+                cleaned[key] = question.clean(answers[key], length=len(document.text))
+            elif not question.optional:
+                raise Invalid(f"{quote(question.name)} needs an answer.")
+        except Invalid as error:
+            problems.append(Problem(str(error), field=f"answers.{key}"))
+    if problems:
+        raise Invalid(problems)
+    return cleaned
+
+
+@transaction.atomic
+def next_documents(participant: Participant, *, ahead: int = 0) -> Queue:
+    participant.round.lock()
+    return _queue(participant, ahead)
+
+
+def save_label(
+    participant: Participant, document: Document, submission: Submission, *, ahead: int = 0
+) -> Queue:
+    """Stores the label and claims what comes next, in one transaction. Raises `Late` after storing."""
+    round = participant.round
+    if submission.skip and submission.answers:
+        raise Invalid("Send answers or a skip, not both.", field="skip")
+    if not round.imported and not round.places.filter(document=document).exists():
+        raise Invalid(f"The document {quote(document.key)} isn't in this round.", field="document")
+    label = Label(
+        round=round,
+        document=document,
+        annotator_id=participant.member_id,
+        answers={} if submission.skip else clean_answers(round.revision, submission.answers, document),
+        skipped=submission.skip,
+        unsure=submission.unsure,
+        comment=submission.comment,
+        seconds=submission.seconds,
+        sequence=submission.sequence,
+    )
+    with transaction.atomic():
+        round.lock()
+        if _store(participant, label):
+            return _queue(participant, ahead)
+    reason = _why_shut_out(participant) or "There was no room left for your label on this document."
+    raise Late(f"{reason} Your answer is kept for the lead to see, but doesn't count.")
+
+
+def _store(participant: Participant, label: Label) -> bool:
+    """False if the label came late. A repeated or overtaken save changes nothing."""
+    earlier = label.round.labels.filter(document=label.document, annotator=label.annotator_id)
+    last = max(earlier, key=lambda other: other.pk, default=None)
+    if last and not last.late and _adds_nothing(label, last):
+        return True
+    if _why_shut_out(participant):
+        label.late = True
+    elif label.skipped:
+        places.give_up(participant, label.document)
+    else:
+        label.late = not places.fill(participant, label.document)
+    label.current = not label.late
+    if label.current:
+        if last:
+            earlier.current().update(current=False)
+        label.save()
+        label.round.note_change()
+    elif not (last and _adds_nothing(label, last)):
+        label.save()
+    return label.current
+
+
+def _adds_nothing(label: Label, last: Label) -> bool:
+    if label.sequence is None or last.sequence is None:
+        return False
+    same = all(
+        getattr(label, name) == getattr(last, name) for name in ("answers", "skipped", "unsure", "comment")
+    )
+    return label.sequence < last.sequence or (label.sequence == last.sequence and same)
+
+
+def _why_shut_out(participant: Participant) -> str | None:
+    if not participant.round.is_open:
+        return "This round is closed."
+    return "You are no longer an annotator in this round." if participant.left_at else None
+
+
+def _queue(participant: Participant, ahead: int) -> Queue:
+    if reason := _why_shut_out(participant):
+        return Queue([], reason)
+    documents = places.claim(participant, 1 + ahead)
+    return Queue(documents, None if documents else places.why_none(participant))

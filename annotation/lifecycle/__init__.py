@@ -1,0 +1,1 @@
+"""Starting, configuring, archiving and deleting a project."""

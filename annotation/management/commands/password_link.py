@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from annotation.accounts.models import AccountLink
+from annotation.accounts.services import find_account, issue_link
+from annotation.management.base import InstallationCommand
+
+
+class Command(InstallationCommand):
+    help = "Prints a link with which someone sets a new password. It works once, within a day."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username")
+
+    def handle(self, *args: Any, username: str, **options: Any) -> None:
+        path = issue_link(AccountLink.Purpose.PASSWORD, find_account(username))
+        self.stdout.write((settings.PUBLIC_URL or "http://127.0.0.1:8000") + path)

@@ -1,0 +1,10 @@
+"""Django looks for an app's models here; they live with their stages."""
+
+import annotation.accounts.models
+import annotation.documents.models
+import annotation.feedback.models
+import annotation.guidelines.models
+import annotation.jobs.models
+import annotation.labels.models
+import annotation.projects.models
+import annotation.rounds.models  # noqa: F401

@@ -1,0 +1,86 @@
+"""The door to a project. Every page and API route under one comes through `admit`."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ClassVar
+
+from django.contrib.auth.models import AnonymousUser
+from django.http import Http404, HttpRequest, HttpResponseBase
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from annotation.accounts.access import AccountRequest
+from annotation.accounts.models import Account
+from annotation.errors import Conflict, Forbidden
+from annotation.projects.models import Member, Project
+from annotation.projects.roles import Permission
+
+Page = Callable[..., HttpResponseBase]
+
+
+def membership(account: Account | AnonymousUser, slug: str) -> Member:
+    """Outsiders get the same 404 as for a project that doesn't exist."""
+    members = Member.objects.active().select_related("project")
+    try:
+        return members.get(account_id=account.pk, project__slug=slug)
+    except Member.DoesNotExist:
+        raise Http404("There is no such project, or you aren't one of its members.") from None
+
+
+def admit(member: Member, needs: Permission, *, writing: bool = False) -> None:
+    if not member.may(needs):
+        raise Forbidden(f"Your role, {member.role}, doesn't let you {needs.value}.")
+    if writing and member.project.archived_at:
+        raise Conflict("This project is archived. A lead can bring it back in its settings.")
+
+
+class ProjectRequest(AccountRequest):
+    member: Member
+    project: Project
+
+
+def project_page(
+    needs: Permission, *, to_write: Permission | None = None, even_archived: bool = False
+) -> Callable[[Page], Page]:
+    """Turns a view's `slug` into `request.member` and `request.project`, for those who may see the page."""
+
+    def decorate(view: Page) -> Page:
+        @wraps(view)
+        def guarded(request: ProjectRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+            request.member = membership(request.user, slug)
+            request.project = request.member.project
+            writing = request.method not in SAFE_METHODS
+            needed = to_write if writing and to_write else needs
+            admit(request.member, needed, writing=writing and not even_archived)
+            return view(request, **kwargs)
+
+        return guarded
+
+    return decorate
+
+
+class ProjectView(GenericAPIView[Any]):
+    """An API route under a project. For the `slug`, its handlers have `self.member` and `self.project`."""
+
+    needs: ClassVar[Permission]
+    to_write: ClassVar[Permission | None] = None
+    even_archived: ClassVar[bool] = False
+
+    def dispatch(self, request: HttpRequest, *args: Any, slug: str = "", **kwargs: Any) -> HttpResponseBase:
+        self.slug = slug
+        return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.member = membership(request.user, self.slug)
+        self.project = self.member.project
+        writing = request.method not in SAFE_METHODS
+        needed = self.to_write if writing and self.to_write else self.needs
+        admit(self.member, needed, writing=writing and not self.even_archived)
+
+    def paged(self, rows: Any, serializer: type[BaseSerializer[Any]]) -> Response:
+        page = serializer(self.paginate_queryset(rows), many=True, context=self.get_serializer_context())
+        return self.get_paginated_response(page.data)

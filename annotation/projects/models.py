@@ -1,0 +1,94 @@
+from typing import Any, Self
+
+from django.db import models
+from django.db.models import Max
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.accounts.models import Account, Link
+from annotation.projects.roles import PERMISSIONS, Permission, Role, roles_with
+
+
+class Project(models.Model):
+    slug = models.SlugField(max_length=60, unique=True)
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+    target = models.FloatField(null=True, blank=True, help_text="The agreement that the lead aims for.")
+    simulated = models.BooleanField(default=False, help_text="Its labels come from a program, not people.")
+    created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True)
+
+    def get_absolute_url(self) -> str:
+        return reverse("dashboard:overview", args=[self.slug])
+
+    def lock(self) -> None:
+        """Makes other transactions that lock this project wait until the present one ends."""
+        Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+    def next_number(self, numbered: models.QuerySet[Any] | models.Manager[Any]) -> int:
+        """The number of the next revision, round or the like. Call it in the transaction that uses it."""
+        self.lock()
+        return int(numbered.aggregate(last=Max("number", default=0))["last"]) + 1
+
+
+class MemberQuerySet(models.QuerySet["Member"]):
+    def active(self) -> Self:
+        """Those who can enter the project."""
+        return self.filter(removed_at=None, account__isnull=False)
+
+    def allowed_to(self, permission: Permission) -> Self:
+        return self.active().filter(role__in=roles_with(permission))
+
+
+class Member(models.Model):
+    """A person in a project. A name from an imported file has no account until one is linked to it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    account = models.ForeignKey(Account, models.PROTECT, null=True, related_name="memberships")
+    name = models.CharField(max_length=150)
+    role = models.CharField(max_length=20, choices=Role, default=Role.ANNOTATOR)
+    created_at = models.DateTimeField(default=timezone.now)
+    removed_at = models.DateTimeField(null=True)
+
+    objects = MemberQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="member_name"),
+            models.UniqueConstraint(fields=["project", "account"], name="member_account"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def may(self, permission: Permission) -> bool:
+        return permission in PERMISSIONS[self.role]
+
+    @property
+    def can(self) -> dict[str, bool]:
+        """For templates: `{% if member.can.manage %}`."""
+        return {permission.name.lower(): self.may(permission) for permission in Permission}
+
+    def record(self, action: str) -> None:
+        """Adds to the project's activity log. `action` follows the member's name: "closed round 2"."""
+        Activity.objects.create(project_id=self.project_id, member=self, action=action)
+
+
+class Invitation(Link):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=20, choices=Role)
+    note = models.CharField(max_length=200, blank=True)
+    member = models.ForeignKey(
+        Member,
+        models.CASCADE,
+        null=True,
+        related_name="+",
+        help_text="A member without an account, whose labels become those of whoever accepts.",
+    )
+
+
+class Activity(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="activities")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    action = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)

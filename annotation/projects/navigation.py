@@ -1,0 +1,46 @@
+"""A project's navigation is its workflow, less what the member may not see."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import reverse
+
+from annotation.projects.models import Member
+from annotation.projects.roles import Permission
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    route: str
+    needs: Permission
+    namespaces: tuple[str, ...]
+    """Those of the pages that lie in this section."""
+
+
+SECTIONS = (
+    Section("Overview", "dashboard:overview", Permission.REVIEW, ("dashboard",)),
+    Section("Documents", "browser:list", Permission.REVIEW, ("browser", "imports")),
+    Section("Guideline", "guidelines:current", Permission.READ, ("guidelines",)),
+    Section("Rounds", "rounds:list", Permission.REVIEW, ("rounds", "labels", "agreement")),
+    Section("Gold", "gold:list", Permission.BENCHMARK, ("gold", "adjudication", "splits", "releases")),
+    Section("Models", "comparison:leaderboard", Permission.BENCHMARK, ("comparison", "runs")),
+    Section("My work", "desk:home", Permission.LABEL, ("desk",)),
+    Section("Feedback", "feedback:list", Permission.LABEL, ("feedback",)),
+    Section("Members", "projects:members", Permission.MANAGE, ("projects",)),
+    Section("Settings", "lifecycle:settings", Permission.MANAGE, ("lifecycle",)),
+)
+
+
+def project_context(request: HttpRequest) -> dict[str, Any]:
+    member: Member | None = getattr(request, "member", None)
+    if member is None or request.resolver_match is None:
+        return {}
+    here = request.resolver_match.namespace
+    navigation = [
+        (section.title, reverse(section.route, args=[member.project.slug]), here in section.namespaces)
+        for section in SECTIONS
+        if member.may(section.needs)
+    ]
+    return {"member": member, "project": member.project, "navigation": navigation}

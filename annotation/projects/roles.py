@@ -1,0 +1,42 @@
+"""Who may do what."""
+
+from enum import Enum
+
+from django.db import models
+
+
+class Role(models.TextChoices):
+    LEAD = "lead"
+    EXPERT = "expert"
+    ANNOTATOR = "annotator"
+    MODELLER = "modeller"
+
+
+class Permission(Enum):
+    """Each value completes the sentence "Your role doesn't let you…"."""
+
+    READ = "see this project"
+    LABEL = "label documents"
+    REVIEW = "see everyone's labels"
+    BENCHMARK = "see gold and models"
+    UPLOAD_RUNS = "upload predictions"
+    MANAGE = "manage this project"
+
+
+PERMISSIONS: dict[str, set[Permission]] = {
+    Role.LEAD: set(Permission),
+    Role.EXPERT: {Permission.READ, Permission.LABEL, Permission.REVIEW, Permission.BENCHMARK},
+    Role.ANNOTATOR: {Permission.READ, Permission.LABEL},
+    Role.MODELLER: {Permission.READ, Permission.BENCHMARK, Permission.UPLOAD_RUNS},
+}
+
+DESCRIPTIONS: dict[str, str] = {
+    Role.LEAD: "Runs the project: guideline, members, rounds and gold.",
+    Role.EXPERT: "Sees everyone's labels and decides disputes. May also label.",
+    Role.ANNOTATOR: "Labels documents, and sees nobody else's answers.",
+    Role.MODELLER: "Downloads gold and uploads predictions.",
+}
+
+
+def roles_with(permission: Permission) -> list[str]:
+    return [role for role, permissions in PERMISSIONS.items() if permission in permissions]

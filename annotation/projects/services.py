@@ -1,0 +1,100 @@
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.accounts.models import Account
+from annotation.errors import Conflict, Invalid
+from annotation.names import fold
+from annotation.projects.models import Invitation, Member, Project
+from annotation.projects.roles import Role
+
+INVITATION_LIFETIME = timedelta(days=14)
+
+
+def members_named(project: Project, names: Iterable[str]) -> dict[str, Member]:
+    """The member behind each name in a file. A new name gets an unsaved member without an account."""
+    known = {fold(member.name): member for member in project.members.all()}
+    return {name: known.setdefault(fold(name), Member(project=project, name=name.strip())) for name in names}
+
+
+@transaction.atomic
+def add_member(lead: Member, account: Account, role: str) -> Member:
+    """A name from an imported file that equals the username is taken to be the same person."""
+    lead.project.lock()
+    namesake = members_named(lead.project, [account.username])[account.username]
+    member = _enrol(lead.project, account, role, None if namesake.account_id else namesake)
+    lead.record(f"added {member} as {role}")
+    return member
+
+
+@transaction.atomic
+def invite(
+    lead: Member, role: str, *, note: str = "", member: Member | None = None
+) -> tuple[Invitation, str]:
+    """A new invitation, and the path of its link."""
+    if member and member.account_id:
+        raise Invalid(f"{member} has an account already.", field="member")
+    invitation = Invitation(project=lead.project, role=role, note=note, member=member)
+    secret = invitation.issue(INVITATION_LIFETIME)
+    lead.record(f"invited {member or note or 'someone'} as {role}")
+    return invitation, reverse("projects:accept", args=[secret])
+
+
+@transaction.atomic
+def revoke_invitation(lead: Member, invitation: Invitation) -> None:
+    invitation.delete()
+    lead.record(f"revoked the invitation of {invitation.member or invitation.note or 'someone'}")
+
+
+@transaction.atomic
+def accept_invitation(invitation: Invitation, account: Account) -> Member:
+    invitation.project.lock()
+    invitation.use()
+    member = _enrol(invitation.project, account, invitation.role, invitation.member)
+    member.record(f"joined as {member.role}")
+    return member
+
+
+def _enrol(project: Project, account: Account, role: str, identity: Member | None) -> Member:
+    """Someone who was removed comes back as who they were; others take on `identity`, or a new one."""
+    member = project.members.filter(account=account).first()
+    if member and not member.removed_at:
+        raise Conflict(f"{account.username} is a member already.", field="username")
+    if identity and identity.account_id:
+        raise Conflict(f"Somebody else has joined as {identity} already.")
+    member = member or identity or Member(project=project, name=_free_name(project, account.username))
+    member.account, member.role, member.removed_at = account, role, None
+    member.save()
+    return member
+
+
+def _free_name(project: Project, username: str) -> str:
+    """People choose their own usernames, so choosing an imported name mustn't hand them its labels."""
+    taken = {fold(name) for name in project.members.values_list("name", flat=True)}
+    candidates = (username, *(f"{username[:140]} ({n})" for n in range(2, len(taken) + 2)))
+    return next(name for name in candidates if fold(name) not in taken)
+
+
+@transaction.atomic
+def change_role(lead: Member, member: Member, role: str) -> None:
+    member.role = role
+    _save_keeping_a_lead(member)
+    lead.record(f"made {member} {role}")
+
+
+@transaction.atomic
+def remove_member(lead: Member, member: Member) -> None:
+    """Their labels stay, under their name."""
+    member.removed_at = timezone.now()
+    _save_keeping_a_lead(member)
+    lead.record(f"removed {member}")
+
+
+def _save_keeping_a_lead(member: Member) -> None:
+    member.project.lock()
+    member.save()
+    if not member.project.members.active().filter(role=Role.LEAD).exists():
+        raise Conflict("A project needs a lead. Make someone else one first.")

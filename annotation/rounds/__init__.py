@@ -1,0 +1,1 @@
+"""Rounds: which documents, which annotators, and who labels what next."""

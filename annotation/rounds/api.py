@@ -1,0 +1,99 @@
+import msgspec
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.jobs.responses import job_response, job_schema
+from annotation.projects.access import ProjectView
+from annotation.projects.roles import Permission
+from annotation.rounds import services, tasks
+from annotation.rounds.queries import get_round
+from annotation.rounds.serializers import RoundDesignSerializer, RoundSerializer
+from annotation.web.api import validated
+from annotation.web.schema import Serializer
+
+
+class AnnotatorSerializer(Serializer):
+    name = serializers.CharField(help_text="A member's name.")
+
+
+def design_in(request: Request) -> services.RoundDesign:
+    return msgspec.convert(validated(RoundDesignSerializer, request.data), services.RoundDesign)
+
+
+class Rounds(ProjectView):
+    needs, to_write = Permission.LABEL, Permission.MANAGE
+
+    @extend_schema(responses=RoundSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The project's rounds. An annotator gets those that they are named in."""
+        rounds = self.project.rounds.select_related("revision").prefetch_related("participants__member")
+        if not self.member.may(Permission.REVIEW):
+            rounds = rounds.filter(participants__member=self.member)
+        return self.paged(rounds, RoundSerializer)
+
+    @job_schema(RoundSerializer, request=RoundDesignSerializer)
+    def post(self, request: Request) -> Response:
+        """Open a round on the newest revision."""
+        design = design_in(request)
+        services.check_design(self.project, design)
+        return job_response(request, tasks.open_round.start(self.member, design=design))
+
+
+class RoundDetail(ProjectView):
+    needs, to_write = Permission.REVIEW, Permission.MANAGE
+    serializer_class = RoundSerializer
+
+    def get(self, request: Request, number: int) -> Response:
+        return Response(RoundSerializer(get_round(self.project, number)).data)
+
+    def patch(self, request: Request, number: int) -> Response:
+        """Rename a round, or change its cap."""
+        round = get_round(self.project, number)
+        changes = validated(RoundSerializer, request.data, partial=True)
+        services.update_round(self.member, round, **{"name": round.name, "cap": round.cap} | changes)
+        return Response(RoundSerializer(round).data)
+
+
+class Close(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(request=None, responses=RoundSerializer)
+    def post(self, request: Request, number: int) -> Response:
+        round = get_round(self.project, number)
+        services.close_round(self.member, round)
+        return Response(RoundSerializer(round).data)
+
+
+class Reopen(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(request=None, responses=RoundSerializer)
+    def post(self, request: Request, number: int) -> Response:
+        round = get_round(self.project, number)
+        services.reopen_round(self.member, round)
+        return Response(RoundSerializer(round).data)
+
+
+class Annotators(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(request=AnnotatorSerializer, responses=RoundSerializer)
+    def post(self, request: Request, number: int) -> Response:
+        """Add an annotator to an open round."""
+        round = get_round(self.project, number)
+        services.join_round(self.member, round, **validated(AnnotatorSerializer, request.data))
+        return Response(RoundSerializer(round).data)
+
+
+class Annotator(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, number: int, name: str) -> Response:
+        """Take an annotator out of an open round. Their labels stay."""
+        participants = get_round(self.project, number).participants
+        services.leave_round(self.member, get_object_or_404(participants, member__name=name, left_at=None))
+        return Response(status=204)

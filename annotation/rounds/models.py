@@ -1,0 +1,134 @@
+from dataclasses import dataclass
+from typing import Self
+
+import msgspec
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.documents.models import Document
+from annotation.guidelines.models import Revision
+from annotation.jobs.models import Batch
+from annotation.projects.models import Member, Project
+
+
+class Source(models.TextChoices):
+    ALL = "all", "All documents"
+    UNLABELLED = "unlabelled", "Documents that nobody has labelled"
+    ROUND = "round", "The same documents as an earlier round"
+    DISPUTED = "disputed", "The disputed documents of an earlier round"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """How a round's documents are chosen. Without a `size`, all that the source has are taken."""
+
+    source: Source = Source.ALL
+    round: int | None = None
+    size: int | None = None
+    seed: int = 0
+    stratify_by: str = ""
+
+
+class PublishedRounds(models.Manager["Round"]):
+    def get_queryset(self) -> models.QuerySet["Round"]:
+        return super().get_queryset().filter(number__isnull=False)
+
+
+class Round(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    number = models.PositiveIntegerField(null=True, help_text="Given when its job publishes it.")
+    name = models.CharField(max_length=200)
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="rounds")
+    imported = models.BooleanField(default=False, help_text="Its labels were made elsewhere.")
+    size = models.PositiveIntegerField(default=0, help_text="How many documents it has.")
+    sample_json = models.JSONField(default=dict)
+    overlap = models.PositiveIntegerField(null=True, help_text="How many annotators label a shared document.")
+    overlap_share = models.FloatField(default=1, help_text="Of the documents; the others get one label.")
+    cap = models.PositiveIntegerField(null=True, help_text="The most documents that one annotator gets.")
+    for_disagreement = models.BooleanField(
+        default=False, help_text="Its documents were chosen because people disagreed on them."
+    )
+    changes = models.PositiveBigIntegerField(default=0, help_text="Grows whenever its labels or state do.")
+    opened_at = models.DateTimeField(default=timezone.now)
+    closed_at = models.DateTimeField(null=True)
+
+    objects = PublishedRounds()
+    with_staged = models.Manager()  # noqa: DJ012
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="round_number")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("rounds:detail", args=[self.project.slug, self.number])
+
+    @property
+    def is_open(self) -> bool:
+        return self.closed_at is None
+
+    @property
+    def sample(self) -> Sample:
+        return msgspec.convert(self.sample_json, Sample)
+
+    def documents(self) -> models.QuerySet[Document]:
+        rows = self.labels if self.imported else self.places
+        return Document.objects.filter(pk__in=rows.values("document"))
+
+    def lock(self) -> None:
+        """Claims, saves and closing take turns on this row, so none of them can cross another."""
+        state = Round.objects.select_for_update(no_key=True).values_list("closed_at", "cap")
+        self.closed_at, self.cap = state.get(pk=self.pk)
+
+    def note_change(self) -> None:
+        Round.objects.filter(pk=self.pk).update(changes=F("changes") + 1)
+
+
+class ParticipantQuerySet(models.QuerySet["Participant"]):
+    def at_work(self) -> Self:
+        """Those who are annotating in a round that is open."""
+        return self.filter(left_at=None, round__closed_at=None, round__number__isnull=False)
+
+
+class Participant(models.Model):
+    """A member who annotates, or annotated, in a round."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="participants")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="participations")
+    joined_at = models.DateTimeField(default=timezone.now)
+    left_at = models.DateTimeField(null=True)
+    cursor = models.PositiveIntegerField(default=0, help_text="Where the search for spare places resumes.")
+
+    objects = ParticipantQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "member"], name="participant_once")]
+
+
+class Place(models.Model):
+    """Room for one label on one document of a round.
+
+    A document has as many places as its overlap, and a label counts only if it fills one, so the overlap
+    can't be exceeded. A place is free, or claimed by a holder until a time, or filled by its holder.
+    """
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="places", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="places")
+    position = models.PositiveIntegerField()
+    planned_for = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+", db_index=False)
+    holder = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+", db_index=False)
+    claimed_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField(null=True)
+    filled = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "document", "holder"], name="one_place_each")]
+        indexes = [
+            models.Index(fields=["round", "position"], condition=Q(filled=False), name="place_spare"),
+            models.Index(
+                fields=["round", "planned_for", "position"], condition=Q(filled=False), name="place_planned"
+            ),
+            models.Index(fields=["round", "holder"], condition=Q(filled=False), name="place_claimed"),
+        ]

@@ -1,0 +1,90 @@
+"""Choosing a round's documents."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.documents.models import Document
+from annotation.documents.queries import check_field, field_values
+from annotation.errors import Invalid
+from annotation.guidelines.queries import example_ids
+from annotation.projects.models import Project
+from annotation.rounds.models import Round, Sample, Source
+
+
+def earlier_round(project: Project, sample: Sample) -> Round | None:
+    if sample.source not in (Source.ROUND, Source.DISPUTED):
+        return None
+    if sample.round is None or not (earlier := project.rounds.filter(number=sample.round).first()):
+        raise Invalid("Choose the earlier round to take the documents from.", field="round")
+    return earlier
+
+
+def candidates(project: Project, sample: Sample) -> list[int]:
+    """The documents that the sample can be drawn from, in the order in which they were added."""
+    earlier = earlier_round(project, sample)
+    documents: QuerySet[Document] = earlier.documents() if earlier else project.documents.all()
+    documents = documents.filter(withdrawn_at=None).exclude(key__in=example_ids(project))
+    if sample.source == Source.UNLABELLED:
+        labelled = project.rounds.filter(
+            labels__document=OuterRef("pk"), labels__current=True, labels__skipped=False
+        )
+        documents = documents.exclude(Exists(labelled))
+    ids = list(documents.order_by("pk").values_list("pk", flat=True))
+    if earlier and sample.source == Source.DISPUTED:
+        return sorted(disputed(earlier).intersection(ids))
+    return ids
+
+
+def disputed(round: Round) -> set[int]:
+    """The documents on which the labels disagree about any question."""
+    rows = round.labels.answered().order_by("document").values_list("document", "answers")
+    found = set()
+    for document, group in groupby(rows.iterator(5_000), key=lambda row: row[0]):
+        labels = [answers for _, answers in group]
+        for key, question in round.revision.questions.items():
+            if (values := [answers[key] for answers in labels if key in answers]) and not question.agree(
+                values
+            ):
+                found.add(document)
+    return found
+
+
+def draw(project: Project, sample: Sample) -> list[int]:
+    """The sample's documents, in the order in which they will be labelled."""
+    if sample.stratify_by:
+        check_field(project, sample.stratify_by, field="stratify_by")
+    pool = candidates(project, sample)
+    if not pool:
+        raise Invalid("There are no such documents to draw from.", field="source")
+    if sample.size is None:
+        return pool
+    if sample.size > len(pool):
+        raise Invalid(
+            f"The sample can't be larger than the {len(pool):,} documents to draw from.", field="size"
+        )
+    rng = random.Random(sample.seed)
+    if not sample.stratify_by:
+        return rng.sample(pool, sample.size)
+    values = dict(field_values(project.documents.all(), sample.stratify_by))
+    strata = defaultdict(list)
+    for document in pool:
+        strata[values[document]].append(document)
+    return stratified(list(strata.values()), sample.size, rng)
+
+
+def stratified(strata: Sequence[Sequence[int]], size: int, rng: random.Random) -> list[int]:
+    """Each stratum in proportion to its size; the places left by rounding go to the largest remainders."""
+    total = sum(map(len, strata))
+    shuffled = rng.sample(strata, len(strata))  # So that equal remainders favour no stratum.
+    by_remainder = sorted(shuffled, key=lambda stratum: len(stratum) * size % total, reverse=True)
+    spare = size - sum(len(stratum) * size // total for stratum in strata)
+    chosen = [
+        document
+        for rank, stratum in enumerate(by_remainder)
+        for document in rng.sample(stratum, len(stratum) * size // total + (rank < spare))
+    ]
+    return rng.sample(chosen, size)

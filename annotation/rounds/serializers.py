@@ -1,0 +1,65 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from annotation.rounds.models import Round, Source
+from annotation.web.schema import LARGEST_INTEGER, Serializer
+
+
+class SampleSerializer(Serializer):
+    round = serializers.IntegerField(
+        min_value=1,
+        max_value=LARGEST_INTEGER,
+        default=None,
+        allow_null=True,
+        help_text="The earlier round, for a `source` that needs one.",
+    )
+    size = serializers.IntegerField(min_value=1, default=None, allow_null=True, help_text="Default: all.")
+    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_INTEGER, default=0)
+    stratify_by = serializers.CharField(default="", allow_blank=True, help_text="A metadata field.")
+
+    def get_fields(self) -> dict[str, Any]:
+        # Declared as an attribute, the field would hide the serializer's own `source`.
+        return {"source": serializers.ChoiceField(Source.choices, default=Source.ALL)} | super().get_fields()
+
+
+class RoundDesignSerializer(Serializer):
+    name = serializers.CharField(max_length=200, default="", allow_blank=True)
+    annotators = serializers.ListField(child=serializers.CharField(), min_length=1, help_text="Their names.")
+    overlap = serializers.IntegerField(min_value=1, help_text="How many annotators label a shared document.")
+    overlap_share = serializers.FloatField(
+        min_value=0,
+        max_value=1,
+        default=1,
+        help_text="The share of documents that get it; the rest get one label.",
+    )
+    cap = serializers.IntegerField(
+        min_value=1,
+        max_value=LARGEST_INTEGER,
+        default=None,
+        allow_null=True,
+        help_text="The most documents for one annotator.",
+    )
+    sample = SampleSerializer(default=dict)
+
+
+class RoundSerializer(serializers.ModelSerializer[Round]):
+    revision = serializers.IntegerField(source="revision.number", read_only=True)
+    state = serializers.SerializerMethodField()
+    documents = serializers.IntegerField(source="size", read_only=True)
+    annotators = serializers.SerializerMethodField()
+    sample = SampleSerializer(read_only=True)
+
+    class Meta:
+        model = Round
+        read_only_fields = ["number", "overlap", "overlap_share", "imported", "opened_at", "closed_at"]
+        fields = [*read_only_fields, "name", "cap", "state", "revision", "documents", "annotators", "sample"]
+        extra_kwargs = {"cap": {"min_value": 1, "max_value": LARGEST_INTEGER}}
+
+    @extend_schema_field(serializers.ChoiceField(["open", "closed"]))
+    def get_state(self, round: Round) -> str:
+        return "open" if round.is_open else "closed"
+
+    def get_annotators(self, round: Round) -> list[str]:
+        return sorted(one.member.name for one in round.participants.all() if not one.left_at)

@@ -1,0 +1,141 @@
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.errors import Conflict, Invalid, quote
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.bulk import insert_rows
+from annotation.projects.models import Member, Project
+from annotation.projects.roles import Permission
+from annotation.rounds import places, planning, sampling
+from annotation.rounds.models import Participant, Place, Round, Sample, Source
+
+
+@dataclass(frozen=True)
+class RoundDesign:
+    name: str
+    annotators: list[str]
+    overlap: int
+    overlap_share: float = 1
+    cap: int | None = None
+    sample: Sample = field(default_factory=Sample)
+
+
+def annotators_named(project: Project, names: Sequence[str]) -> list[Member]:
+    """By member name or username, which differ only for someone who was linked to an imported name."""
+    able = list(project.members.allowed_to(Permission.LABEL).select_related("account"))
+    known = {m.account.username: m for m in able if m.account} | {m.name: m for m in able}
+    if unknown := [name for name in names if name not in known]:
+        names_in_quotes = ", ".join(map(quote, unknown))
+        raise Invalid(f"Not among the members who can label: {names_in_quotes}.", field="annotators")
+    return list(dict.fromkeys(known[name] for name in names))
+
+
+def check_design(project: Project, design: RoundDesign) -> list[Member]:
+    """The design's annotators, if it can work with them."""
+    annotators = annotators_named(project, design.annotators)
+    if design.overlap > len(annotators):
+        raise Invalid(f"An overlap of {design.overlap} needs at least that many annotators.", field="overlap")
+    return annotators
+
+
+def stage_round(attempt: Attempt, design: RoundDesign) -> Round:
+    """Writes a round on the newest revision, with its places. Nobody sees it before `publish_round`."""
+    project = attempt.member.project
+    annotators = [member.pk for member in check_design(project, design)]
+    attempt.progress(0, "Drawing the sample")
+    documents = sampling.draw(project, design.sample)
+    earlier = sampling.earlier_round(project, design.sample)
+    round = Round.objects.create(
+        project=project,
+        batch=attempt.batch,
+        name=design.name,
+        revision=project.revisions.latest(),
+        size=len(documents),
+        sample_json=asdict(design.sample),
+        overlap=design.overlap,
+        overlap_share=design.overlap_share,
+        cap=design.cap,
+        for_disagreement=design.sample.source == Source.DISPUTED
+        or bool(earlier and earlier.for_disagreement),
+    )
+    Participant.objects.bulk_create(Participant(round=round, member_id=member) for member in annotators)
+    teams = planning.plan(len(documents), annotators, design.overlap, design.overlap_share)
+    rows = (
+        (document, position, member)
+        for position, (document, team) in enumerate(zip(documents, teams, strict=True))
+        for member in team
+    )
+    most = len(documents) * design.overlap
+    insert_rows(
+        Place(round=round),
+        ["document", "position", "planned_for"],
+        rows,
+        on_progress=lambda written: attempt.progress(written / most, "Sharing out the documents"),
+    )
+    return round
+
+
+@transaction.atomic
+def publish_round(lead: Member, round: Round) -> None:
+    round.number = lead.project.next_number(lead.project.rounds)
+    round.name = round.name or f"Round {round.number}"
+    round.save(update_fields=["number", "name"])
+    lead.record(f"{'imported' if round.imported else 'opened'} round {round.number}")
+
+
+@transaction.atomic
+def close_round(lead: Member, round: Round) -> None:
+    round.lock()
+    if not round.is_open:
+        raise Conflict(f"Round {round.number} is closed already.")
+    round.closed_at = timezone.now()
+    round.save(update_fields=["closed_at"])
+    round.note_change()
+    lead.record(f"closed round {round.number}")
+
+
+@transaction.atomic
+def reopen_round(lead: Member, round: Round) -> None:
+    round.lock()
+    if round.imported:
+        raise Conflict("An imported round can't be opened. Open a new one on the same documents.")
+    if round.is_open:
+        raise Conflict(f"Round {round.number} is open already.")
+    round.closed_at = None
+    round.save(update_fields=["closed_at"])
+    round.note_change()
+    lead.record(f"reopened round {round.number}")
+
+
+@transaction.atomic
+def update_round(lead: Member, round: Round, *, name: str, cap: int | None) -> None:
+    round.name, round.cap = name, cap
+    round.save(update_fields=["name", "cap"])
+    lead.record(f"changed the name or cap of round {round.number}")
+
+
+@transaction.atomic
+def join_round(lead: Member, round: Round, name: str) -> None:
+    _lock_open(round)
+    (member,) = annotators_named(lead.project, [name])
+    round.participants.update_or_create(member=member, defaults={"left_at": None})
+    lead.record(f"added {member} to round {round.number}")
+
+
+@transaction.atomic
+def leave_round(lead: Member, participant: Participant) -> None:
+    """Their labels stay; the documents that they held go to the others."""
+    _lock_open(participant.round)
+    places.release(participant)
+    participant.left_at = timezone.now()
+    participant.save(update_fields=["left_at"])
+    lead.record(f"took {participant.member} out of round {participant.round.number}")
+
+
+def _lock_open(round: Round) -> None:
+    round.lock()
+    if not round.is_open:
+        raise Conflict(f"Round {round.number} is closed. Reopen it first.")

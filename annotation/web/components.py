@@ -1,0 +1,134 @@
+"""The tags that pages are made of. Their markup is in `templates/components/`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django import template
+from django.core.paginator import Page
+from django.template import Context
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from annotation.files.writers import FORMATS
+from annotation.question_types import Question, Value
+from annotation.web.highlights import segments
+from annotation.web.markdown import render_markdown
+
+register = template.Library()
+
+COLOURS = 8
+MOST_PARTS = 12
+
+
+@register.filter
+def markdown(text: str, top_level: int = 2) -> SafeString:
+    return render_markdown(text, top_level=top_level)
+
+
+@register.filter
+def percent(share: float | None, digits: int = 0) -> str:
+    """Never rounds to all or nothing what isn't.
+
+    >>> percent(0.254), percent(0.999), percent(0.001), percent(None)
+    ('25%', '>99%', '<1%', '–')
+    """
+    if not isinstance(share, int | float):
+        return "–"
+    step = 10.0 ** -(digits + 2)
+    if 0 < share < step / 2:
+        return f"<{step:.{digits}%}"
+    return f">{1 - step:.{digits}%}" if 1 - step / 2 <= share < 1 else f"{share:.{digits}%}"
+
+
+@register.filter
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "label"), counted(1200, "label"), counted(2, "category,categories")
+    ('1 label', '1,200 labels', '2 categories')
+    """
+    one, _, many = noun.partition(",")
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+@register.filter
+def colour(position: int | None) -> str:
+    """The class that gives a category its colour."""
+    return f"colour-{position % COLOURS}" if isinstance(position, int) else ""
+
+
+@register.simple_block_tag
+def blank(content: SafeString, title: str) -> SafeString:
+    """An empty page's way forward: `content` says what to do next, and has the button for it."""
+    return render_to_string("components/blank.html", {"title": title, "content": content})
+
+
+@register.simple_block_tag
+def explain(content: SafeString, title: str = "What is this?") -> SafeString:
+    return render_to_string("components/explain.html", {"title": title, "content": content})
+
+
+@register.simple_block_tag
+def table(content: SafeString, label: str, kind: str = "") -> SafeString:
+    """A table that scrolls sideways where it doesn't fit, by keyboard too."""
+    return render_to_string("components/table.html", {"label": label, "content": content, "kind": kind})
+
+
+@register.inclusion_tag("components/action.html")
+def action(url: str, label: str, *, kind: str = "", confirm: str = "", **fields: object) -> dict[str, Any]:
+    """A button that posts `fields` to `url`."""
+    return {"url": url, "label": label, "kind": kind, "confirm": confirm, "fields": fields}
+
+
+@register.inclusion_tag("components/copyable.html")
+def copyable(text: str, label: str) -> dict[str, Any]:
+    return {"text": text, "label": label}
+
+
+@register.inclusion_tag("components/pager.html", takes_context=True)
+def pager(context: Context, page: "Page[Any]") -> dict[str, Any]:
+    return {"page": page, "request": context["request"]}
+
+
+@register.inclusion_tag("components/downloads.html")
+def downloads(route: str, *args: object, query: str = "", label: str = "Download") -> dict[str, Any]:
+    """A menu of the formats of a route whose last argument is a `table` suffix."""
+    links = [
+        (format.title, reverse(route, args=[*args, suffix]) + query) for suffix, format in FORMATS.items()
+    ]
+    return {"links": links, "label": label}
+
+
+@register.inclusion_tag("components/question_tabs.html", takes_context=True)
+def question_tabs(context: Context, questions: Iterable[Question], current: Question) -> dict[str, Any]:
+    """Switches `?question=`. Shows nothing where there is only one."""
+    return {"questions": list(questions), "current": current, "request": context["request"]}
+
+
+@register.inclusion_tag("components/answer.html")
+def answer(question: Question, value: Value | None, text: str = "") -> dict[str, Any]:
+    """A value of any type as chips. Spans need the document's `text`."""
+    parts = [] if value is None else question.parts(value)
+    shown = [(part, text[slice(*part.stretch)] if part.stretch else "") for part in parts[:MOST_PARTS]]
+    return {"missing": value is None, "parts": shown, "more": len(parts) - len(shown)}
+
+
+@register.simple_tag
+def marked(text: str, question: Question, value: Value | None) -> SafeString:
+    """The text, with the stretches that the value marks highlighted, if it marks any."""
+    parts = [] if value is None else question.parts(value)
+    pieces: Sequence[tuple[str]] = [
+        (
+            format_html(
+                '<mark class="{}" title="{}">{}</mark>',
+                colour(over[-1].position) + " overlap" * (len(over) > 1),
+                ", ".join(part.name for part in over),
+                piece,
+            )
+            if over
+            else piece,
+        )
+        for piece, over in segments(text, parts)
+    ]
+    return format_html_join("", "{}", pieces)

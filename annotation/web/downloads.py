@@ -1,0 +1,25 @@
+from collections.abc import Iterable, Sequence
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter
+
+from annotation.files.writers import FORMATS
+
+TABLE_SUFFIX = OpenApiParameter("suffix", location=OpenApiParameter.PATH, enum=list(FORMATS))
+TABLE_RESPONSES = {(200, format.content_type): OpenApiTypes.BINARY for format in FORMATS.values()}
+
+
+def download(content: Iterable[bytes], filename: str, content_type: str) -> StreamingHttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=filename) or ""
+    return StreamingHttpResponse(
+        content, content_type=content_type, headers={"Content-Disposition": disposition}
+    )
+
+
+def table_download(
+    name: str, suffix: str, columns: Sequence[str], rows: Iterable[Sequence[object]]
+) -> StreamingHttpResponse:
+    format = FORMATS[suffix]
+    return download(format.write(columns, rows), f"{name}.{suffix}", format.content_type)

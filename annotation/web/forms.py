@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from annotation.errors import Refusal
+
+
+class Field(forms.BoundField):
+    def build_widget_attrs(self, attrs: Any, widget: forms.Widget | None = None) -> dict[str, Any]:
+        writes_text = isinstance(widget or self.field.widget, forms.TextInput | forms.Textarea)
+        return ({"dir": "auto"} if writes_text else {}) | super().build_widget_attrs(attrs, widget)
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "components/form.html"
+    field_template_name = "components/field.html"
+    bound_field_class = Field
+
+
+def posted(request: HttpRequest) -> dict[str, Any]:
+    """Binds a form if the request is a submission: `Form(**posted(request))`."""
+    return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+    """Puts a service's refusal beside the fields that it names, so that the form keeps what was typed."""
+    try:
+        yield
+    except Refusal as refusal:
+        for problem in refusal.problems:
+            form.add_error(problem.field if problem.field in form.fields else None, str(problem))

@@ -1,0 +1,18 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from rest_framework.pagination import PageNumberPagination
+
+
+class Pagination(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1_000
+
+
+def paginate(request: HttpRequest, rows: "QuerySet[Any] | Sequence[Any]", size: int = 50) -> "Page[Any]":
+    """The page that `?page=` names, for the `pager` component."""
+    return Paginator(rows, size).get_page(request.GET.get("page"))

@@ -1,0 +1,81 @@
+"""What `serve` turns into once the database is ready: the parent of the web processes and the worker.
+
+It loads no Django, which keeps an idle installation small.
+"""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import threading
+import time
+from importlib import import_module
+
+from granian.constants import Interfaces
+from granian.log import LogLevels
+from granian.server import Server
+
+WEB_THREADS = 8
+SECONDS_BEFORE_RESTART = 1
+
+
+def end_with_parent() -> None:
+    """Makes this process exit when its parent is gone, even after a `kill -9`."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def load_application() -> object:
+    end_with_parent()
+    application = import_module("config.wsgi").application
+    import_module("config.urls")  # Now, and not during the first request.
+    return application
+
+
+class Worker(threading.Thread):
+    """Keeps one Celery worker running. Killing it is safe, since an interrupted job is repeated."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.stopping = threading.Event()
+
+    def run(self) -> None:
+        while not self.stopping.is_set():
+            command = [sys.executable, "-P", "-m", "config", "worker", "--supervised"]
+            with subprocess.Popen(command) as process:
+                while process.poll() is None and not self.stopping.wait(0.2):
+                    pass
+                process.kill()
+            self.stopping.wait(SECONDS_BEFORE_RESTART)
+
+
+def supervise(host: str, port: int) -> None:
+    multiprocessing.set_start_method("spawn", force=True)  # Forking is unsafe beside the worker's thread.
+    server = Server(
+        "config.wsgi",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=int(os.environ.get("GOLDSMITH_WEB_PROCESSES", 1)),
+        blocking_threads=WEB_THREADS,
+        websockets=False,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=3,
+    )
+    if not os.environ.get("REDIS_URL"):
+        worker = Worker()
+        server.on_startup(worker.start)
+        server.on_shutdown(worker.stopping.set)
+        server.on_shutdown(worker.join)
+    server.serve(target_loader=load_application, wrap_loader=False)
+
+
+if __name__ == "__main__":
+    supervise(sys.argv[1], int(sys.argv[2]))

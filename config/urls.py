@@ -1,0 +1,65 @@
+"""Each stage's `urls.py` lists its `pages`, in a namespace of its name, and its API `routes`, in `api`."""
+
+from collections.abc import Iterable
+from importlib import import_module
+
+from django.contrib.auth.decorators import login_not_required
+from django.urls import include, path, re_path, register_converter
+from django.urls.converters import StringConverter
+from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.views import SpectacularAPIView
+from rest_framework.negotiation import DefaultContentNegotiation
+
+from annotation.files.writers import FORMATS
+from annotation.projects.views import home
+from annotation.web import api, views
+from evaluation.reports.charts import CONTENT_TYPES
+
+STAGES = [
+    "annotation.accounts",
+    "annotation.projects",
+    "annotation.jobs",
+    "annotation.guidelines",
+    "annotation.rounds",
+    "annotation.labels",
+    "annotation.feedback",
+    "annotation.desk",
+    "annotation.lifecycle",
+    "annotation.imports",
+    "annotation.documents",
+    "evaluation.agreement",
+    "evaluation.adjudication",
+    "evaluation.gold",
+    "evaluation.splits",
+    "evaluation.runs",
+    "evaluation.comparison",
+    "evaluation.releases",
+    "evaluation.browser",
+    "evaluation.dashboard",
+]
+
+
+def one_of(choices: Iterable[str]) -> type[StringConverter]:
+    return type("Choice", (StringConverter,), {"regex": "|".join(choices)})
+
+
+register_converter(one_of(FORMATS), "table")
+register_converter(one_of(CONTENT_TYPES), "chart")
+
+stages = {stage.partition(".")[2]: import_module(f"{stage}.urls") for stage in STAGES}
+routes = [
+    path(
+        "schema/",
+        SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation),
+        name="schema",
+    ),
+    path("docs/", views.ApiDocs.as_view(), name="docs"),
+    *(route for urls in stages.values() for route in urls.routes),
+    re_path("", csrf_exempt(login_not_required(api.no_such_route))),
+]
+urlpatterns = [
+    path("", home, name="home"),
+    path("healthz", views.health),
+    path("api/v1/", include((routes, "api"))),
+    *(path("", include((urls.pages, name))) for name, urls in stages.items()),
+]

@@ -1,0 +1,1 @@
+"""Experts' decisions on disputed documents."""

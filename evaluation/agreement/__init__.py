@@ -1,0 +1,1 @@
+"""How well annotators agree, and where they don't."""

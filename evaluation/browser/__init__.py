@@ -1,0 +1,1 @@
+"""Documents, each with all that was said about it."""

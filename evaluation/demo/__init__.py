@@ -1,0 +1,1 @@
+"""Projects with simulated annotators, for a first look."""

@@ -1,0 +1,1 @@
+"""Immutable gold versions."""

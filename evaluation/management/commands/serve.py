@@ -1,0 +1,64 @@
+import os
+import socket
+import sys
+from argparse import ArgumentParser
+from ipaddress import ip_address
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError
+from django.db import connection
+
+from annotation.accounts.models import Account, AccountLink
+from annotation.accounts.services import issue_link
+from evaluation.demo.install import install_demo
+
+
+class Command(BaseCommand):
+    help = "Migrates, then runs the web server, and the worker too unless REDIS_URL is set."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="The address to listen on.")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--demo", action="store_true", help="Serve the demo projects.")
+
+    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+        address = self.probe(host, port)
+        url = settings.PUBLIC_URL or self.default_url(host, address, port)
+        call_command("migrate", verbosity=0)
+        links = {}
+        if demo:
+            for role, account in install_demo(self.stdout.write).items():
+                links[f"Sign in as the demo's {role}"] = issue_link(AccountLink.Purpose.DEMO, account)
+        elif not Account.objects.exists():
+            links["Make the first account"] = issue_link(AccountLink.Purpose.FIRST_ACCOUNT)
+        self.stdout.write(
+            f"Goldsmith is at {url}/ and keeps its files in {settings.DATA_DIR}. Ctrl-C stops it."
+        )
+        for purpose, path in links.items():
+            self.stdout.write(f"\n{purpose}:\n  {url}{path}")
+        self.stdout.flush()
+        connection.close()
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "config.supervisor", address, str(port)])
+
+    def probe(self, host: str, port: int) -> str:
+        """The host's address, if the port is free. Granian would share it with another server, unasked."""
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            with socket.create_server((host, port), family=family) as listener:
+                return str(listener.getsockname()[0])
+        except (OSError, OverflowError) as error:
+            raise CommandError(f"Can't listen on port {port}: {error}. Choose another with --port.") from None
+
+    def default_url(self, host: str, address: str, port: int) -> str:
+        if ip_address(address).is_unspecified:
+            self.stderr.write(
+                "Other machines are refused until GOLDSMITH_URL says the address that they use."
+            )
+            return f"http://localhost:{port}"
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        if host not in settings.ALLOWED_HOSTS:
+            os.environ["GOLDSMITH_URL"] = url
+        return url

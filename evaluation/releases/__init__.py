@@ -1,0 +1,1 @@
+"""A gold version, packed for publication."""

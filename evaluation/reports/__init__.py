@@ -1,0 +1,1 @@
+"""Results that the worker computes, kept with what they were computed from."""

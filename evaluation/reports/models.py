@@ -1,0 +1,11 @@
+from django.db import models
+
+from annotation.projects.models import Project
+
+
+class StoredReport(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="reports")
+    key = models.CharField(max_length=64, unique=True, help_text="A digest of what was asked.")
+    basis = models.CharField(max_length=64, help_text="A digest of the state that it was computed from.")
+    data = models.BinaryField(help_text="JSON.")
+    computed_at = models.DateTimeField()

@@ -1,0 +1,42 @@
+"""How an API route answers with a report."""
+
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.jobs.responses import job_response
+from annotation.projects.models import Member
+from annotation.web.schema import Serializer
+from evaluation.reports.tasks import Report
+
+STALE = OpenApiParameter(
+    "stale", enum=["ok"], description="Take the last report at once, even if it is stale."
+)
+QUESTION = OpenApiParameter("question", description="A question's key. Not needed where there is only one.")
+
+
+class EstimateSerializer(Serializer):
+    value = serializers.FloatField(allow_null=True)
+    low = serializers.FloatField(allow_null=True, help_text="Of the 95% interval.")
+    high = serializers.FloatField(allow_null=True)
+    reason = serializers.CharField(allow_null=True, help_text="Why there is no value.")
+    note = serializers.CharField(allow_null=True)
+
+
+class ReportSerializer(Serializer):
+    computed_at = serializers.DateTimeField()
+    stale = serializers.BooleanField(help_text="Whether what it was computed from has changed since.")
+
+
+def report_response(request: Request, member: Member, report: Report[Any], **arguments: object) -> Response:
+    """The report if it is as new as the request, and otherwise a job that computes it."""
+    stale_will_do = request.query_params.get("stale") == "ok"
+    snapshot = (
+        report.latest(member, **arguments) if stale_will_do else report.stored(member.project, **arguments)
+    )
+    if snapshot.data is not None and (stale_will_do or not snapshot.stale):
+        return Response(report.body(snapshot))
+    return job_response(request, snapshot.job or report.start(member, **arguments))

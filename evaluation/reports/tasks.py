@@ -1,0 +1,129 @@
+"""Declaring a report: a result that the worker computes and that is kept until its basis changes."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import Any, Generic, TypeVar, get_type_hints
+
+import msgspec
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.models import Job
+from annotation.jobs.tasks import start_job, typed_arguments
+from annotation.projects.models import Member, Project
+from evaluation.reports.models import StoredReport
+
+T = TypeVar("T")
+
+REST_BETWEEN_REFRESHES = timedelta(seconds=5)
+REST_AFTER_FAILURE = timedelta(minutes=1)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
+
+
+@dataclass(frozen=True)
+class Snapshot(Generic[T]):
+    """A report as last computed, if it ever was, and the job that is bringing it up to date, if one is."""
+
+    data: T | None
+    computed_at: datetime | None
+    stale: bool
+    job: Job | None = None
+
+
+@dataclass(frozen=True)
+class Report(Generic[T]):
+    compute: Callable[..., T]
+    title: str
+    basis: Callable[..., object]
+    present: Callable[[T], dict[str, Any]]
+
+    @property
+    def path(self) -> str:
+        return f"{self.compute.__module__}.{self.compute.__name__}"
+
+    def stored(self, project: Project, **arguments: object) -> Snapshot[T]:
+        """What there is. Starts nothing."""
+        basis = digest(self.basis(project, **arguments))
+        row = StoredReport.objects.filter(key=self._key(project, arguments)).first()
+        if row is None:
+            return Snapshot(None, None, stale=True)
+        try:
+            data = msgspec.json.decode(row.data, type=get_type_hints(self.compute)["return"])
+        except msgspec.ValidationError:  # Stored by a version whose result had another shape.
+            return Snapshot(None, None, stale=True)
+        return Snapshot(data, row.computed_at, stale=row.basis != basis)
+
+    def latest(self, member: Member, **arguments: object) -> Snapshot[T]:
+        """For pages: what there is, at once. If it is stale a job refreshes it, but not one per label."""
+        snapshot = self.stored(member.project, **arguments)
+        now = timezone.now()
+        if not snapshot.stale or (
+            snapshot.computed_at and now - snapshot.computed_at < REST_BETWEEN_REFRESHES
+        ):
+            return snapshot
+        job = self._jobs(member, arguments).last()
+        if job is None or job.state == Job.State.DONE or now - (job.finished_at or now) > REST_AFTER_FAILURE:
+            job = self.start(member, **arguments)
+        if job.state == Job.State.DONE:
+            return self.stored(member.project, **arguments)
+        return Snapshot(snapshot.data, snapshot.computed_at, stale=True, job=job)
+
+    def start(self, member: Member, **arguments: object) -> Job:
+        """A job whose result is at least as new as this call: one that has yet to begin."""
+        return self._jobs(member, arguments).filter(state=Job.State.QUEUED).last() or start_job(
+            member,
+            task=self.path,
+            title=self.title,
+            arguments=arguments,
+            lane=self._key(member.project, arguments),
+        )
+
+    def fresh(self, attempt: Attempt, **arguments: object) -> Snapshot[T]:
+        """For the worker: the report as of now, computed here if it has to be."""
+        project = attempt.member.project
+        snapshot = self.stored(project, **arguments)
+        if not snapshot.stale:
+            return snapshot
+        # Taken first, so that whatever changes during the computation leaves the result marked stale.
+        basis, now = digest(self.basis(project, **arguments)), timezone.now()
+        data = self.compute(attempt, **arguments)
+        StoredReport.objects.update_or_create(
+            project=project,
+            key=self._key(project, arguments),
+            defaults={"basis": basis, "computed_at": now, "data": msgspec.json.encode(data)},
+        )
+        return Snapshot(data, now, stale=False)
+
+    def perform(self, attempt: Attempt, arguments: dict[str, Any]) -> None:
+        attempt.finish(self.body(self.fresh(attempt, **typed_arguments(self.compute, arguments))), status=200)
+
+    def body(self, snapshot: Snapshot[T]) -> dict[str, Any]:
+        """What the API gives."""
+        assert snapshot.data is not None
+        freshness = {"computed_at": snapshot.computed_at, "stale": snapshot.stale}
+        return dict(msgspec.json.decode(msgspec.json.encode(self.present(snapshot.data) | freshness)))
+
+    def _key(self, project: Project, arguments: dict[str, object]) -> str:
+        return digest(project.pk, self.path, arguments)
+
+    def _jobs(self, member: Member, arguments: dict[str, object]) -> QuerySet[Job]:
+        lane = self._key(member.project, arguments)
+        return Job.objects.filter(lane=lane, account_id=member.account_id).order_by("created_at")
+
+
+def report(
+    title: str, *, basis: Callable[..., object], present: Callable[[Any], dict[str, Any]] = asdict
+) -> Callable[[Callable[..., T]], Report[T]]:
+    """Declares a function of an `Attempt` and keyword arguments, which returns a dataclass.
+
+    `basis(project, **arguments)` is quick, and returns JSON that changes whenever the result might.
+    All who ask with the same arguments share one result, so it mustn't depend on who asked.
+    `present` shapes it for the API.
+    """
+    return lambda compute: Report(compute, title, basis, present)

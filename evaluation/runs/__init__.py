@@ -1,0 +1,1 @@
+"""Uploaded predictions and their scores."""

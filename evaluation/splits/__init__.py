@@ -1,0 +1,1 @@
+"""Stored partitions of the documents, and the seal on test labels."""

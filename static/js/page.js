@@ -1,0 +1,48 @@
+// The small behaviours that any page can ask for with a data attribute.
+
+document.addEventListener("click", async ({ target }) => {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (!menu.contains(target) || target.closest("a")) menu.open = false;
+  }
+  if (target.closest("[data-back]")) history.back();
+
+  const copy = target.closest("[data-copy]");
+  if (copy) {
+    const code = copy.previousElementSibling;
+    getSelection().selectAllChildren(code);
+    // Browsers offer the clipboard only over HTTPS and on this machine.
+    await navigator.clipboard?.writeText(code.textContent);
+    copy.textContent = navigator.clipboard ? "Copied" : "Press Ctrl+C";
+  }
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  const menu = document.querySelector("details.menu[open]");
+  if (key === "Escape" && menu) {
+    menu.open = false;
+    menu.firstElementChild.focus();
+  }
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.closest("[data-submit-on-change]")) target.form?.requestSubmit();
+});
+
+// A report that polls is redrawn only when there is news, so that reading it isn't disturbed.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const poller = detail.requestConfig.elt;
+  if (!poller.dataset.computed) return;
+  const page = new DOMParser().parseFromString(detail.serverResponse, "text/html");
+  const reply = page.querySelector(`#${detail.target.id} > [data-computed]`);
+  if (reply?.dataset.computed === poller.dataset.computed) {
+    poller.textContent = reply.textContent;
+    detail.shouldSwap = false;
+  }
+});
+
+document.querySelector(".masthead [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -1,0 +1,146 @@
+"""A real `goldsmith serve` on the test database, and Chromium to visit it."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from http.client import HTTPConnection
+from urllib.parse import quote
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.conf import settings
+from django.db import connection
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 60  # Seconds. Generous, since it only ever delays a failure.
+
+
+class Server:
+    """The web server and a worker, in processes of their own."""
+
+    def __init__(self, *options, **environment):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.options = options
+        self.environment = os.environ | {"DJANGO_SETTINGS_MODULE": "config.settings"} | environment
+        self.log = settings.DATA_DIR / f"serve-{self.port}.log"
+        self.processes = []
+
+    def spawn(self, *words):
+        with self.log.open("a") as log:
+            command = [sys.executable, "-m", "config", *words]
+            process = subprocess.Popen(
+                command, env=self.environment, stdout=log, stderr=log, start_new_session=True
+            )
+        self.processes.append(process)
+
+    def start(self):
+        self.spawn("serve", "--port", str(self.port), *self.options)
+        deadline = time.monotonic() + 3 * PATIENCE
+        while not self.answers():
+            assert self.processes[0].poll() is None, self.log.read_text()
+            assert time.monotonic() < deadline, self.log.read_text()
+            time.sleep(0.1)
+        if self.environment.get("REDIS_URL"):
+            self.spawn("worker")
+
+    def answers(self):
+        with suppress(OSError):
+            client = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+            client.request("GET", "/healthz")
+            return client.getresponse().status == 200
+        return False
+
+    def kill(self):
+        while self.processes:
+            process = self.processes.pop()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+def database_url():
+    database = connection.settings_dict
+    if connection.vendor == "sqlite":
+        return f"sqlite:///{database['NAME']}"
+    credentials = f"{database['USER']}:{quote(database['PASSWORD'], safe='')}"
+    return f"postgresql://{credentials}@{database['HOST']}:{database['PORT']}/{database['NAME']}"
+
+
+@pytest.fixture(scope="session")
+def _shared_server(django_db_setup):
+    with Server(DATABASE_URL=database_url()) as server:
+        yield server
+
+
+@pytest.fixture
+def server(_shared_server, transactional_db):
+    """What a test commits, this server sees; jobs that its pages start go to its real worker."""
+    return _shared_server
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "Browser tests need Chromium: install it, or set CHROMIUM."
+        )
+    # Playwright keeps an event loop in this thread, which Django would take for asynchronous code.
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+    expect.set_options(timeout=PATIENCE * 500)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(chromium, server):
+    """`visit(person, path)` opens a page, signed in. A script error or a breach of the CSP fails the test."""
+    contexts, errors = [], []
+
+    def visit(person, path, **context_options):
+        context = chromium.new_context(base_url=server.url, **context_options)
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE * 500)
+        if person:
+            session = person.browser.cookies[settings.SESSION_COOKIE_NAME]
+            context.add_cookies([{"name": session.key, "value": session.value, "url": server.url}])
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+        page.goto(person.url(path) if person else path)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+def assert_accessible(page):
+    results = Axe().run(page)
+    assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "chromium" in getattr(item, "fixturenames", ()):
+            item.add_marker("browser")
