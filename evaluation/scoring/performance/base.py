@@ -1,0 +1,134 @@
+"""What scoring a model needs to know about a type of question."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import multimode
+from typing import ClassVar, Self
+
+import numpy as np
+
+from annotation.errors import Invalid, quote
+from annotation.question_types import Question, Value
+from evaluation.scoring.performance.metrics import METRICS, Metric
+from evaluation.scoring.performance.results import CategoryScore, CategoryTable, Report
+from evaluation.stats.estimate import Estimate
+from evaluation.stats.metrics.labels import Counts
+from evaluation.stats.metrics.resampling import Floats, Ints
+from evaluation.stats.metrics.tally import Tally
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One run's answers, in the order of the gold that they are scored against."""
+
+    labels: Sequence[Value]
+    scores: Floats | None = None
+    """Documents × categories, in the question's order."""
+
+    def take(self, places: Ints) -> Self:
+        labels = [self.labels[place] for place in places.tolist()]
+        return type(self)(labels, None if self.scores is None else self.scores[places])
+
+
+class Performance(ABC):
+    """Scores predictions for one question. Gold is a value for each of one or more documents."""
+
+    names: ClassVar[tuple[str, ...]]
+    """The metrics, in the order to show them. Models are ranked by the first unless another is chosen."""
+    baseline_name: ClassVar[str] = "Majority class"
+    takes_scores: ClassVar[bool] = False
+    like_annotators: ClassVar[bool] = True
+    """Whether predictions are answers such as people give, and can be held against theirs."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.keys = [category.key for category in question.categories]
+        self.positions = {key: position for position, key in enumerate(self.keys)}
+
+    @property
+    def metrics(self) -> list[Metric]:
+        return [METRICS[name] for name in self.names]
+
+    def metric(self, name: str | None) -> Metric:
+        if name and name not in self.names:
+            raise Invalid(
+                f"{quote(name)} is none of the metrics here: {', '.join(self.names)}.", field="metric"
+            )
+        return METRICS[name or self.names[0]]
+
+    def read(self, cell: object, *, length: int, beyond_scale: bool = False) -> Value | None:
+        """A prediction as a file or a request gives it. `beyond_scale` lets a number leave the scale."""
+        return self.question.read(cell, length=length)
+
+    def complete(self, scores: Floats) -> tuple[Floats, Mapping[int, str]]:
+        """Scores from 0 to 1 with those left out (NaN) filled in, and what is wrong with any row of them."""
+        return np.nan_to_num(scores), {}
+
+    def clustering(self) -> "Performance":
+        """The scoring of runs that assign clusters in place of categories."""
+        raise Invalid("Clusters can be scored only where gold is one category per document.", field="kind")
+
+    @abstractmethod
+    def tallies(
+        self, gold: Sequence[Value], runs: Sequence[Predictions], beta: float | None
+    ) -> Iterator[Tally]:
+        """The families of metrics that all these runs have, cheapest first."""
+
+    @abstractmethod
+    def baseline(self, gold: Sequence[Value]) -> Predictions:
+        """The best that can be done by giving every document the same answer."""
+
+    @abstractmethod
+    def losses(self, gold: Sequence[Value], labels: Sequence[Value]) -> Floats:
+        """How wrong each label is; 0 if it is right."""
+
+    def references(self, answers: Sequence[Value]) -> list[Value]:
+        """What these annotators say together. Several values are tied."""
+        return multimode(answers)
+
+    def closeness(self, label: Value, answers: Sequence[Value]) -> float:
+        """How near a label is to these annotators' answers; higher is nearer."""
+        return answers.count(label) / len(answers)
+
+    def confidences(self, gold: Sequence[Value], run: Predictions) -> Floats | None:
+        """How sure the model was of what it got wrong, if it says."""
+        return None
+
+    def tally(self, name: str, gold: Sequence[Value], runs: Sequence[Predictions]) -> Tally:
+        for tally in self.tallies(gold, runs, None):
+            if name in tally.statistics:
+                return tally
+        raise Invalid(
+            f"{METRICS[name].title} needs a score for each category from every run.", field="metric"
+        )
+
+    def estimate(self, name: str, gold: Sequence[Value], run: Predictions) -> Estimate:
+        return self.tally(name, gold, [run]).estimates(name)[name]
+
+    def report(self, gold: Sequence[Value], run: Predictions, *, beta: float | None = None) -> Report:
+        """All that there is to say of one run; with a beta, F-beta too."""
+        tallies = list(self.tallies(gold, [run], beta))
+        found = {name: estimate for tally in tallies for name, estimate in tally.estimates().items()}
+        with_beta = [name.replace("_f1", "_fbeta") for name in self.names if name.endswith("_f1")]
+        metrics = {name: found[name] for name in (*self.names, *with_beta) if name in found}
+        tables = [self._table(tally) for tally in tallies if isinstance(tally, Counts)]
+        return self.illustrate(Report(len(gold), metrics, tables), gold, run, tallies)
+
+    def illustrate(
+        self, report: Report, gold: Sequence[Value], run: Predictions, tallies: list[Tally]
+    ) -> Report:
+        """The report with the matrix, curves or plots of this type."""
+        return report
+
+    def _table(self, counts: Counts) -> CategoryTable:
+        _, predicted, gold = counts.sizes().tolist()
+        keys = [self.keys[category] for category in counts.categories]
+        rows = list(map(CategoryScore, keys, gold, predicted, counts.per_category()))
+        return CategoryTable("Overlapping spans" if counts.prefix else "Categories", rows)
+
+
+def stacked_scores(runs: Sequence[Predictions]) -> Floats | None:
+    """Runs × documents × categories, if every run has scores."""
+    scores = [run.scores for run in runs if run.scores is not None]
+    return np.array(scores) if len(scores) == len(runs) else None

@@ -1,0 +1,94 @@
+"""One category per document."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from annotation.errors import quote
+from evaluation.scoring.performance.base import Performance, Predictions, stacked_scores
+from evaluation.scoring.performance.clusters import Clustering, confusion
+from evaluation.scoring.performance.curves import with_curves
+from evaluation.scoring.performance.metrics import OF_SCORES, averaged
+from evaluation.scoring.performance.results import Report
+from evaluation.stats.metrics.labels import LabelCounts
+from evaluation.stats.metrics.means import Accuracy
+from evaluation.stats.metrics.resampling import Floats, Ints
+from evaluation.stats.metrics.scores import Ranking, label_losses
+from evaluation.stats.metrics.tally import Tally
+
+SUM_TOLERANCE = 0.02
+"""Lets through probabilities that were rounded for the file."""
+NEGATIVE = re.compile(r"(0|false|neg|negative|none|other)$|(no|non|not)([\W_]|$)", re.IGNORECASE)
+
+
+class Classification(Performance):
+    names = (
+        "macro_f1",
+        "accuracy",
+        "balanced_accuracy",
+        "macro_precision",
+        "macro_recall",
+        *averaged("micro", "weighted"),
+        *OF_SCORES,
+    )
+    takes_scores = True
+
+    @property
+    def ranked(self) -> slice:
+        """The categories that ROC-AUC and average precision are of: all, or the positive one of two.
+
+        That is the second, unless its key says otherwise, as in `yes`, `no`.
+        """
+        if len(self.keys) > 2:
+            return slice(None)
+        return slice(0, 1) if NEGATIVE.match(self.keys[1]) else slice(1, 2)
+
+    def codes(self, labels: Sequence[str]) -> Ints:
+        return np.fromiter(map(self.positions.__getitem__, labels), dtype=np.int64, count=len(labels))
+
+    def complete(self, scores: Floats) -> tuple[Floats, Mapping[int, str]]:
+        if len(self.keys) == 2:
+            scores = np.where(np.isnan(scores), 1 - scores[:, ::-1], scores)
+        scores = np.nan_to_num(scores)
+        sums = scores.sum(axis=1)
+        wrong = np.flatnonzero(np.abs(sums - 1) > SUM_TOLERANCE).tolist()
+        return scores, {
+            row: f"The scores must be probabilities that sum to 1, not {sums[row]:.4g}." for row in wrong
+        }
+
+    def clustering(self) -> Performance:
+        return Clustering(self.question)
+
+    def tallies(
+        self, gold: Sequence[str], runs: Sequence[Predictions], beta: float | None
+    ) -> Iterator[Tally]:
+        truth = self.codes(gold)
+        yield from self.label_tallies(truth, np.array([self.codes(run.labels) for run in runs]), beta)
+        if (scores := stacked_scores(runs)) is not None:
+            yield label_losses(truth, scores)
+            yield Ranking(truth[:, None] == np.arange(len(self.keys))[self.ranked], scores[:, :, self.ranked])
+
+    def label_tallies(self, gold: Ints, predicted: Ints, beta: float | None) -> Iterator[Tally]:
+        yield Accuracy(gold == predicted)
+        yield LabelCounts(gold, predicted, beta=beta)
+
+    def illustrate(
+        self, report: Report, gold: Sequence[str], run: Predictions, tallies: list[Tally]
+    ) -> Report:
+        keys = self.keys[self.ranked]
+        report = with_curves(report, tallies, keys, note=f"Of {quote(keys[0])}." if len(keys) == 1 else "")
+        return replace(report, confusion=confusion(self.keys, self.keys, gold, run.labels))
+
+    def baseline(self, gold: Sequence[str]) -> Predictions:
+        shares = np.bincount(self.codes(gold), minlength=len(self.keys)) / len(gold)
+        return Predictions(
+            [self.keys[shares.argmax()]] * len(gold), np.broadcast_to(shares, (len(gold), len(shares)))
+        )
+
+    def losses(self, gold: Sequence[str], labels: Sequence[str]) -> Floats:
+        return np.not_equal(self.codes(gold), self.codes(labels)).astype(float)
+
+    def confidences(self, gold: Sequence[str], run: Predictions) -> Floats | None:
+        return None if run.scores is None else run.scores[np.arange(len(gold)), self.codes(run.labels)]

@@ -1,0 +1,240 @@
+"""Several models on the same documents: their standing, and the right test between any two."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import combinations, count
+from typing import TypeAlias
+
+import numpy as np
+
+from annotation.errors import Invalid, quote
+from annotation.question_types import Value
+from evaluation.scoring.performance.base import Performance, Predictions
+from evaluation.scoring.performance.metrics import TESTS
+from evaluation.scoring.performance.results import Comparison, Standing
+from evaluation.stats.estimate import Estimate
+from evaluation.stats.metrics.means import Accuracy
+from evaluation.stats.metrics.resampling import Floats, Ints
+from evaluation.stats.metrics.scores import Ranking
+from evaluation.stats.metrics.tally import Tally
+from evaluation.stats.significance import documents, samples
+from evaluation.stats.significance.finding import DETECTABLE, LEVEL, Alternative, Finding
+from evaluation.stats.significance.many import groups, holm
+
+Seeds: TypeAlias = Mapping[int | None, Predictions]
+"""A model's predictions for all the documents, by seed."""
+
+MOST_TESTED = 20
+"""Beyond this many models, Holm's correction would ask for a smaller p than the permutations can give."""
+DRAWS_SHOWN = 500
+ON_DOCUMENTS = ("mcnemar", "delong", "permutation")
+REASONS = {
+    "mcnemar": "Each model has one run, and is right or wrong on each of the same documents.",
+    "delong": "Each model has one run, and the metric is the ROC area of one category on the same documents.",
+    "permutation": "Each model has one run on the same documents, so their predictions can be swapped.",
+    "welch": "Both models have runs with several seeds, whose scores may spread differently.",
+    "corrected_t": "The runs are cross-validation folds, whose shared training data this test allows for.",
+    "z": "There are too few differing seeds for a t-test, so the documents are resampled as well.",
+}
+
+
+class Contest:
+    """`folds`, in a cross-validation, lists the places of each fold's documents."""
+
+    def __init__(
+        self,
+        performance: Performance,
+        metric: str | None,
+        gold: Sequence[Value],
+        models: Mapping[str, Seeds],
+        folds: Sequence[Ints] = (),
+    ) -> None:
+        self.performance, self.metric = performance, performance.metric(metric)
+        self.gold, self.folds = gold, folds if len(folds) > 1 else ()
+        self.runs = [run for seeds in models.values() for run in seeds.values()]
+        numbers = count()
+        self.rows = {model: {seed: next(numbers) for seed in seeds} for model, seeds in models.items()}
+
+    @cached_property
+    def whole(self) -> Tally:
+        return self.performance.tally(self.metric.name, self.gold, self.runs)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Runs × folds; one column if there are no folds."""
+        name, gold = self.metric.name, Predictions(self.gold)
+        by_fold = (
+            self.performance.tally(name, gold.take(fold).labels, [run.take(fold) for run in self.runs])
+            for fold in self.folds
+        )
+        tallies = by_fold if self.folds else [self.whole]
+        return np.array([[tally.value(name, run) for run in range(len(self.runs))] for tally in tallies]).T
+
+    def runs_of(self, model: str) -> list[int]:
+        return list(self.rows[model].values())
+
+    def scores_of(self, model: str) -> Floats:
+        return self.scores[self.runs_of(model)].ravel()
+
+    def standing(self, model: str) -> Standing:
+        name, scores = self.metric.name, self.scores_of(model)
+        if np.isnan(scores).any():
+            return Standing(model, Estimate.undefined(self.whole.undefined), [])
+        if len(scores) == 1:
+            return Standing(
+                model, self.whole.estimates(name, model=self.runs_of(model)[0])[name], scores.tolist()
+            )
+        mean = (
+            samples.corrected_t(scores, 0 * scores, len(self.folds))
+            if self.folds
+            else samples.one_sample_t(scores, 0)
+        )
+        return Standing(model, mean.difference, scores.tolist(), float(scores.std(ddof=1)))
+
+    def ranking(self) -> list[str]:
+        """The models from best to worst; those without a score come last."""
+        sign = -1 if self.metric.higher_is_better else 1
+        return sorted(
+            self.rows, key=lambda model: np.nan_to_num(sign * self.scores_of(model).mean(), nan=np.inf)
+        )
+
+    def standings(self) -> list[Standing]:
+        """From best to worst, grouped by the default test of every pair, after Holm's correction."""
+        standings = [self.standing(model) for model in self.ranking()]
+        tested = [standing.model for standing in standings if standing.scores][:MOST_TESTED]
+        pairs = list(combinations(range(len(tested)), 2))
+        p_values = [self._default_p(tested[a], tested[b]) for a, b in pairs]
+        adjusted = holm([1 if p is None else p for p in p_values])
+        found = groups(len(tested), [pair for pair, p in zip(pairs, adjusted, strict=True) if p < LEVEL])
+        return [
+            replace(standing, groups=[number for number, group in enumerate(found) if place in group])
+            for place, standing in enumerate(standings)
+        ]
+
+    def tests(self, a: str, b: str) -> list[str]:
+        """The tests that can be made of these two, the default first."""
+        single = len(self.rows[a]) == len(self.rows[b]) == 1
+        on_documents = ["z"]
+        if single:
+            one_curve = isinstance(self.whole, Ranking) and self.whole.truth.shape[1] == 1
+            special = {"accuracy": ["mcnemar"], "roc_auc": ["delong"] if one_curve else []}
+            on_documents = [*special.get(self.metric.name, []), "permutation"]
+        first, second = self.scores_of(a), self.scores_of(b)
+        if min(len(first), len(second)) < 2:
+            return on_documents
+        paired = ["paired_t", "wilcoxon"] if self._pairs(a, b) else []
+        on_runs = ["corrected_t"] * bool(self.folds) + ["welch", "student", *paired]
+        usable = self._on_runs(on_runs[0], a, b, "two-sided").statistic is not None
+        return on_runs + on_documents if usable else on_documents + on_runs
+
+    def compare(
+        self, a: str, b: str, test: str | None = None, alternative: Alternative = "two-sided"
+    ) -> Comparison:
+        first, second = self._scored(a), self._scored(b)
+        possible = self.tests(a, b)
+        if test and test not in possible:
+            raise Invalid(f"{_needs(test)} For these runs there is: {', '.join(possible)}.", field="test")
+        test = test or possible[0]
+        reason = (
+            REASONS[test]
+            if test == possible[0]
+            else f"It was chosen. The default here is {_the(possible[0])}."
+        )
+        if self.folds and test == possible[0] != "corrected_t":
+            reason = "The difference is the same in every fold, so the folds' documents are tested together."
+        name, runs = self.metric.name, (self.runs_of(a), self.runs_of(b))
+        if test in ON_DOCUMENTS:
+            draws = self.whole.joint_draws(name, runs[0] + runs[1])[:, :DRAWS_SHOWN]
+            shown = [] if self.folds else draws[:, ~np.isnan(draws).any(axis=0)].tolist()
+            return Comparison(
+                test, reason, alternative, self._on_documents(test, a, b, alternative), first, second, shown
+            )
+        if test == "z":
+            finding = documents.seeds_and_documents(self.whole, name, *runs, alternative)
+            return Comparison(test, reason, alternative, finding, first, second)
+        beyond = None if self.folds else documents.seeds_and_documents(self.whole, name, *runs, alternative)
+        finding = self._on_runs(test, a, b, alternative)
+        return Comparison(test, reason, alternative, finding, first, second, beyond_these_documents=beyond)
+
+    def against(self, model: str, number: float, alternative: Alternative = "two-sided") -> Comparison:
+        standing = self._scored(model)
+        if len(standing.scores) < 2:
+            raise Invalid("A test against a number needs runs over two or more seeds or folds.", field="test")
+        finding = samples.one_sample_t(self.scores_of(model), number, alternative)
+        reason = "One model's scores over several runs are held against a fixed number."
+        return Comparison("one_sample_t", reason, alternative, finding, standing, None)
+
+    def _scored(self, model: str) -> Standing:
+        standing = self.standing(model)
+        if not standing.scores:
+            raise Invalid(
+                f"{self.metric.title} is undefined for {quote(model)}. {standing.score.reason}",
+                field="metric",
+            )
+        return standing
+
+    def _default_p(self, a: str, b: str) -> float | None:
+        test = self.tests(a, b)[0]
+        if test in ON_DOCUMENTS:
+            return self._p_on_documents(test, a, b, "two-sided")
+        if test == "z":
+            return documents.seeds_and_documents(
+                self.whole, self.metric.name, self.runs_of(a), self.runs_of(b)
+            ).p_value
+        return self._on_runs(test, a, b, "two-sided").p_value
+
+    def _p_on_documents(self, test: str, a: str, b: str, alternative: Alternative) -> float | None:
+        tally, [first], [second] = self.whole, self.runs_of(a), self.runs_of(b)
+        if test == "mcnemar" and isinstance(tally, Accuracy):
+            return documents.mcnemar(tally, first, second, alternative)
+        if test == "delong" and isinstance(tally, Ranking):
+            return documents.delong(tally, first, second, alternative)
+        return documents.permutation(tally, self.metric.name, first, second, alternative)
+
+    def _on_documents(self, test: str, a: str, b: str, alternative: Alternative) -> Finding:
+        tally, [first], [second] = self.whole, self.runs_of(a), self.runs_of(b)
+        gap, error = documents.difference(tally, self.metric.name, [first], [second])
+        detectable = (
+            documents.detectable_accuracy(tally, first, second)
+            if isinstance(tally, Accuracy)
+            else DETECTABLE * error
+        )
+        p = self._p_on_documents(test, a, b, alternative)
+        note = "There are too few documents of each kind for this test." if p is None else None
+        return Finding(gap, p, detectable or None, note=note)
+
+    def _pairs(self, a: str, b: str) -> tuple[Floats, Floats] | None:
+        """Scores matched by seed and fold; or by fold alone, as means, where the seeds don't match."""
+        if self.rows[a].keys() == self.rows[b].keys():
+            return self.scores_of(a), self.scores[[self.rows[b][seed] for seed in self.rows[a]]].ravel()
+        if self.folds:
+            return self.scores[self.runs_of(a)].mean(axis=0), self.scores[self.runs_of(b)].mean(axis=0)
+        return None
+
+    def _on_runs(self, test: str, a: str, b: str, alternative: Alternative) -> Finding:
+        pairs = self._pairs(a, b)
+        if pairs and test == "corrected_t":
+            return samples.corrected_t(*pairs, len(self.folds), alternative)
+        if pairs and test in ("paired_t", "wilcoxon"):
+            return (samples.paired_t if test == "paired_t" else samples.wilcoxon)(*pairs, alternative)
+        unpaired = samples.student if test == "student" else samples.welch
+        return unpaired(self.scores_of(a), self.scores_of(b), alternative)
+
+
+def _the(test: str) -> str:
+    return TESTS[test] if TESTS[test][0].isupper() else f"the {TESTS[test]}"
+
+
+def _needs(test: str) -> str:
+    needs = {
+        "mcnemar": "one run of each model, and accuracy as the metric",
+        "delong": "one run of each model, and the ROC-AUC of a question with two categories",
+        "permutation": "one run of each model",
+        "corrected_t": "runs on all the folds of a split",
+        "paired_t": "two or more runs of each model, with the same seeds or folds",
+        "wilcoxon": "two or more runs of each model, with the same seeds or folds",
+        "one_sample_t": "a number to test against, in place of a second model",
+        "z": "several seeds of one of the models",
+    }.get(test, "two or more runs of each model")
+    return f"{_the(test)[0].upper()}{_the(test)[1:]} needs {needs}."

@@ -1,0 +1,83 @@
+"""Models beside annotators. Nobody is ever held against a reference that has their own vote in it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from annotation.question_types import Value
+from evaluation.scoring.answers import Answers
+from evaluation.scoring.performance.base import Performance, Predictions
+from evaluation.scoring.performance.results import AgainstHumans, HumanBaseline, StandIn
+from evaluation.stats.estimate import Estimate
+from evaluation.stats.metrics.panel import panel_scores
+from evaluation.stats.metrics.tally import percentiles
+from evaluation.stats.significance.alt_test import alt_test
+from evaluation.stats.significance.finding import Verdict
+
+
+class Panel:
+    """The annotators' answers on documents that several of them labelled.
+
+    `answers.documents` are places in the lists of predictions.
+    """
+
+    def __init__(self, performance: Performance, answers: Answers) -> None:
+        self.performance = performance
+        self.answers = answers.where(np.bincount(answers.documents)[answers.documents] > 1)
+        self.documents = len(np.unique(self.answers.documents))
+        votes: dict[int, list[int]] = {}
+        entries = list(zip(self.answers.documents.tolist(), self.answers.codes.tolist(), strict=True))
+        for document, code in entries:
+            votes.setdefault(document, []).append(code)
+        # Most documents repeat a few patterns of votes, so each is worked out once.
+        ballots = {document: tuple(sorted(codes)) for document, codes in votes.items()}
+        cases: dict[tuple[tuple[int, ...], int], int] = {}
+        self.cases = [cases.setdefault((ballots[document], code), len(cases)) for document, code in entries]
+        self.own = [answers.values[code] for _, code in cases]
+        self.others = [self._without(ballot, code) for ballot, code in cases]
+
+    def _without(self, ballot: tuple[int, ...], code: int) -> list[Value]:
+        place = ballot.index(code)
+        return [self.answers.values[other] for other in ballot[:place] + ballot[place + 1 :]]
+
+    def human_baseline(self, name: str, models: Mapping[str, Sequence[Predictions]]) -> HumanBaseline:
+        """The annotators' score and each model's, which is the mean of its runs."""
+        if self.performance.metric(name).needs_scores:
+            return HumanBaseline(
+                Estimate.undefined("Annotators give no probabilities, which this metric needs.")
+            )
+        if not self.documents:
+            return HumanBaseline(Estimate.undefined("None of these documents has labels by two annotators."))
+        tied = [self.performance.references(others) for others in self.others]
+        ties = np.array([len(references) for references in tied])[self.cases]
+        entries = np.repeat(np.arange(len(ties)), ties)
+        documents, annotators = self.answers.documents[entries], self.answers.annotators[entries]
+        humans = Predictions(self.answers.values).take(self.answers.codes[entries])
+        runs = [Predictions(run.labels).take(documents) for own in models.values() for run in own]
+        reference = [value for case in self.cases for value in tied[case]]
+        tally = self.performance.tally(name, reference, [humans, *runs])
+        numbered = np.unique(documents, return_inverse=True)[1]
+        values, draws = panel_scores(tally, name, numbered, annotators, 1 / ties[entries])
+        rows, start = [], 1
+        for model, own in models.items():
+            value, drawn = (
+                values[start : start + len(own)].mean(),
+                draws[start : start + len(own)].mean(axis=0),
+            )
+            score = percentiles(value, drawn, undefined=tally.undefined)
+            lead = percentiles(value - values[0], drawn - draws[0], undefined=tally.undefined)
+            rows.append(AgainstHumans(model, score, lead))
+            start += len(own)
+        score = percentiles(values[0], draws[0], undefined=tally.undefined)
+        return HumanBaseline(score, self.documents, len(np.unique(annotators)), rows)
+
+    def stand_in(self, run: Predictions, baseline: Predictions, *, epsilon: float) -> StandIn:
+        closeness = self.performance.closeness
+        human = np.array(list(map(closeness, self.own, self.others)))[self.cases]
+
+        def verdict(predictions: Predictions) -> Verdict | None:
+            labels = predictions.take(self.answers.documents).labels
+            model = np.array(list(map(closeness, labels, (self.others[case] for case in self.cases))))
+            return alt_test(self.answers.annotators, human, model, epsilon=epsilon)
+
+        return StandIn(epsilon, self.documents, verdict(run), verdict(baseline))

@@ -1,0 +1,61 @@
+"""One number per document."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from annotation.errors import Invalid
+from annotation.question_types import Value
+from annotation.question_types.numeric import LARGEST, Numeric
+from evaluation.scoring.performance.base import Performance, Predictions
+from evaluation.scoring.performance.results import Report
+from evaluation.stats.metrics.numbers import Errors, Pearson, Spearman
+from evaluation.stats.metrics.resampling import SEED, Floats
+from evaluation.stats.metrics.tally import Tally
+
+MOST_POINTS = 2_000
+ANY_NUMBER = Numeric(key="number", min=1 - LARGEST, max=LARGEST - 1)
+
+
+class Regression(Performance):
+    names = ("rmse", "mae", "mse", "pearson", "spearman")
+    baseline_name = "Mean"
+
+    def read(self, cell: object, *, length: int, beyond_scale: bool = False) -> Value:
+        """A number off the scale is usually a mistake of units, but a linear model's is meant."""
+        try:
+            return self.question.read(cell, length=length)
+        except Invalid as error:
+            number = ANY_NUMBER.read(cell, length=length)
+            if beyond_scale:
+                return number
+            raise Invalid(f"{error} If the model means it, upload with `beyond_scale`.") from None
+
+    def tallies(
+        self, gold: Sequence[float], runs: Sequence[Predictions], beta: float | None
+    ) -> Iterator[Tally]:
+        truth, predicted = np.array(gold, dtype=float), np.array([run.labels for run in runs], dtype=float)
+        yield Errors(truth, predicted)
+        yield Pearson(truth, predicted)
+        yield Spearman(truth, predicted)
+
+    def illustrate(
+        self, report: Report, gold: Sequence[float], run: Predictions, tallies: list[Tally]
+    ) -> Report:
+        shown = np.random.default_rng(SEED).permutation(len(gold))[:MOST_POINTS].tolist()
+        return replace(report, points=[(float(gold[place]), float(run.labels[place])) for place in shown])
+
+    def baseline(self, gold: Sequence[float]) -> Predictions:
+        return Predictions([fmean(gold)] * len(gold))
+
+    def losses(self, gold: Sequence[float], labels: Sequence[float]) -> Floats:
+        return np.array([abs(a - b) for a, b in zip(gold, labels, strict=True)], dtype=float)
+
+    def references(self, answers: Sequence[float]) -> list[float]:
+        return [fmean(answers)]
+
+    def closeness(self, label: float, answers: Sequence[float]) -> float:
+        return -math.sqrt(fmean((answer - label) ** 2 for answer in answers))

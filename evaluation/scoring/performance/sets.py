@@ -1,0 +1,75 @@
+"""Any number of categories per document."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+
+from evaluation.scoring.performance.base import Predictions, stacked_scores
+from evaluation.scoring.performance.curves import with_curves
+from evaluation.scoring.performance.items import ItemPerformance
+from evaluation.scoring.performance.metrics import OF_SCORES, averaged
+from evaluation.scoring.performance.results import Report
+from evaluation.stats.metrics.labels import Counts
+from evaluation.stats.metrics.means import Accuracy, Means
+from evaluation.stats.metrics.resampling import Floats, table
+from evaluation.stats.metrics.scores import Ranking, indicator_losses
+from evaluation.stats.metrics.tally import Tally
+
+
+class MultiLabelClassification(ItemPerformance[str]):
+    names = (
+        "macro_f1",
+        "micro_f1",
+        "accuracy",
+        "hamming_loss",
+        "macro_precision",
+        "macro_recall",
+        "micro_precision",
+        "micro_recall",
+        *averaged("weighted"),
+        *OF_SCORES,
+    )
+    takes_scores = True
+
+    def items(self, value: list[str]) -> set[str]:
+        return set(value)
+
+    def value(self, items: Iterable[str]) -> list[str]:
+        return sorted(items)
+
+    def indicators(self, values: Sequence[list[str]]) -> csr_array:
+        documents = np.repeat(np.arange(len(values)), [len(value) for value in values])
+        categories = [self.positions[key] for value in values for key in value]
+        return table(documents, categories, (len(values), len(self.keys)))
+
+    def tallies(
+        self, gold: Sequence[list[str]], runs: Sequence[Predictions], beta: float | None
+    ) -> Iterator[Tally]:
+        truth, predicted = self.indicators(gold), [self.indicators(run.labels) for run in runs]
+        wrong = np.array([abs(truth - labels).sum(axis=1) for labels in predicted])
+        yield Accuracy(wrong == 0)
+        yield Means({"hamming_loss": wrong / len(self.keys)})
+        counts = vstack([hstack([truth * labels, labels, truth]) for labels in predicted], format="csr")
+        yield Counts(csr_array(counts), np.arange(wrong.size).reshape(wrong.shape), beta=beta)
+        if (scores := stacked_scores(runs)) is not None:
+            chosen = truth.astype(bool).toarray()
+            yield indicator_losses(chosen, scores)
+            yield Ranking(chosen, scores)
+
+    def illustrate(
+        self, report: Report, gold: Sequence[list[str]], run: Predictions, tallies: list[Tally]
+    ) -> Report:
+        return with_curves(report, tallies, self.keys)
+
+    def baseline(self, gold: Sequence[list[str]]) -> Predictions:
+        shares = self.indicators(gold).sum(axis=0) / len(gold)
+        return Predictions(
+            [self.references(gold)[0]] * len(gold), np.broadcast_to(shares, (len(gold), len(shares)))
+        )
+
+    def confidences(self, gold: Sequence[list[str]], run: Predictions) -> Floats | None:
+        """Of the yes-or-no decision that is furthest from gold."""
+        if run.scores is None:
+            return None
+        return np.asarray(np.abs(run.scores - self.indicators(gold).toarray()).max(axis=1))

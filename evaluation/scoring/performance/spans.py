@@ -1,0 +1,53 @@
+"""Marked stretches of the text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from annotation.question_types.spans import Span, in_order
+from evaluation.scoring.performance.base import Predictions
+from evaluation.scoring.performance.items import ItemPerformance
+from evaluation.scoring.performance.metrics import OVERLAP, averaged
+from evaluation.stats.metrics.labels import Counts
+from evaluation.stats.metrics.resampling import table
+from evaluation.stats.metrics.tally import Tally
+from evaluation.stats.span_matching import exact_matches, overlap_matches
+
+Mark: TypeAlias = tuple[int, int, str]
+
+
+class SpanExtraction(ItemPerformance[Mark]):
+    names = (*averaged("micro", "macro", "weighted"), *averaged("micro", "macro", "weighted", prefix=OVERLAP))
+    baseline_name = "No spans"
+
+    def items(self, value: list[Span]) -> set[Mark]:
+        return {(span["start"], span["end"], span["category"]) for span in value}
+
+    def value(self, items: Iterable[Mark]) -> list[Span]:
+        return in_order(items)
+
+    def tallies(
+        self, gold: Sequence[list[Span]], runs: Sequence[Predictions], beta: float | None
+    ) -> Iterator[Tally]:
+        truth = [self.items(value) for value in gold] * len(runs)
+        predicted = [self.items(value) for run in runs for value in run.labels]
+        size, rows = len(self.keys), np.arange(len(truth)).reshape(len(runs), -1)
+        marked = [
+            (row, self.positions[key] + part * size)
+            for part, answers in ((1, predicted), (2, truth))
+            for row, marks in enumerate(answers)
+            for _, _, key in marks
+        ]
+        for prefix, match in (("", exact_matches), (OVERLAP, overlap_matches)):
+            hits = [
+                (row, self.positions[key])
+                for row, (a, b) in enumerate(zip(truth, predicted, strict=True))
+                if a and b
+                for key in match(a, b).elements()
+            ]
+            documents, columns = np.reshape(hits + marked, (-1, 2)).T
+            yield Counts(table(documents, columns, (rows.size, 3 * size)), rows, beta=beta, prefix=prefix)
+
+    def baseline(self, gold: Sequence[list[Span]]) -> Predictions:
+        return Predictions([[]] * len(gold))

@@ -1,0 +1,1 @@
+"""How well predictions match gold, with intervals."""

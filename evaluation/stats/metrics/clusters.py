@@ -1,0 +1,53 @@
+"""How well groups that a model found by itself line up with the gold categories."""
+
+from functools import partial
+
+import numpy as np
+from scipy.special import entr
+from sklearn.metrics import adjusted_mutual_info_score
+
+from evaluation.stats.metrics.labels import confusion_cells
+from evaluation.stats.metrics.resampling import Floats, Ints, margin
+from evaluation.stats.metrics.tally import Tally, ratio
+
+ROUNDING = 1e-12
+NAMES = ("v_measure", "homogeneity", "completeness", "mutual_information", "normalized_mutual_information")
+
+
+class Information(Tally):
+    """Mutual information I = H(G) + H(C) − H(G, C), in nats, and what is made of it.
+
+    Homogeneity is I/H(G), completeness I/H(C), and the V-measure their harmonic mean (Rosenberg &
+    Hirschberg 2007), which is also I normalised by the mean entropy. The adjusted form (Vinh, Epps & Bailey
+    2010) discounts what random clusters of the same sizes would get; resamples keep that share fixed.
+
+    >>> information = Information(np.array([0, 0, 1, 1]), np.array([[0, 0, 1, 2]]))
+    >>> round(information.value("homogeneity"), 4), round(information.value("v_measure"), 4)
+    (1.0, 0.8)
+    """
+
+    def __init__(self, gold: Ints, clusters: Ints) -> None:
+        self.gold, self.clusters = gold, clusters
+        golds, found, rows = confusion_cells(gold, clusters)
+        self.margins = [margin(golds), margin(found)]
+        statistics = {name: partial(self._measure, name) for name in NAMES}
+        statistics["adjusted_mutual_information"] = statistics["v_measure"]
+        super().__init__(margin(np.arange(len(golds))), rows, statistics)
+
+    def _measure(self, name: str, totals: Floats) -> Floats:
+        shares = ratio(totals, totals.sum(axis=1, keepdims=True))
+        gold, clusters = (entr(shares @ side).sum(axis=1) for side in self.margins)
+        shared: Floats = np.maximum(gold + clusters - entr(shares).sum(axis=1), 0)
+        if name == "mutual_information":
+            return shared
+        whole = {"homogeneity": gold, "completeness": clusters}.get(name, (gold + clusters) / 2)
+        return np.minimum(ratio(shared, np.where(whole > ROUNDING, whole, 0), otherwise=1), 1)
+
+    def value(self, name: str, model: int = 0) -> float:
+        if name == "adjusted_mutual_information":
+            return float(adjusted_mutual_info_score(self.gold, self.clusters[model]))
+        return super().value(name, model)
+
+    def shift(self, name: str, model: int, draws: Floats) -> float:
+        """Repeated documents inflate mutual information, so the draws are centred on the value."""
+        return self.value(name, model) - float(np.median(draws))

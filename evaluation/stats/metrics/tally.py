@@ -1,0 +1,101 @@
+"""A metric as a function of sums over documents: the one form that intervals and tests all work on."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+from evaluation.stats.estimate import Estimate
+from evaluation.stats.metrics.resampling import DRAWS, Floats, Ints, Units, weighted_totals, with_replacement
+
+Statistic: TypeAlias = Callable[[Floats], Floats]
+"""From summed features (samples × features) to the metric of each sample; NaN where it is undefined."""
+
+Name = TypeVar("Name")
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
+    """top / bottom, or `otherwise` where there is nothing to divide by."""
+    top, bottom = np.broadcast_arrays(top, bottom)
+    quotient = np.full_like(top, otherwise, dtype=float)
+    np.divide(top, bottom, out=quotient, where=bottom > 0)
+    return quotient
+
+
+def percentiles(value: float, draws: Floats, *, undefined: str, note: str | None = None) -> Estimate:
+    """The value, with the middle 95% of those draws in which it is defined."""
+    if np.isnan(value):
+        return Estimate.undefined(undefined)
+    draws = draws[~np.isnan(draws)]
+    if not len(draws):
+        return Estimate(float(value), note=note)
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return Estimate.within(value, low, high, note=note)
+
+
+def evaluate(
+    statistics: Mapping[Name, Statistic], weights: Floats, features: csr_array
+) -> dict[Name, Floats]:
+    """Each statistic under each row of weights."""
+    parts: dict[Name, list[Floats]] = {name: [] for name in statistics}
+    for totals in weighted_totals(weights, features):
+        for name, statistic in statistics.items():
+            parts[name].append(statistic(totals))
+    return {name: np.concatenate(found) for name, found in parts.items()}
+
+
+class Tally:
+    """What each document adds to a family of metrics, under one or more models.
+
+    Under model m, document i adds the features `patterns[rows[m, i]]`. All models share the features, and so
+    the list of categories, which makes them comparable.
+    """
+
+    undefined = "There is nothing to score."
+    """Why a statistic of this family can be undefined."""
+
+    def __init__(self, patterns: csr_array, rows: Ints, statistics: Mapping[str, Statistic]) -> None:
+        self.patterns, self.rows, self.statistics = patterns, rows, statistics
+
+    def totals(self, model: int) -> Floats:
+        """The features summed over the real documents, as one sample: 1 × features."""
+        counts = np.bincount(self.rows[model], minlength=self.patterns.shape[0])
+        return np.asarray(counts[None] @ self.patterns, dtype=float)
+
+    def value(self, name: str, model: int = 0) -> float:
+        return float(self.statistics[name](self.totals(model))[0])
+
+    def sample(self, model: int, draws: int) -> tuple[Floats, csr_array]:
+        """The weights behind one model's intervals, and what they weigh."""
+        units = Units.of(self.patterns, self.rows[[model]])
+        return with_replacement(units.counts, draws), units.features[0]
+
+    def estimates(self, *names: str, model: int = 0, draws: int = DRAWS) -> dict[str, Estimate]:
+        """The named metrics, or all, each with its bootstrap interval."""
+        statistics = {name: self.statistics[name] for name in names or self.statistics}
+        drawn = evaluate(statistics, *self.sample(model, draws))
+        return {
+            name: percentiles(
+                self.value(name, model),
+                drawn[name] + self.shift(name, model, drawn[name]),
+                undefined=self.undefined,
+                note=self.note(name, model),
+            )
+            for name in statistics
+        }
+
+    def joint_draws(self, name: str, models: list[int]) -> Floats:
+        """The metric of several models on the same bootstrap samples: models × draws."""
+        units = Units.of(self.patterns, self.rows[models])
+        weights = with_replacement(units.counts)
+        drawn = [evaluate({name: self.statistics[name]}, weights, part)[name] for part in units.features]
+        return np.array([one + self.shift(name, m, one) for m, one in zip(models, drawn, strict=True)])
+
+    def shift(self, name: str, model: int, draws: Floats) -> float:
+        """What to add to the draws. Where the features are binned, they vary rightly but lie a little off."""
+        return self.value(name, model) - float(self.statistics[name](self.totals(model))[0])
+
+    def note(self, name: str, model: int) -> str | None:
+        return None

@@ -1,0 +1,149 @@
+"""Tests of two models on the same documents: could other documents have turned the result round?"""
+
+import math
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from scipy.stats import binom, norm, rankdata
+
+from evaluation.stats.estimate import Estimate
+from evaluation.stats.metrics.means import Accuracy
+from evaluation.stats.metrics.resampling import SEED, Floats, Ints, Units, weighted_totals
+from evaluation.stats.metrics.scores import Ranking
+from evaluation.stats.metrics.tally import Tally, percentiles
+from evaluation.stats.significance.finding import DETECTABLE, Alternative, Finding, p_value
+
+PERMUTATIONS = 9_999
+ROUNDING = 1e-12
+
+
+def difference(tally: Tally, name: str, a: list[int], b: list[int]) -> tuple[Estimate, float]:
+    """The mean metric of runs `a` less that of runs `b`, with its paired bootstrap interval; and its SE."""
+    signs = np.array([1 / len(a)] * len(a) + [-1 / len(b)] * len(b))
+    value = np.mean([tally.value(name, run) for run in a]) - np.mean([tally.value(name, run) for run in b])
+    draws = signs @ tally.joint_draws(name, a + b)
+    draws = draws[~np.isnan(draws)]
+    error = float(draws.std()) if len(draws) else 0.0
+    return percentiles(float(value), draws, undefined=tally.undefined), error if error > ROUNDING else 0.0
+
+
+def mcnemar(tally: Accuracy, a: int, b: int, alternative: Alternative = "two-sided") -> float:
+    """McNemar's (1947) exact test: where just one model is right, which one is Binomial(n, ½).
+
+    >>> round(mcnemar(Accuracy(np.array([[1] * 6 + [0], [0] * 6 + [1]], dtype=bool)), 0, 1), 6)
+    0.125
+    """
+    only_a, only_b = (tally.right[a] > tally.right[b]).sum(), (tally.right[a] < tally.right[b]).sum()
+    less, greater = (binom.cdf(int(wins), int(only_a + only_b), 0.5) for wins in (only_a, only_b))
+    return p_value(less, greater, alternative)
+
+
+def detectable_accuracy(tally: Accuracy, a: int, b: int) -> float:
+    """2.8·√(q/n), where q is the share of the n documents on which just one model is right."""
+    return DETECTABLE * math.sqrt((tally.right[a] != tally.right[b]).mean() / tally.right.shape[1])
+
+
+def delong(tally: Ranking, a: int, b: int, alternative: Alternative = "two-sided") -> float | None:
+    """The test of DeLong, DeLong & Clarke-Pearson (1988) for two ROC areas of one category.
+
+    A positive's placement is the share of negatives that it outscores, and a negative's likewise. The
+    variance of the difference is var(Δ placements)/n summed over the two kinds. Needs two of each kind.
+
+    >>> scores = np.array([[0.9, 0.8, 0.7, 0.3, 0.2, 0.1], [0.9, 0.2, 0.4, 0.8, 0.3, 0.1]])
+    >>> round(delong(Ranking(np.arange(6)[:, None] < 3, scores[:, :, None]), 0, 1), 3)
+    0.221
+    """
+    positive, scores = tally.truth[:, 0], tally.scores[[a, b], :, 0]
+    if min(positive.sum(), (~positive).sum()) < 2:
+        return None
+    ranks, variance = rankdata(scores, axis=1), 0.0
+    for kind in (positive, ~positive):
+        placements = (ranks[:, kind] - rankdata(scores[:, kind], axis=1)) / (~kind).sum()
+        variance += (placements[0] - placements[1]).var(ddof=1) / kind.sum()
+    return _normal(tally.value("roc_auc", a) - tally.value("roc_auc", b), variance, alternative)
+
+
+def _normal(gap: float, variance: float, alternative: Alternative) -> float | None:
+    if variance < ROUNDING**2:
+        return 1.0 if abs(gap) < ROUNDING else None
+    z = gap / math.sqrt(variance)
+    return p_value(norm.cdf(z), norm.sf(z), alternative)
+
+
+def permutation(
+    tally: Tally,
+    name: str,
+    a: int,
+    b: int,
+    alternative: Alternative = "two-sided",
+    draws: int = PERMUTATIONS,
+) -> float | None:
+    """The paired permutation test (Noreen 1989): swap the two models' predictions on random documents.
+
+    p = (1 + #{|Δ*| ≥ |Δ|}) / (1 + draws), or exact where all the swaps are fewer than the draws. For a mean
+    of losses this flips the signs of the documents' differences.
+
+    >>> right = Accuracy(np.array([[1] * 6 + [0], [0] * 6 + [1]], dtype=bool))
+    >>> round(permutation(right, "accuracy", 0, 1), 6)
+    0.125
+    """
+    statistic, first, second = tally.statistics[name], tally.totals(a), tally.totals(b)
+    observed = float(statistic(first)[0] - statistic(second)[0])
+    if math.isnan(observed):
+        return None
+    rows = tally.rows[[a, b]]
+    units = Units.of(tally.patterns, rows[:, rows[0] != rows[1]])
+    moves = units.features[1] - units.features[0]
+    differ = np.flatnonzero(abs(moves).sum(axis=1))
+    if not len(differ):
+        return 1.0
+    swaps, chances = _swaps(units.counts[differ], draws)
+    moved = weighted_totals(swaps, moves[differ])
+    drawn = np.concatenate([statistic(first + part) - statistic(second - part) for part in moved])
+    direction = {"two-sided": np.abs, "greater": np.positive, "less": np.negative}[alternative]
+    # A swap that leaves the metric undefined counts as extreme, which errs on the side of caution.
+    milder = direction(drawn) < direction(observed) - ROUNDING * abs(statistic(first)[0]) - ROUNDING * abs(
+        observed
+    )
+    return float(min(1, chances[~milder].sum()))
+
+
+def _swaps(counts: Ints, draws: int) -> tuple[Floats, Floats]:
+    """How many copies of each unit are swapped, in each of several cases; and each case's probability."""
+    if np.log(counts + 1).sum() <= math.log(draws):
+        swaps = np.array(list(product(*(range(count + 1) for count in counts))), dtype=float)
+        return swaps, np.prod(binom.pmf(swaps, counts, 0.5), axis=1)
+    rng = np.random.default_rng(SEED)
+    swaps = rng.integers(2, size=(draws + 1, len(counts)), dtype=np.int8).astype(float)
+    swaps[:, counts > 1] = rng.binomial(counts[counts > 1], 0.5, size=(draws + 1, (counts > 1).sum()))
+    swaps[0] = 0  # What was observed is one of the cases.
+    return swaps, np.full(draws + 1, 1 / (draws + 1))
+
+
+def seeds_and_documents(
+    tally: Tally, name: str, a: list[int], b: list[int], alternative: Alternative = "two-sided"
+) -> Finding:
+    """A z-test that allows for other seeds and other documents at once.
+
+    Its variance is s²/runs for each model with several runs, plus the bootstrap variance of the difference
+    between the models' means.
+
+    >>> right = np.arange(100) >= np.array([[10], [12], [30]])
+    >>> seeds_and_documents(Accuracy(right), "accuracy", [0, 1], [2]).p_value < 0.001
+    True
+    """
+    gap, error = difference(tally, name, a, b)
+    if gap.value is None:
+        return Finding(gap, None, note=gap.reason)
+    scores = ([tally.value(name, run) for run in runs] for runs in (a, b) if len(runs) > 1)
+    variance = error**2 + float(sum(np.var(values, ddof=1) / len(values) for values in scores))
+    error = math.sqrt(variance)
+    margin = float(norm.ppf(0.975)) * error
+    finding = Finding(
+        Estimate.within(gap.value, gap.value - margin, gap.value + margin),
+        _normal(gap.value, variance, alternative),
+    )
+    if error < ROUNDING:
+        return replace(finding, note="The difference is the same on every document and seed.")
+    return replace(finding, detectable=DETECTABLE * error, statistic=gap.value / error)

@@ -1,0 +1,63 @@
+"""What a significance test says."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from evaluation.stats.estimate import Estimate
+
+Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
+
+LEVEL = 0.05
+DETECTABLE = 2.8
+"""The standard errors at which a two-sided test at `LEVEL` finds a difference four times in five."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    difference: Estimate
+    """The first model's metric less the second's."""
+    p_value: float | None
+    """None if the test can't be made, and then `note` says why."""
+    detectable: float | None = None
+    """The smallest true difference that data like these would probably reveal."""
+    statistic: float | None = None
+    degrees_of_freedom: float | None = None
+    hedges_g: float | None = None
+    note: str | None = None
+
+
+def p_value(less: float, greater: float, alternative: Alternative) -> float:
+    """From the two tail probabilities of the observed statistic.
+
+    >>> p_value(0.99, 0.01, "two-sided")
+    0.02
+    """
+    return float({"less": less, "greater": greater}.get(alternative, min(1, 2 * min(less, greater))))
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """The alt-test of a model against one annotator."""
+
+    annotator: int
+    documents: int
+    advantage: float
+    """The share of documents on which the model is at least as close to the others as this annotator is."""
+    p_value: float
+    """Corrected for the number of annotators."""
+    won: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The alt-test of a model against all annotators."""
+
+    winning_rate: float
+    advantage: float
+    annotators: list[Replacement]
+    left_out: int
+    """Annotators with too few documents to be tested."""
+
+    @property
+    def passed(self) -> bool:
+        return self.winning_rate >= 0.5

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from annotation.errors import Invalid
+from annotation.question_types import parse_question
+from evaluation.scoring.performance.base import Predictions
+from evaluation.scoring.performance.classification import Classification
+from evaluation.scoring.performance.contest import Contest
+
+BINARY = Classification(parse_question({"key": "q", "type": "single_label", "categories": ["a", "b"]}))
+GOLD = ["a", "b"] * 100
+FOLDS = np.split(np.arange(200), 5)
+
+
+def run(right, seed=0):
+    rng = np.random.default_rng(seed)
+    of_gold = np.where(rng.random(200) < right, 1, -1) * rng.uniform(0.01, 0.49, 200) + 0.5
+    of_b = np.where(np.array(GOLD) == "b", of_gold, 1 - of_gold)
+    return Predictions(["ab"[p > 0.5] for p in of_b.tolist()], np.column_stack([1 - of_b, of_b]))
+
+
+def seeds(right, *numbers):
+    return {seed: run(right, seed) for seed in numbers}
+
+
+@pytest.mark.parametrize(
+    ("metric", "a", "b", "folds", "test"),
+    [
+        ("accuracy", seeds(0.9, 1), seeds(0.7, 2), (), "mcnemar"),
+        ("macro_f1", seeds(0.9, 1), seeds(0.7, 2), (), "permutation"),
+        ("log_loss", seeds(0.9, 1), seeds(0.7, 2), (), "permutation"),
+        ("average_precision", seeds(0.9, 1), seeds(0.7, 2), (), "permutation"),
+        ("roc_auc", seeds(0.9, 1), seeds(0.7, 2), (), "delong"),
+        ("accuracy", seeds(0.9, 1, 2, 3), seeds(0.7, 4, 5, 6), (), "welch"),
+        ("accuracy", seeds(0.9, 1, 2, 3), seeds(0.7, 4), (), "z"),
+        ("accuracy", {1: run(0.9), 2: run(0.9)}, {1: run(0.7), 2: run(0.7)}, (), "z"),
+        ("accuracy", seeds(0.9, 1), seeds(0.6, 2), FOLDS, "corrected_t"),
+        ("accuracy", seeds(0.9, 1, 2), seeds(0.6, 3), FOLDS, "corrected_t"),
+        ("accuracy", seeds(1, 1), {None: BINARY.baseline(GOLD)}, FOLDS, "mcnemar"),
+    ],
+)
+def test_the_default_test_fits_what_was_uploaded(metric, a, b, folds, test):
+    contest = Contest(BINARY, metric, GOLD, {"a": a, "b": b}, folds)
+    comparison = contest.compare("a", "b")
+    assert comparison.test == test
+    assert comparison.finding.p_value < 0.05
+    assert all(contest.compare("a", "b", other).test == other for other in contest.tests("a", "b"))
+
+
+def test_pairs_are_matched_by_seed_whatever_their_order():
+    contest = Contest(BINARY, "accuracy", GOLD, {"a": seeds(0.9, 1, 2, 3), "b": seeds(0.8, 3, 1, 2)})
+    a, b = ([np.mean(np.equal(run(right, seed).labels, GOLD)) for seed in (1, 2, 3)] for right in (0.9, 0.8))
+    assert contest.compare("a", "b", "paired_t").finding.p_value == pytest.approx(
+        stats.ttest_rel(a, b).pvalue
+    )
+
+
+@pytest.mark.parametrize(
+    ("test", "needs"),
+    [
+        ("welch", "two or more runs"),
+        ("delong", "ROC-AUC"),
+        ("corrected_t", "folds"),
+        ("wilcoxon", "same seeds"),
+    ],
+)
+def test_a_test_that_doesnt_fit_says_what_it_needs(test, needs):
+    contest = Contest(BINARY, "accuracy", GOLD, {"a": seeds(0.9, 1), "b": seeds(0.8, 2)})
+    with pytest.raises(Invalid, match=f"{needs}.*mcnemar, permutation"):
+        contest.compare("a", "b", test)
+
+
+def test_a_metric_of_scores_needs_them_from_both():
+    models = {"a": seeds(0.9, 1), "b": {None: Predictions(GOLD)}}
+    with pytest.raises(Invalid, match="needs a score"):
+        Contest(BINARY, "log_loss", GOLD, models).compare("a", "b")
+
+
+def test_standings_group_the_models_that_cannot_be_told_apart():
+    models = {"guess": {None: BINARY.baseline(GOLD)}, "one": seeds(0.9, 1), "two": seeds(0.9, 2, 3)}
+    standings = Contest(BINARY, "accuracy", GOLD, models).standings()
+    assert {row.model: row.groups for row in standings} == {"one": [0], "two": [0], "guess": [1]}
+    assert standings[-1].score.value == 0.5

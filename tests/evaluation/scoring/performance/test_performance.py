@@ -1,0 +1,170 @@
+"""What the scoring of every type of question must do, and what is particular to each."""
+
+import msgspec
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from annotation.errors import Invalid
+from annotation.question_types import parse_question
+from evaluation.scoring.answers import Answers
+from evaluation.scoring.performance.base import Predictions
+from evaluation.scoring.performance.classification import Classification
+from evaluation.scoring.performance.contest import Contest
+from evaluation.scoring.performance.humans import Panel
+from evaluation.scoring.performance.ordinal import OrdinalClassification
+from evaluation.scoring.performance.regression import Regression
+from evaluation.scoring.performance.results import Comparison, Report
+from evaluation.scoring.performance.sets import MultiLabelClassification
+from evaluation.scoring.performance.spans import SpanExtraction
+
+
+def question(kind, keys="abc"):
+    return parse_question({"key": "q", "type": kind, "categories": list(keys)})
+
+
+def spans(*marks):
+    return [{"start": start, "end": end, "category": key} for start, end, key in marks]
+
+
+SINGLE = Classification(question("single_label"))
+SETS = MultiLabelClassification(question("multi_label"))
+SPANS = SpanExtraction(question("spans"))
+NUMBERS = Regression(parse_question({"key": "q", "type": "numeric", "min": 1, "max": 9}))
+TYPES = {
+    "single_label": (SINGLE, ["a", "b", "c"]),
+    "ordinal": (OrdinalClassification(question("ordinal")), ["a", "b", "c"]),
+    "multi_label": (SETS, [[], ["a"], ["a", "b"], ["b", "c"]]),
+    "numeric": (NUMBERS, [1, 2.5, 4, 9]),
+    "spans": (SPANS, [[], spans((0, 4, "a")), spans((1, 4, "a"), (5, 9, "b"))]),
+    "clusters": (SINGLE.clustering(), ["a", "b", "c"]),
+}
+every_type = pytest.mark.parametrize(("performance", "values"), TYPES.values(), ids=TYPES)
+
+
+def noisy(values, right, seed, size=60):
+    rng = np.random.default_rng(seed)
+    return [values[(i if rng.random() < right else rng.integers(99)) % len(values)] for i in range(size)]
+
+
+@every_type
+def test_gold_against_itself_is_perfect(performance, values):
+    gold = noisy(values, 1, 0)
+    report = performance.report(gold, Predictions(gold))
+    assert list(report.metrics) == [metric.name for metric in performance.metrics if not metric.needs_scores]
+    for name, estimate in report.metrics.items():
+        if name != "mutual_information":
+            assert estimate.value == pytest.approx(int(performance.metric(name).higher_is_better)), name
+    assert not performance.losses(gold, gold).any()
+
+
+@every_type
+@pytest.mark.parametrize("size", [1, 2, 60])
+def test_any_report_is_plain_json(performance, values, size):
+    gold = noisy(values, 1, 0, size)
+    for run in (performance.baseline(gold), Predictions(noisy(values, 0.3, 1, size))):
+        report = performance.report(gold, run, beta=2)
+        assert msgspec.json.decode(msgspec.json.encode(report), type=Report) == report
+        for estimate in report.metrics.values():
+            assert estimate.reason or estimate.low <= estimate.value <= estimate.high
+
+
+@every_type
+def test_a_good_model_beats_a_poor_one_on_every_metric(performance, values):
+    gold = noisy(values, 1, 0)
+    models = {
+        name: {None: Predictions(noisy(values, right, 1))} for name, right in (("poor", 0.1), ("good", 0.95))
+    }
+    for metric in performance.metrics:
+        if not metric.needs_scores:
+            contest = Contest(performance, metric.name, gold, models)
+            comparison = contest.compare("good", "poor")
+            assert contest.ranking() == ["good", "poor"]
+            assert comparison.finding.p_value < 0.01, metric.name
+            assert (comparison.finding.difference.low > 0) == metric.higher_is_better
+    assert msgspec.json.decode(msgspec.json.encode(comparison), type=Comparison) == comparison
+
+
+@pytest.mark.parametrize("kind", list(TYPES)[:-1])
+def test_a_model_as_good_as_the_annotators_ties_with_them_and_can_stand_in(kind):
+    performance, values = TYPES[kind]
+    rows = [(i, who, value) for who in range(3) for i, value in enumerate(noisy(values, 0.8, who, 400))]
+    panel, model = Panel(performance, Answers.of(rows)), Predictions(noisy(values, 0.8, 9, 400))
+    [row] = panel.human_baseline(performance.names[0], {"model": [model]}).models
+    assert row.lead.low < 0 < row.lead.high
+    verdicts = panel.stand_in(model, performance.baseline(noisy(values, 1, 0, 400)), epsilon=0.2)
+    assert verdicts.model.passed
+    assert not verdicts.baseline.passed
+
+
+def test_the_human_baseline_leaves_each_annotator_out_and_splits_ties():
+    votes = ["aab", "aaa", "ab", "c"]
+    answers = Answers.of((i, who, vote) for i, row in enumerate(votes) for who, vote in enumerate(row))
+    found = Panel(SINGLE, answers).human_baseline("accuracy", {"m": [Predictions(list("aabc"))]})
+    assert (found.documents, found.annotators) == (3, 3)
+    assert found.score.value == pytest.approx((0.5 + 0.5 + 0 + 3 + 0) / 8)
+    assert found.models[0].score.value == pytest.approx((0.5 + 0.5 + 1 + 3 + 1) / 8)
+
+
+def test_without_overlap_there_is_no_human_baseline():
+    for rows in ([], [(0, 1, "a")]):
+        panel, run = Panel(SINGLE, Answers.of(rows)), Predictions(["a"])
+        assert "two annotators" in panel.human_baseline("accuracy", {}).score.reason
+        assert panel.stand_in(run, run, epsilon=0.2).model is None
+
+
+def test_label_sets_match_scikit_learn():
+    rng = np.random.default_rng(0)
+    truth = rng.random((200, 3)) < 0.3
+    scores = (truth + 2 * rng.random(truth.shape)) / 3
+    gold, labels = ([list(np.array(list("abc"))[row]) for row in chosen] for chosen in (truth, scores > 0.5))
+    found = SETS.report(gold, Predictions(labels, scores)).metrics
+    wanted = {
+        "accuracy": metrics.accuracy_score(truth, scores > 0.5),
+        "hamming_loss": metrics.hamming_loss(truth, scores > 0.5),
+        "micro_f1": metrics.f1_score(truth, scores > 0.5, average="micro"),
+        "macro_recall": metrics.recall_score(truth, scores > 0.5, average="macro"),
+        "roc_auc": metrics.roc_auc_score(truth, scores),
+        "log_loss": metrics.log_loss(truth.ravel(), scores.ravel()),
+    }
+    assert {name: found[name].value for name in wanted} == pytest.approx(wanted)
+
+
+def test_spans_are_scored_exactly_and_by_overlap():
+    gold = [spans((0, 4, "a"), (5, 9, "b")), spans((0, 9, "a"))]
+    run = Predictions([spans((0, 4, "a"), (5, 9, "a")), spans((0, 3, "a"), (4, 9, "a"))])
+    report = SPANS.report(gold, run)
+    assert report.metrics["micro_f1"].value == pytest.approx(2 * 1 / (3 + 4))
+    assert report.metrics["overlap_micro_f1"].value == pytest.approx(2 * 2 / (3 + 4))
+    assert [(row.key, row.gold, row.predicted) for row in report.tables[1].rows] == [("a", 2, 4), ("b", 1, 0)]
+
+
+@pytest.mark.parametrize(
+    ("keys", "positive"), [(["0", "1"], "1"), (["yes", "no"], "yes"), (["a", "not a"], "a")]
+)
+def test_of_two_categories_the_positive_one_is_ranked(keys, positive):
+    run = Predictions(keys, np.eye(2))
+    report = Classification(question("single_label", keys)).report(keys, run)
+    assert [curves.key for curves in report.curves] == [positive]
+    assert positive in report.metrics["average_precision"].note
+
+
+def test_the_areas_name_the_categories_that_they_leave_out():
+    report = SINGLE.report(["a", "b"], Predictions(["a", "b"], np.eye(3)[:2]))
+    assert "“c”" in report.metrics["roc_auc"].note
+
+
+def test_scores_are_completed_and_must_sum_to_one():
+    scores, problems = SINGLE.complete(np.array([[0.5, 0.5, np.nan], [0.33, 0.33, 0.33], [0.9, 0.9, 0]]))
+    assert scores[0].tolist() == [0.5, 0.5, 0]
+    assert list(problems) == [2]
+    binary = Classification(question("single_label", "ab"))
+    assert binary.complete(np.array([[np.nan, 0.75]]))[0].tolist() == [[0.25, 0.75]]
+
+
+def test_a_number_off_the_scale_is_scored_only_if_meant():
+    with pytest.raises(Invalid, match=r"outside the scale.*beyond_scale"):
+        NUMBERS.read("9.2", length=0)
+    assert NUMBERS.read("9.2", length=0, beyond_scale=True) == 9.2
+    with pytest.raises(Invalid, match=r"not a number\.$"):
+        NUMBERS.read("nan", length=0, beyond_scale=True)

@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from sklearn import metrics
+
+from evaluation.stats.metrics.labels import Counts, LabelCounts, Steps
+from evaluation.stats.metrics.means import Accuracy
+
+
+def from_table(table):
+    """Gold and predictions from a table whose rows are predictions."""
+    predicted, gold = np.nonzero(table)
+    counts = np.array(table)[predicted, gold]
+    return np.repeat(gold, counts), np.repeat(predicted, counts)[None]
+
+
+def noisy(rng, documents, categories, right=0.7):
+    gold = rng.integers(categories, size=documents)
+    return gold, np.where(rng.random(documents) < right, gold, rng.integers(categories, size=documents))
+
+
+# The first three tables are from the lecture "Experimental Setup and Evaluation" (CMSC 678, UMBC), the last
+# from "Evaluation & Statistical significance testing" (Glavaš & Keller 2023).
+LECTURES = [
+    (
+        [[80, 9, 11], [7, 86, 7], [2, 8, 9]],
+        {"macro_f1": 0.695051944927, "weighted_f1": 0.790776569387, "balanced_accuracy": 0.689053731379},
+        0.799086757991,
+        {
+            "precision": [0.8, 0.86, 0.473684210526],
+            "recall": [0.898876404494, 0.834951456311, 0.333333333333],
+            "f1": [0.846560846561, 0.847290640394, 0.391304347826],
+        },
+    ),
+    (
+        [[30, 40, 30], [25, 30, 50], [30, 35, 35]],
+        {"macro_f1": 0.311873335129, "weighted_f1": 0.311506321419, "balanced_accuracy": 0.314334429424},
+        0.311475409836,
+        {
+            "precision": [0.3, 0.285714285714, 0.35],
+            "recall": [0.352941176471, 0.285714285714, 0.304347826087],
+            "f1": [0.324324324324, 0.285714285714, 0.325581395349],
+        },
+    ),
+    (
+        [[7, 3, 90], [4, 8, 88], [3, 7, 90]],
+        {"macro_f1": 0.249176890888, "weighted_f1": 0.450823109112, "balanced_accuracy": 0.426755113322},
+        0.35,
+        {
+            "precision": [0.07, 0.08, 0.9],
+            "recall": [0.5, 0.444444444444, 0.335820895522],
+            "f1": [0.122807017544, 0.135593220339, 0.489130434783],
+        },
+    ),
+    (
+        [[2962, 38], [0, 0]],
+        {"macro_f1": 0.49681314995, "weighted_f1": 0.981040366767, "balanced_accuracy": 0.5},
+        0.987333333333,
+        {"precision": [0.987333333333, 0], "recall": [1, 0], "f1": [0.993626299899, 0]},
+    ),
+]
+
+
+@pytest.mark.parametrize(("table", "averages", "accuracy", "per_category"), LECTURES)
+def test_confusion_tables_from_lectures(table, averages, accuracy, per_category):
+    gold, predicted = from_table(table)
+    counts = LabelCounts(gold, predicted)
+    assert {name: counts.value(name) for name in averages} == pytest.approx(averages, abs=1e-9)
+    assert Accuracy(gold == predicted).value("accuracy") == pytest.approx(accuracy, abs=1e-9)
+    rows = counts.per_category()
+    for name, values in per_category.items():
+        assert [row[name].value for row in rows] == pytest.approx(values, abs=1e-9)
+
+
+def test_macro_is_a_mean_and_micro_pools():
+    counts = Counts(csr_array([[10.0, 90, 20, 100, 20, 100]]), np.array([[0]]))
+    assert counts.value("macro_precision") == pytest.approx(0.7, abs=1e-9)
+    assert counts.value("micro_precision") == pytest.approx(0.833333333333, abs=1e-9)
+
+
+def test_categories_absent_from_one_side_count_as_zero_and_are_flagged():
+    counts = LabelCounts(np.array([0, 0, 0, 1, 1, 2]), np.array([[0, 0, 3, 1, 0, 0]]))
+    found, rows = counts.estimates(), counts.per_category()
+    assert counts.categories.tolist() == [0, 1, 2, 3]
+    assert [row["f1"].value for row in rows] == pytest.approx(
+        [0.571428571429, 0.666666666667, 0, 0], abs=1e-9
+    )
+    assert found["macro_precision"].value == pytest.approx(0.375, abs=1e-9)
+    assert found["macro_f1"].value == pytest.approx(0.309523809524, abs=1e-9)
+    assert found["balanced_accuracy"].value == pytest.approx(0.388888888889, abs=1e-9)
+    assert "never predicted" in rows[2]["precision"].note
+    assert "never predicted" in found["macro_precision"].note
+    assert found["micro_precision"].note is None
+
+
+def test_compared_models_share_one_list_of_categories():
+    gold = np.array([0, 0, 1, 1])
+    assert LabelCounts(gold, np.array([gold, [0, 0, 1, 2]])).value("macro_f1", 0) == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(("documents", "categories"), [(40, 9), (3000, 60)])
+def test_averages_match_scikit_learn(documents, categories):
+    gold, predicted = noisy(np.random.default_rng(1), documents, categories)
+    found = LabelCounts(gold, predicted[None], beta=2).estimates()
+    for average in ("macro", "micro", "weighted"):
+        wanted = metrics.precision_recall_fscore_support(
+            gold, predicted, beta=2, average=average, zero_division=0
+        )
+        for name, value in zip(("precision", "recall", "fbeta"), wanted, strict=False):
+            assert found[f"{average}_{name}"].value == pytest.approx(value)
+
+
+def test_a_flawless_small_sample_still_has_an_interval():
+    gold = np.arange(30) % 2
+    f1 = LabelCounts(gold, gold[None]).estimates()["macro_f1"]
+    assert f1.value == f1.high == 1
+    assert 0.8 < f1.low < 0.95
+
+
+def test_blocks_of_documents_give_the_interval_that_the_documents_would():
+    gold, predicted = noisy(np.random.default_rng(2), 20_000, 50)
+    micro = LabelCounts(gold, predicted[None]).estimates("micro_f1")["micro_f1"]
+    exact = Accuracy((gold == predicted)[None]).estimates()["accuracy"]
+    assert micro.high - micro.low == pytest.approx(exact.high - exact.low, rel=0.1)
+
+
+def test_steps_follow_the_declared_scale():
+    gold, predicted = np.array([0, 1, 4, 4, 0, 1, 1, 4]), np.array([[0, 4, 4, 1, 1, 1, 0, 4]])
+    assert Steps(gold, predicted, size=5).value("kappa_quadratic") == pytest.approx(0.562841530055, abs=1e-9)
+    constant = Steps(np.ones(5, dtype=int), np.ones((1, 5), dtype=int), size=3).estimates()
+    assert constant["kappa_quadratic"].value is None
+    assert constant["mae"].value == 0

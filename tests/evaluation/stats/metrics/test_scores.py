@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from scipy.special import softmax
+from sklearn import metrics
+
+from evaluation.stats.metrics.curves import MOST_POINTS, precision_recall, roc
+from evaluation.stats.metrics.scores import Ranking, label_losses
+
+
+def test_binary_scores_with_ties():
+    gold, ones = np.array([1, 0, 1, 1, 0, 0, 1, 0]), np.array([0.9, 0.8, 0.8, 0.6, 0.4, 0.4, 0.3, 0.1])
+    ranking = Ranking(gold[:, None] == 1, ones[None, :, None])
+    losses = label_losses(gold, np.column_stack([1 - ones, ones])[None])
+    assert ranking.value("roc_auc") == pytest.approx(0.71875, abs=1e-9)
+    assert ranking.value("average_precision") == pytest.approx(0.747023809524, abs=1e-9)
+    assert precision_recall(gold == 1, ones)[1] == pytest.approx(0.769345238095, abs=1e-9)
+    assert losses.value("log_loss") == pytest.approx(0.597469021336, abs=1e-9)
+    assert losses.value("brier") == pytest.approx(0.20875, abs=1e-9)
+
+
+def test_several_categories_match_scikit_learn():
+    rng = np.random.default_rng(0)
+    gold = rng.integers(4, size=1500)
+    truth = gold[:, None] == np.arange(4)
+    scores = softmax(truth + rng.normal(size=truth.shape).round(1), axis=1)
+    scores[0] = ~truth[0] / 3
+    found = Ranking(truth, scores[None]).estimates() | label_losses(gold, scores[None]).estimates()
+    wanted = {
+        "roc_auc": metrics.roc_auc_score(truth, scores),
+        "average_precision": metrics.average_precision_score(truth, scores),
+        "log_loss": metrics.log_loss(gold, scores),
+        "brier": ((scores - truth) ** 2).sum(axis=1).mean(),
+    }
+    for name, value in wanted.items():
+        assert found[name].value == pytest.approx(value)
+        assert found[name].low < value < found[name].high
+
+
+def test_binned_resampling_gives_the_interval_of_the_plain_bootstrap():
+    rng = np.random.default_rng(3)
+    truth = rng.random(1500) < 0.3
+    scores = truth + rng.normal(size=1500)
+    found = Ranking(truth[:, None], scores[None, :, None]).estimates()["average_precision"]
+    plain = [
+        metrics.average_precision_score(truth[i], scores[i]) for i in rng.integers(1500, size=(400, 1500))
+    ]
+    assert [found.low, found.high] == pytest.approx(np.quantile(plain, [0.025, 0.975]), abs=0.01)
+
+
+def test_categories_without_positives_are_left_out():
+    truth = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0]], dtype=bool)
+    ranking = Ranking(truth, truth[None].astype(float))
+    assert ranking.categories.tolist() == [0, 1]
+    assert ranking.value("roc_auc") == 1
+    assert Ranking(truth[:1], truth[None, :1].astype(float)).estimates()["roc_auc"].value is None
+
+
+def test_a_thinned_curve_keeps_its_ends_and_its_area():
+    rng = np.random.default_rng(0)
+    truth = rng.random(20_000) < 0.1
+    scores = 2 * truth + rng.normal(size=20_000)
+    points = roc(truth, scores)
+    assert len(points) <= MOST_POINTS
+    assert (points[0], points[-1]) == ((0, 0), (1, 1))
+    assert metrics.auc(*np.transpose(points)) == pytest.approx(metrics.roc_auc_score(truth, scores), abs=1e-3)
