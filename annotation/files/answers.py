@@ -45,8 +45,7 @@ class AnswerReader:
         if cell in self._remembered:
             return self._remembered[cell]
         value = self._read(cell, length)
-        fits_any_text = value is None or not any(part.stretch for part in self.question.parts(value))
-        if fits_any_text and len(self._remembered) < MOST_REMEMBERED:
+        if not self.question.marks_text and len(self._remembered) < MOST_REMEMBERED:
             self._remembered[cell] = value
         return value
 

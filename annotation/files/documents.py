@@ -96,20 +96,24 @@ class Register:
         stored: StoredTexts,
         findings: Findings,
         *,
+        exact: bool = False,
         creating: bool = True,
     ) -> None:
+        """Unless texts must be `exact`, for the sake of offsets, two that differ only in spacing are one."""
+        self.exact = exact
         self.table, self.stored, self.findings, self.creating = table, stored, findings, creating
         self.id_column = table.choose(options.id, "id")
         self.text_column = table.choose(options.text, "text")
         if self.id_column is None and self.text_column is None:
             raise table.lacks("“id” or “text”")
-        if self.id_column is not None and not creating and not table.tokenised:
+        if self.id_column is not None and not creating and not exact:
             self.text_column = None  # Models often hand back the text as they preprocessed it.
         self.context = [table.columns[table.require(name, "context")] for name in options.context]
         self.new = Spool(NewDocument)
         self._float_ids = self.id_column is not None and has_float_names(table, self.id_column)
         self._numbers: dict[str, int] = {}
-        self._first_rows, self._hashes, self._lengths = array("q"), array("q"), array("q")
+        self._first_rows, self._lengths = array("q"), array("q")
+        self._hashes, self._unspaced_hashes = array("q"), array("q")
 
     @property
     def notes(self) -> list[str]:
@@ -148,7 +152,8 @@ class Register:
                             new.append(NewDocument(id_, text, _metadata(row[1], metadata)))
                     elif text and hash(text) != self._hashes[number]:
                         first = self.findings.place(self._first_rows[number])
-                        raise Invalid(f"The id {quote(id_)} has another text in {first}.")
+                        conflict = f"The id {quote(id_)} has another text in {first}."
+                        self._allow_spacing(row[0], text, self._unspaced_hashes[number], conflict)
                     elif once:
                         self.findings.tally(row[0], "Rows that repeat an earlier document, and add nothing")
                 except Invalid as error:
@@ -185,15 +190,24 @@ class Register:
     def _enter(self, row: int, id_: str, text: str | None, stored: str | None) -> int:
         known = stored or (text if self.creating else None)
         if known is None:
-            if self.creating and self.text_column is not None:
-                raise Invalid("The text is empty.")
-            raise Invalid(f"The project has no document with the id {quote(id_)}.")
+            textless = ", and the row has no text for it" if self.creating else ""
+            raise Invalid(f"The project has no document with the id {quote(id_)}{textless}.")
+        unspaced = _unspaced_hash(known)
         if text and text != known:
-            raise Invalid(f"The project has another text under the id {quote(id_)}: {quote(known)}.")
+            conflict = f"The project has another text under the id {quote(id_)}: {quote(known)}."
+            self._allow_spacing(row, text, unspaced, conflict)
+        self._unspaced_hashes.append(unspaced)
         self._first_rows.append(row)
         self._hashes.append(hash(known))
         self._lengths.append(len(known))
         return self._numbers.setdefault(id_, len(self._numbers))
+
+    def _allow_spacing(self, row: int, text: str, unspaced_hash: int, conflict: str) -> None:
+        if _unspaced_hash(text) != unspaced_hash:
+            raise Invalid(conflict)
+        if self.exact:
+            raise Invalid(f"{conflict} They differ only in spaces or line ends, but that moves the spans.")
+        self.findings.tally(row, "Texts that differ from their document only in spaces or line ends")
 
     def _respaced(self, row: Row, id_: str, tokens: str, text: str) -> Row:
         cells, place = list(row[1]), self.table.columns.index("label")
@@ -201,6 +215,10 @@ class Register:
         if cells[place] is None:
             raise Invalid(f"These tokens are not those of the document {quote(id_)}: {quote(text)}.")
         return row[0], cells
+
+
+def _unspaced_hash(text: str) -> int:
+    return hash(" ".join(text.split()))
 
 
 def _text(cell: object) -> str | None:
@@ -216,5 +234,5 @@ def _text(cell: object) -> str | None:
 def _metadata(cells: Sequence[Any], columns: list[tuple[int, str]]) -> dict[str, Any]:
     metadata = {name: cells[place] for place, name in columns if not is_empty(cells[place])}
     if isinstance(metadata.get("metadata"), dict):
-        return metadata.pop("metadata") | metadata  # type: ignore[no-any-return]
+        return {**metadata.pop("metadata"), **metadata}
     return metadata

@@ -13,6 +13,7 @@ class Findings:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self._repeats: Counter[str] = Counter()
+        self._last = 0, ""
         self._tallies: Counter[str] = Counter()
         self._first_rows: dict[str, int] = {}
         self._offsets: list[int] = []
@@ -28,6 +29,9 @@ class Findings:
         return f"row {row} of {file}" if file else f"row {row}"
 
     def problem(self, row: int, message: str) -> None:
+        if (row, message) == self._last:
+            return
+        self._last = row, message
         self._repeats[message] += 1
         if self._repeats[message] <= MOST_OF_ONE_KIND:
             file, row = self._locate(row)

@@ -59,8 +59,9 @@ def read_labels(
 ) -> LabelsFile:
     """Checks the whole file, and raises `Invalid` with all its problems."""
     findings = Findings()
-    register = Register(table, options, stored, findings)
     blocks = find_blocks(table, options, questions)
+    exact = any(q.marks_text for q in questions if any(q.key in block.answers for block in blocks))
+    register = Register(table, options, stored, findings, exact=exact)
     reader = _LabelReader(table, options, questions, blocks, findings)
     taken = [table.columns[place] for block in blocks for place in block.columns]
     state = table.columns.index("state") if set(HISTORY) <= set(table.columns) else None

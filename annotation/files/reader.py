@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from annotation.errors import Invalid
@@ -44,7 +43,7 @@ def read_table(path: Path, name: str, options: Options, questions: Sequence[Ques
     """`name` is what the user called the file. The keys of the `questions` help to find its header."""
     check_size(path.stat().st_size)
     name = unicodedata.normalize("NFC", name)
-    source = Source(name, partial(path.open, "rb"), options, _expected(options, questions))
+    source = Source(name, lambda: path.open("rb"), options, _expected(options, questions))
     table = _read(path, source)
     return label_studio.read_flat_export(table) if label_studio.is_flat_export(table) else table
 

@@ -65,7 +65,8 @@ def table_of(items: list[Any]) -> Table:
 
 def read_gold(table: Table, options: Options, question: Question, stored: StoredTexts) -> GoldFile:
     findings = Findings()
-    register, reader = Register(table, options, stored, findings), AnswerReader(question, table, options)
+    register = Register(table, options, stored, findings, exact=question.marks_text)
+    reader = AnswerReader(question, table, options)
     column = _answer_column(table, options, question)
     values: dict[str, Value] = {}
     rows: dict[str, int] = {}
@@ -101,7 +102,8 @@ def read_predictions(
     even if there are none, is for the caller to say.
     """
     findings = Findings()
-    register = Register(table, options, stored, findings, creating=False)
+    exact = question is not None and question.marks_text
+    register = Register(table, options, stored, findings, exact=exact, creating=False)
     reader = question and AnswerReader(question, table, options)
     scores = _ScoreReader(table, question)
     # Predictions may carry the gold along under the question's key, so here `label` comes first.

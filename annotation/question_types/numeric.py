@@ -1,5 +1,6 @@
 import math
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -8,6 +9,7 @@ from annotation.errors import Invalid, quote
 from annotation.question_types.base import Part, Question, setting
 
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+GROUPED = re.compile(r"[+-]?\d{1,3}(?:([ ,.'’])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 COMMA_BEFORE_THREE_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 ROUNDING = 1e-9
 LARGEST = 1e15
@@ -16,11 +18,15 @@ MOST_CODES = 20
 
 def number_in(cell: str) -> float | None:
     """
-    >>> number_in(" −0,5 "), number_in("1e3"), number_in("nan")
-    (-0.5, 1000.0, None)
+    >>> number_in(" −0,5 "), number_in("1e3"), number_in("1.200,5"), number_in("1,200.5"), number_in("nan")
+    (-0.5, 1000.0, 1200.5, 1200.5, None)
     """
-    text = cell.strip().replace("−", "-")
-    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
+    text = cell.strip() if cell.isascii() else unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
+    if not NUMBER.fullmatch(text):
+        if not (grouped := GROUPED.fullmatch(text)):
+            return None
+        text = text.replace(grouped[1], "")
+    return float(text.replace(",", "."))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +57,11 @@ class Numeric(Question):
 
     @classmethod
     def suits(cls, column: str, cells: Sequence[str]) -> bool:
-        numbers = {number_in(cell) for cell in cells}
-        return None not in numbers and (len(numbers) > MOST_CODES or any(n and n % 1 for n in numbers))
+        """Even with a few cells that are no number: those are better refused than made categories."""
+        numbers = [number for number in map(number_in, cells) if number is not None]
+        return len(numbers) > len(cells) / 2 and (
+            len(set(numbers)) > MOST_CODES or any(n % 1 for n in numbers)
+        )
 
     @classmethod
     def propose(cls, key: str, cells: Sequence[str]) -> Self:

@@ -32,15 +32,17 @@ def as_objects(cell: object) -> object:
 
 def _as_object(span: object) -> object:
     match span:
-        case {"category": _}:
-            return span
-        case [int(start), int(end), str(category)] | {
-            "start": int(start),
-            "end": int(end),
-            "label": str(category),
-        }:
-            return {"start": start, "end": end, "category": category}
+        case (
+            {"start": start, "end": end, "category": category}
+            | {"start": start, "end": end, "label": category}
+            | [start, end, category]
+        ):
+            return {"start": _whole(start), "end": _whole(end), "category": category}
     return span
+
+
+def _whole(offset: object) -> object:
+    return int(offset) if isinstance(offset, float) and offset.is_integer() else offset
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +52,7 @@ class Spans(Categorical):
     type = "spans"
     title = "Spans"
     description = "Annotators mark stretches of the text, and give each a category."
+    marks_text = True
 
     snap: bool = setting(True, "Snap to words", "A selection grows to cover whole words.")
 

@@ -5,7 +5,7 @@ Lines such as `# id = 7` before a sentence give it other columns. Without one, s
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -33,7 +33,7 @@ def read_conll(source: Source) -> Records:
     def records(findings: Findings) -> Iterator[tuple[int, Record]]:
         count = 0
         for blank, group in groupby(enumerate(source.lines(), 1), key=lambda line: line[1].isspace()):
-            lines = [] if blank else [line for line in group if not line[1].startswith("-DOCSTART-")]
+            lines = [] if blank else list(dropwhile(lambda line: line[1].startswith("-DOCSTART-"), group))
             if record := _sentence(lines, findings):
                 count += 1
                 yield lines[0][0], {"id": str(count)} | record

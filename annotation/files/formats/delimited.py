@@ -31,9 +31,12 @@ class Dialect:
     quoted: bool = True
 
     def split(self, lines: Iterable[str], *, strict: bool) -> Iterator[list[str]]:
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         return csv.reader(
-            lines, delimiter=self.separator, skipinitialspace=self.spaced, quoting=quoting, strict=strict
+            lines,
+            delimiter=self.separator,
+            skipinitialspace=self.spaced,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            strict=strict,
         )
 
 
@@ -98,7 +101,8 @@ def _body(source: Source) -> tuple[str | None, Iterator[str]]:
 
 def _quotes_are_text(source: Source) -> bool:
     """Scripts write TSV without quoting. Read as quoted, a text that starts with `"` would swallow rows."""
-    widths, stray = set(), False
+    widths: set[int] = set()
+    stray = False
     for line in source.lines():
         cells = line.rstrip("\r\n").split("\t")
         if len(cells) > 1 or (widths and line.strip()):

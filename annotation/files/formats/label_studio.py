@@ -10,6 +10,7 @@ import msgspec
 from annotation.files.findings import Findings
 from annotation.files.formats.json_rows import Record, Records, tabulate
 from annotation.files.table import Table, is_empty
+from annotation.names import fold
 
 TITLE = "Label Studio"
 OWN_IDS = ("id", "doc_id", "document_id", "text_id", "item_id")
@@ -23,7 +24,7 @@ class Result(msgspec.Struct):
 
 
 class Annotation(msgspec.Struct):
-    completed_by: int | str | dict[str, Any] | None = None
+    completed_by: Any = None
     result: list[Result] = []
     was_cancelled: bool = False
     lead_time: float | None = None
@@ -32,7 +33,7 @@ class Annotation(msgspec.Struct):
 class Task(msgspec.Struct):
     data: dict[str, Any]
     annotations: list[Annotation]
-    id: int | str | None = None
+    id: Any = None
 
 
 def is_task(record: Record) -> bool:
@@ -40,7 +41,7 @@ def is_task(record: Record) -> bool:
 
 
 def is_flat_export(table: Table) -> bool:
-    return FLAT_SIGNS.issubset(table.columns)
+    return FLAT_SIGNS.issubset(map(_plain, table.columns))
 
 
 def read_tasks(records: Records) -> Table:
@@ -50,7 +51,7 @@ def read_tasks(records: Records) -> Table:
     def annotations(findings: Findings) -> Iterator[tuple[int, Record]]:
         for number, record in records(findings):
             try:
-                task = msgspec.convert(record, Task)
+                task = msgspec.convert(record, Task, strict=False)
             except msgspec.ValidationError as error:
                 findings.problem(number, f"This is not a task as Label Studio exports them: {error}.")
                 continue
@@ -69,10 +70,13 @@ def read_tasks(records: Records) -> Table:
 def read_flat_export(table: Table) -> Table:
     """The CSV and JSON-MIN exports, which have a row per annotation already, and results as JSON in cells."""
     controls: dict[str, bool] = {}
+    columns = [
+        _plain(name) if _plain(name) in {*BOOKKEEPING, *OWN_IDS, "text"} else name for name in table.columns
+    ]
 
     def annotations(findings: Findings) -> Iterator[tuple[int, Record]]:
         for number, cells in table.rows(findings):
-            row = dict(zip(table.columns, cells, strict=True))
+            row = dict(zip(columns, cells, strict=True))
             data = {name: cell for name, cell in row.items() if name not in BOOKKEEPING}
             for name, cell in data.items():
                 if (answer := _answer(_values(cell))) is not None:
@@ -88,6 +92,10 @@ def read_flat_export(table: Table) -> Table:
     )
 
 
+def _plain(column: str) -> str:
+    return fold(column).replace(" ", "_")
+
+
 def _document(data: Record, task_id: object) -> Record:
     """Under the id that it had before it went into Label Studio, if it brought one."""
     document = {"id": next((data[name] for name in OWN_IDS if name in data), task_id)} | data
@@ -96,7 +104,7 @@ def _document(data: Record, task_id: object) -> Record:
     return document
 
 
-def _name(account: int | str | Record | None) -> object:
+def _name(account: object) -> object:
     return account.get("email") or account.get("id") if isinstance(account, dict) else account
 
 

@@ -1,7 +1,7 @@
 """The child process that prints one sheet of a workbook as lines of JSON.
 
 The library lays a sheet out in memory from its first cell to its last, and ends the process if that fails.
-A tiny file can ask for terabytes that way, so it runs here, under a cap.
+A tiny file can ask for gigabytes that way, so it runs here, under a cap.
 """
 
 import datetime

@@ -40,7 +40,7 @@ def _pieces(source: Source, passages: bool) -> Iterator[tuple[int, str]]:
         first, lines, size = 0, [], 0
         for number, line in group:
             first = first or number
-            lines.append(line.rstrip("\r\n"))
+            lines.append(line.rstrip())
             if (size := size + len(lines[-1]) + 1) > 2 * MAX_TEXT:
                 yield first, "\n".join(lines)
                 return

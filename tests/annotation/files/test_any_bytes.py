@@ -1,0 +1,141 @@
+"""Whatever a file holds, reading it ends in storable rows or in a refusal."""
+
+import json
+import random
+from dataclasses import replace
+
+import msgspec
+import pytest
+
+from annotation.errors import Refusal
+from annotation.files.documents import nothing_stored, read_documents
+from annotation.files.labels import read_labels
+from annotation.files.options import Options
+from annotation.files.proposal import propose_label_columns, sample
+from annotation.files.survey import count_values, propose_missing, propose_questions
+from annotation.files.values import read_gold, read_predictions
+from annotation.files.writers import FORMATS
+from annotation.question_types import TYPES
+
+ROUNDS = 90
+ROWS = [
+    ["1", "🙂 Anna", "ana", [[2, 6, "PER"]], 1.5],
+    ["1", "🙂 Anna", "ben", [], 2],
+    ["2", "B", "ana", [], 3],
+]
+COLUMNS = ["id", "text", "annotator", "label", "seconds"]
+RESULT = {"from_name": "q", "value": {"start": 2, "end": 6, "labels": ["PER"]}}
+TASK = {"id": 1, "data": {"text": "🙂 Anna"}, "annotations": [{"completed_by": 1, "result": [RESULT]}]}
+SAMPLES = {
+    "long.csv": b"".join(FORMATS["csv"].write(COLUMNS, ROWS)),
+    "long.jsonl": b"".join(FORMATS["jsonl"].write(COLUMNS, ROWS)),
+    "wide.tsv": b"Title\nid\ttext\ta:q\tb:q\tb:unsure\n1\tA\t1\t2\tno\n2\tB\tx\t1;2\t\n",
+    "flat.csv": b'annotation_id,annotator,id,lead_time,q,text\n1,2,3,4,"{""choices"": [""a""]}",T\n',
+    "tasks.json": json.dumps([TASK, TASK | {"id": 2}]).encode(),
+    "member.jsonl": b'{"id": 1, "text": "\\ud83d\\ude42 Anna", "label": [[3, 7, "PER"]], "Comments": [1]}',
+    "gold.conll": b'# id = 1\n# text = "A B"\nA\tB-X\nB\tI-X\n\nC\tO\n',
+    "novel.txt": b"One.\n\nTwo.\n",
+}
+PIECES = [
+    *(bytes([byte]) for byte in b'\0\xff"\n\r\t,;[]{}:\\ -'),
+    *(
+        b"null",
+        b"true",
+        b"[]",
+        b"{}",
+        b"1e999",
+        b"9" * 400,
+        b"\\ud800",
+        b"\\u0000",
+        b"\xc2\xa0",
+        b"\xe2\x80\xa8",
+    ),
+    *(b"sep=", b"text", b"label", b'""', b"# label = x\n", b"score_", b"\x1c"),
+]
+JSON_VALUES = [None, True, -1, 1.5, 10**400, "", " ", "a", [], [[]], [None], {}, {"a": 1}, [{"start": 1}]]
+
+
+def damaged(content, rng):
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randrange(len(content) + 1)
+        piece = rng.choice([b"", rng.choice(PIECES), rng.choice(PIECES), rng.randbytes(2)])
+        content = content[:at] + piece + content[at + rng.choice([0, 0, 1, 4, 30]) :]
+    return content
+
+
+def reshaped(value, rng):
+    if rng.random() < 0.06:
+        return rng.choice(JSON_VALUES)
+    if isinstance(value, dict):
+        return {key: reshaped(item, rng) for key, item in value.items() if rng.random() > 0.03}
+    return [reshaped(item, rng) for item in value] if isinstance(value, list) else value
+
+
+def outcomes(files, content, name, rng):
+    """Reads the file in every role, and yields what each gave."""
+    try:
+        table = files.table(content, name, passages=rng.random() < 0.5)
+        options = propose_label_columns(table, sample(table), Options())
+        counts = count_values(table, options)
+        options = replace(options, missing=propose_missing(counts))
+        questions = propose_questions(
+            counts, options, {key: rng.choice([None, None, *TYPES]) for key in counts}
+        )
+    except Refusal as refusal:
+        yield refusal
+        return
+    readers = [lambda: list(read_documents(table, options, nothing_stored).documents)]
+    if questions:
+        readers += [
+            lambda: list(read_labels(table, options, questions, nothing_stored).labels),
+            lambda: read_gold(table, options, questions[0], nothing_stored).values,
+            lambda: read_predictions(table, options, questions[0], lambda ids: dict.fromkeys(ids, "A B")),
+        ]
+    for read in readers:
+        try:
+            yield read()
+        except Refusal as refusal:
+            yield refusal
+
+
+def check(files, name, contents, rng):
+    refused = set()
+    for content in contents:
+        for outcome in outcomes(files, content, name, rng):
+            refused.add(isinstance(outcome, Refusal))
+            if isinstance(outcome, Refusal):
+                outcome = [problem.message for problem in outcome.problems]
+                assert outcome
+                assert all(outcome)
+            assert b"\\u0000" not in msgspec.json.encode(outcome).replace(b"\\\\", b""), content
+    assert refused == {True, False}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_damaged_files(files, name):
+    rng = random.Random(name)
+    noise = [rng.randbytes(rng.randrange(40)) for _ in range(20)]
+    check(files, name, [*noise, *(damaged(SAMPLES[name], rng) for _ in range(ROUNDS))], rng)
+
+
+@pytest.mark.parametrize("name", ["long.jsonl", "tasks.json", "member.jsonl"])
+def test_valid_json_of_any_shape(files, name):
+    rng, values = random.Random(name), list(map(json.loads, SAMPLES[name].splitlines()))
+    contents = ("\n".join(json.dumps(reshaped(value, rng)) for value in values) for _ in range(ROUNDS))
+    check(files, name, contents, rng)
+
+
+@pytest.mark.parametrize("member", ["member.jsonl", "novel.txt"])
+def test_damaged_zips(files, member):
+    rng, intact = random.Random(member), files.zip({member: SAMPLES[member]})
+
+    def flipped():
+        at = rng.randrange(len(intact))
+        return intact[:at] + rng.randbytes(1) + intact[at + 1 :]
+
+    check(files, "all.zip", (flipped() for _ in range(ROUNDS)), rng)
+
+
+def test_damaged_workbooks(files):
+    rng, intact = random.Random(1), b"".join(FORMATS["xlsx"].write(COLUMNS, ROWS))
+    check(files, "book.xlsx", [intact, *(damaged(intact, rng) for _ in range(ROUNDS // 30))], rng)

@@ -1,0 +1,97 @@
+import csv
+import io
+import json
+
+import pytest
+
+TEXT = "🙂 Anna sings"
+ANNA = [{"start": 2, "end": 6, "category": "PER"}]
+
+
+def result(name, **value):
+    return {"from_name": name, "to_name": "text", "value": value}
+
+
+@pytest.fixture
+def questions(files):
+    return [
+        files.question("single_label", "pos", "neg", key="tone"),
+        files.question("multi_label", "a", "b", key="topics"),
+        files.question("ordinal", "1", "2", "3", key="stars"),
+        files.question("spans", "PER", key="ents"),
+    ]
+
+
+def test_label_studio_json(files, questions):
+    full = [
+        result("tone", choices=["pos"]),
+        result("topics", choices=["b", "a"]),
+        result("stars", rating=3),
+        result("ents", start=2, end=6, text="Anna", labels=["PER"]),
+    ]
+    annotations = [
+        {"completed_by": 1, "result": [], "was_cancelled": False},
+        {"completed_by": {"id": 2, "email": "ben@example.org"}, "result": full, "lead_time": 2.5},
+        {"completed_by": 3, "result": [], "was_cancelled": True},
+    ]
+    tasks = [
+        {"id": 90, "data": {"text": TEXT, "doc_id": "d0"}, "annotations": annotations},
+        {"id": 91, "data": {"review": "Untouched"}, "annotations": []},
+    ]
+    read = files.labels(json.dumps(tasks), *questions, name="export.json")
+    assert [(label.annotator, label.answers, label.skipped, label.seconds) for label in read.labels] == [
+        ("1", {"topics": [], "ents": []}, False, None),
+        ("ben@example.org", {"tone": "pos", "topics": ["a", "b"], "stars": "3", "ents": ANNA}, False, 2.5),
+        ("3", {}, True, None),
+    ]
+    assert [(document.id, document.text) for document in read.documents] == [
+        ("d0", TEXT),
+        ("91", "Untouched"),
+    ]
+
+
+def test_label_studio_csv(files, questions):
+    spans = json.dumps([{"start": 2, "end": 6, "text": "Anna", "labels": ["PER"]}])
+    content = io.StringIO()
+    csv.writer(content).writerows(
+        [
+            ["annotation_id", "annotator", "ents", "id", "lead_time", "stars", "text", "tone", "topics"],
+            [1, 11, "", 90, 1.0, "", TEXT, "neg", "a"],
+            [2, 12, spans, 90, 1.0, '[{"rating": 2}]', TEXT, "pos", '{"choices": ["a", "b"]}'],
+        ]
+    )
+    assert files.answers(content.getvalue(), *questions) == [
+        ("90", "11", "neg", ["a"], []),
+        ("90", "12", "pos", ["a", "b"], "2", ANNA),
+    ]
+
+
+def doccano(files, **members):
+    def lines(labels):
+        rows = ({"id": n, "text": TEXT, "label": label, "Comments": []} for n, label in enumerate(labels))
+        return "\n".join(map(json.dumps, rows))
+
+    return files.zip({f"{name}.jsonl": lines(labels) for name, labels in members.items()})
+
+
+def test_doccano_counts_utf16_units_and_its_empty_list_is_missing_unless_asked(files):
+    content, question = (
+        doccano(files, ana=[[[3, 7, "PER"]], []], admin=[[], []]),
+        files.question("spans", "PER"),
+    )
+    assert files.answers(content, question, name="all.zip") == [("0", "ana", ANNA)]
+    asked = files.answers(content, question, name="all.zip", empty_is_answer=True)
+    assert asked == [("0", "ana", ANNA), ("1", "ana", [])]
+
+
+def test_doccanos_empty_list_is_never_a_single_label(files):
+    content = doccano(files, ana=[["yes"], []])
+    assert files.answers(content, name="all.zip", empty_is_answer=True) == [("0", "ana", "yes")]
+
+
+def test_a_problem_in_doccanos_zip_names_the_members_file_and_line(files):
+    content = doccano(files, ana=[[[3, 7, "PER"]], []], ben=[[[1, 7, "PER"]], [[3, 99, "PER"]]])
+    assert sorted(files.problems(files.labels, content, files.question("spans", "PER"), name="all.zip")) == [
+        "Row 1: In ben.jsonl: The offset 1 is in the middle of a character.",
+        "Row 2: In ben.jsonl: The span from 2 to 98 is past the text's end at 12.",
+    ]

@@ -1,0 +1,68 @@
+from dataclasses import replace
+
+import pytest
+
+from annotation.files.options import Options
+from annotation.files.proposal import propose_label_columns, sample
+from annotation.files.survey import count_values, propose_missing, propose_questions
+from annotation.question_types import parse_question, propose_question
+
+PROSE = "Something that a person might well have said"
+
+
+def propose(files, content, questions=()):
+    table = files.table(content)
+    options = propose_label_columns(table, sample(table), Options(), questions)
+    counts = count_values(table, options)
+    options = replace(options, missing=propose_missing(counts, questions))
+    return options, propose_questions(counts, options)
+
+
+def test_numbered_columns_are_annotators_and_their_verdict_is_not(files):
+    content = f"post_id,said,party,r1,r2,majority\n1,{PROSE},Red,1,x,1\n2,{PROSE}!,Blue,-1,0,0\n"
+    options, [question] = propose(files, content)
+    assert (options.id, options.text, options.missing) == ("post_id", "said", ["x"])
+    assert options.annotators == {"r1": {"label": "r1"}, "r2": {"label": "r2"}}
+    assert (question.type, [c.key for c in question.categories]) == ("single_label", ["-1", "0", "1"])
+
+
+def test_columns_with_the_same_answers_are_annotators(files):
+    options, _ = propose(files, "text,genre,Ana,Katie\na,crime,yes,no\nb,western,NA,yes\n")
+    assert (list(options.annotators), options.missing) == (["Ana", "Katie"], [])
+
+
+@pytest.mark.parametrize(
+    "header", ["ana_tone,ana_topic,ben_tone,ben_topic", "tone ana,topic ana,tone ben,topic ben"]
+)
+def test_a_grid_of_annotators_and_questions(files, header):
+    options, questions = propose(files, f"text,{header}\na,pos,war,pos,war\nb,neg,art,pos,art\n")
+    assert (list(options.annotators), [q.key for q in questions]) == (["ana", "ben"], ["tone", "topic"])
+
+
+def test_answers_are_the_columns_that_differ_between_annotators(files):
+    options, _ = propose(files, "id,text,worker,year,Valence,Arousal\n1,a,w1,1900,1,2\n1,a,w2,1900,3,1\n")
+    assert (options.annotator, options.answers) == ("worker", {"valence": "Valence", "arousal": "Arousal"})
+
+
+def test_a_mark_that_is_a_category_is_not_proposed_as_missing(files):
+    question = parse_question({"key": "q", "type": "single_label", "categories": ["NA", "EU"]})
+    options, _ = propose(files, "id,text,coder,response\n1,a,c1,NA\n1,a,c2,?\n", [question])
+    assert (options.answers, options.missing) == ({"q": "response"}, ["?"])
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "kind", "keys"),
+    [
+        ("label", ["3", "1", "2.0"], "single_label", ["1", "2", "3"]),
+        ("label", ["yes"], "single_label", ["yes", "other"]),
+        ("label", ["a,b", "c"], "single_label", ["a,b", "c"]),
+        ("label", ["a; b", "b"], "multi_label", ["a", "b"]),
+        ("label", ["['x', 'y']", "[]"], "multi_label", ["x", "y"]),
+        ("rating", ["1", "2", "5"], "ordinal", ["1", "2", "3", "4", "5"]),
+        ("label", ["0,5", "2", "about 3"], "numeric", []),
+        ("label", ['[[0, 1, "PER"]]', "[]"], "spans", ["PER"]),
+    ],
+)
+def test_the_type_follows_the_values(column, cells, kind, keys):
+    question = propose_question(column, cells)
+    assert (question.type, [category.key for category in question.categories]) == (kind, keys)

@@ -1,0 +1,74 @@
+import datetime
+import io
+
+import pytest
+import xlsxwriter
+
+
+def workbook(sheets, finish=lambda book: None):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"default_date_format": "yyyy-mm-dd"}) as book:
+        for name, cells in sheets.items():
+            sheet = book.add_worksheet(name)
+            for start, row in cells.items():
+                sheet.write_row(start, row)
+        finish(book)
+    return buffer.getvalue()
+
+
+def test_a_sheet_with_a_title_and_a_margin_reads_like_csv(files):
+    content = workbook(
+        {
+            "Data": {
+                "B2": ["Pilot study"],
+                "B4": ["ID", "Text", "Annotator", "Label", "Day"],
+                "B5": [7.0, "One", "ana", 1.0, datetime.date(2024, 5, 1)],
+                "B6": ["007", "Two", "ana", 0],
+            }
+        }
+    )
+    result = files.labels(content, files.question("single_label", "0", "1"), name="pilot.xlsx")
+    assert [(label.document, label.answers) for label in result.labels] == [
+        ("7", {"q": "1"}),
+        ("007", {"q": "0"}),
+    ]
+    assert next(iter(result.documents)).metadata == {"Day": "2024-05-01"}
+    assert files.problems(files.labels, content, name="pilot.xlsx")[0].startswith("Row 5: “1” is not one")
+
+
+def test_the_sheet_with_the_table_is_found_or_chosen(files):
+    header = ["id", "text"]
+    content = workbook(
+        {
+            "Read me": {"A1": ["Hello"]},
+            "May": {"A1": header, "A2": [1, "a"]},
+            "June": {"A1": header, "A2": [2, "b"]},
+        }
+    )
+    table = files.table(content, "book.xlsx")
+    assert (table.sheets, table.notes) == (["Read me", "May", "June"], ["Of 3 sheets, only “May” was read."])
+    assert files.rows(content, "book.xlsx", sheet="june")[1] == ["2", "b"]
+    assert "no sheet “July”" in files.problems(files.rows, content, "book.xlsx", sheet="July")[0]
+
+
+def test_a_cell_merged_down_belongs_to_each_of_its_rows(files):
+    content = workbook(
+        {"Data": {"A1": ["text", "annotator", "label"], "B2": ["ana", "yes"], "B3": ["ben", "no"]}},
+        lambda book: book.worksheets()[0].merge_range("A2:A3", "Shared"),
+    )
+    assert files.rows(content, "book.xlsx")[1:] == [["Shared", "ana", "yes"], ["Shared", "ben", "no"]]
+
+
+@pytest.mark.parametrize("corner", ["XFD1048576", "CA1048576"])
+def test_a_stray_cell_in_the_far_corner_is_refused_without_taking_the_memory(files, corner):
+    content = workbook({"Data": {"A1": ["id", "text"], corner: ["oops"]}})
+    assert "stray cells" in files.problems(files.rows, content, "book.xlsx")[0]
+
+
+def test_a_damaged_workbook_is_refused(files):
+    for content in (
+        files.zip({"xl/workbook.xml": "<"}),
+        workbook({"Data": {}})[:900],
+        b"\xd0\xcf\x11\xe0junk",
+    ):
+        assert "damaged" in files.problems(files.rows, content, "book.xlsx")[0]
