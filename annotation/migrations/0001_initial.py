@@ -143,7 +143,6 @@ class Migration(migrations.Migration):
                 ('guideline', models.TextField(blank=True)),
                 ('questions_json', models.JSONField()),
                 ('summary', models.TextField(blank=True)),
-                ('version', models.PositiveIntegerField(default=1, help_text='A save must name the version that it changes.')),
                 ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('editor', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='draft', to='annotation.project')),
