@@ -248,6 +248,39 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Thread',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField(help_text='The question.')),
+                ('state', models.CharField(choices=[('waiting', 'Waiting for a reply'), ('answered', 'Answered'), ('resolved', 'Resolved')], default='waiting', max_length=20)),
+                ('unread', models.BooleanField(default=False, help_text="Its author has yet to see a lead's response.")),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('author', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='threads', to='annotation.member')),
+                ('document', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='threads', to='annotation.document')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='threads', to='annotation.project')),
+                ('revision', models.ForeignKey(help_text='The one that resolved it.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='threads', to='annotation.revision')),
+                ('round', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='threads', to='annotation.round')),
+            ],
+            options={
+                'ordering': ['-updated_at', '-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Reply',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField()),
+                ('clarifies', models.BooleanField(default=False, help_text='The whole round sees it, but not the question, its author or its document.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('author', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+                ('thread', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='replies', to='annotation.thread')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Upload',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),

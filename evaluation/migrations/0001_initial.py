@@ -1,4 +1,6 @@
 import django.db.models.deletion
+import django.utils.timezone
+import evaluation.scoring.consensus.verdicts
 from django.db import migrations, models
 
 
@@ -12,6 +14,103 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Adjudication',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('question_key', models.CharField(max_length=64)),
+                ('value', models.JSONField(help_text='Null for a decision to discard the document.', null=True)),
+                ('reason', models.TextField(blank=True)),
+                ('labels', models.JSONField(help_text="What it was made on: each annotator's name and value.")),
+                ('basis', models.BigIntegerField(help_text='A digest of those labels, to tell when they have changed.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('undone_at', models.DateTimeField(null=True)),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='adjudications', to='annotation.document')),
+                ('expert', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='adjudications', to='annotation.project')),
+                ('revision', models.ForeignKey(help_text='That of the labels, and so of the value.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.revision')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='GoldVersion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField(help_text='Given when its job publishes it.', null=True)),
+                ('question_key', models.CharField(max_length=64)),
+                ('recipe_json', models.JSONField(help_text='Null for one that was imported.', null=True)),
+                ('file_name', models.CharField(blank=True, help_text='That it was imported from.', max_length=255)),
+                ('last_label', models.BigIntegerField(default=0, help_text='Labels with a higher id came after it.')),
+                ('size', models.PositiveIntegerField()),
+                ('fingerprint', models.CharField(help_text='A digest of its ids, texts and labels.', max_length=64)),
+                ('outcomes', models.JSONField(help_text='Its documents by source, and those left out by reason.')),
+                ('balance', models.JSONField(help_text='The `name` of each class, and its number of `documents`.')),
+                ('reliability', models.JSONField(default=list, help_text="Each `annotator`'s `labels` and `accuracy`.")),
+                ('notes', models.JSONField(default=list)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('author', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.batch')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='gold_versions', to='annotation.project')),
+                ('revision', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.revision')),
+            ],
+            options={
+                'ordering': ['number'],
+            },
+        ),
+        migrations.CreateModel(
+            name='GoldItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('value', models.JSONField()),
+                ('source', models.CharField(choices=[(evaluation.scoring.consensus.verdicts.Outcome['UNANIMOUS'], 'Unanimous'), (evaluation.scoring.consensus.verdicts.Outcome['SINGLE'], 'One label'), (evaluation.scoring.consensus.verdicts.Outcome['MAJORITY'], 'Vote'), (evaluation.scoring.consensus.verdicts.Outcome['DAWID_SKENE'], 'Weighted vote'), (evaluation.scoring.consensus.verdicts.Outcome['EXPERT'], 'Expert'), (evaluation.scoring.consensus.verdicts.Outcome['IMPORTED'], 'Imported')], max_length=20)),
+                ('support', models.FloatField(help_text='The share of votes behind it, or its probability.', null=True)),
+                ('labels', models.JSONField(default=list, help_text="What it was made from: pairs of an annotator's id and their value.")),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='gold_items', to='annotation.document')),
+                ('version', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='evaluation.goldversion')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Referral',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('question_key', models.CharField(max_length=64)),
+                ('note', models.TextField(blank=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='referrals', to='annotation.document')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='referrals', to='annotation.project')),
+                ('sender', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Split',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField(help_text='Given when its job publishes it.', null=True)),
+                ('kind', models.CharField(choices=[('holdout', 'Train, dev and test'), ('kfold', 'Folds for cross-validation')], max_length=10)),
+                ('parts', models.JSONField(help_text="Each one's `name`, intended `share`, and `size` in that version.")),
+                ('seed', models.PositiveIntegerField()),
+                ('group_by', models.CharField(blank=True, max_length=200)),
+                ('sealed', models.BooleanField(default=False, help_text="Modellers don't get its test labels.")),
+                ('test_budget', models.PositiveIntegerField(help_text='Test runs for each modeller, while it is sealed.')),
+                ('unsealed_at', models.DateTimeField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.batch')),
+                ('gold', models.ForeignKey(help_text='It was drawn from.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='evaluation.goldversion')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='splits', to='annotation.project')),
+                ('unsealed_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+            ],
+            options={
+                'ordering': ['number'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Assignment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('part', models.CharField(max_length=10)),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotation.document')),
+                ('split', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='evaluation.split')),
+            ],
+        ),
+        migrations.CreateModel(
             name='StoredReport',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -21,5 +120,21 @@ class Migration(migrations.Migration):
                 ('computed_at', models.DateTimeField()),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reports', to='annotation.project')),
             ],
+        ),
+        migrations.AddConstraint(
+            model_name='goldversion',
+            constraint=models.UniqueConstraint(fields=('project', 'number'), name='gold_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='golditem',
+            constraint=models.UniqueConstraint(fields=('version', 'document'), name='gold_item_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='split',
+            constraint=models.UniqueConstraint(fields=('project', 'number'), name='split_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='assignment',
+            constraint=models.UniqueConstraint(fields=('split', 'document'), name='one_part_each'),
         ),
     ]
