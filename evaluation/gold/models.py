@@ -1,0 +1,102 @@
+from functools import cached_property
+
+import msgspec
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.documents.models import Document
+from annotation.guidelines.models import Revision
+from annotation.jobs.models import Batch
+from annotation.projects.models import Member, Project
+from annotation.question_types import Question, Value
+from evaluation.gold.recipes import SOURCES, STRATEGY_NAMES, Recipe
+from evaluation.scoring.consensus.verdicts import Outcome, Votes
+
+
+class PublishedVersions(models.Manager["GoldVersion"]):
+    def get_queryset(self) -> models.QuerySet["GoldVersion"]:
+        return super().get_queryset().filter(number__isnull=False)
+
+
+class GoldVersion(models.Model):
+    """Never changed once it has its number."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="gold_versions")
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    number = models.PositiveIntegerField(null=True, help_text="Given when its job publishes it.")
+    question_key = models.CharField(max_length=64)
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    recipe_json = models.JSONField(null=True, help_text="Null for one that was imported.")
+    file_name = models.CharField(max_length=255, blank=True, help_text="That it was imported from.")
+    last_label = models.BigIntegerField(default=0, help_text="Labels with a higher id came after it.")
+    size = models.PositiveIntegerField()
+    fingerprint = models.CharField(max_length=64, help_text="A digest of its ids, texts and labels.")
+    outcomes = models.JSONField(help_text="Its documents by source, and those left out by reason.")
+    balance = models.JSONField(help_text="The `name` of each class, and its number of `documents`.")
+    reliability = models.JSONField(default=list, help_text="Each `annotator`'s `labels` and `accuracy`.")
+    notes = models.JSONField(default=list)
+    author = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = PublishedVersions()
+    with_staged = models.Manager()  # noqa: DJ012
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="gold_number")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("gold:detail", args=[self.project.slug, self.number])
+
+    @property
+    def question(self) -> Question:
+        return self.revision.question(self.question_key)
+
+    @cached_property
+    def recipe(self) -> Recipe | None:
+        return msgspec.convert(self.recipe_json, Recipe) if self.recipe_json else None
+
+    @property
+    def strategy(self) -> str:
+        return (self.recipe.strategy if self.recipe else Outcome.IMPORTED).value
+
+    @property
+    def strategy_name(self) -> str:
+        return STRATEGY_NAMES.get(self.strategy, "Imported")
+
+    @property
+    def unresolved(self) -> int:
+        return int(self.outcomes.get(Outcome.UNRESOLVED, 0))
+
+    @property
+    def dropped(self) -> int:
+        return int(sum(self.outcomes.values())) - self.size - self.unresolved
+
+
+class GoldItem(models.Model):
+    version = models.ForeignKey(GoldVersion, models.CASCADE, related_name="items", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="gold_items")
+    value = models.JSONField()
+    source = models.CharField(max_length=20, choices=SOURCES)
+    support = models.FloatField(null=True, help_text="The share of votes behind it, or its probability.")
+    labels = models.JSONField(
+        default=list, help_text="What it was made from: pairs of an annotator's id and their value."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "document"], name="gold_item_once")]
+
+    @property
+    def votes(self) -> Votes:
+        return votes_in(self.labels)
+
+
+def votes_in(labels: list[tuple[int, Value]]) -> Votes:
+    """
+    >>> votes_in([(1, ["a"]), (2, []), (3, [])])
+    (([], 2), (['a'], 1))
+    """
+    values = [value for _, value in labels]
+    distinct = [value for position, value in enumerate(values) if values.index(value) == position]
+    return tuple(sorted(((value, values.count(value)) for value in distinct), key=lambda vote: -vote[1]))

@@ -1,6 +1,5 @@
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
-pages: list[URLPattern] = [
-]
+pages: list[URLPattern] = []
 routes: list[URLPattern] = []

@@ -1,0 +1,63 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.documents.models import Document
+from annotation.jobs.models import Batch
+from annotation.projects.models import Member, Project
+from evaluation.gold.models import GoldVersion
+
+TRAIN, DEV, TEST = "train", "dev", "test"
+
+
+class Kind(models.TextChoices):
+    HOLDOUT = "holdout", "Train, dev and test"
+    KFOLD = "kfold", "Folds for cross-validation"
+
+
+class PublishedSplits(models.Manager["Split"]):
+    def get_queryset(self) -> models.QuerySet["Split"]:
+        return super().get_queryset().filter(number__isnull=False)
+
+
+class Split(models.Model):
+    """A partition of all the project's documents, so it holds for every gold version."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="splits")
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    number = models.PositiveIntegerField(null=True, help_text="Given when its job publishes it.")
+    gold = models.ForeignKey(GoldVersion, models.CASCADE, related_name="+", help_text="It was drawn from.")
+    kind = models.CharField(max_length=10, choices=Kind)
+    parts = models.JSONField(help_text="Each one's `name`, intended `share`, and `size` in that version.")
+    seed = models.PositiveIntegerField()
+    group_by = models.CharField(max_length=200, blank=True)
+    sealed = models.BooleanField(default=False, help_text="Modellers don't get its test labels.")
+    test_budget = models.PositiveIntegerField(help_text="Test runs for each modeller, while it is sealed.")
+    unsealed_at = models.DateTimeField(null=True)
+    unsealed_by = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = PublishedSplits()
+    with_staged = models.Manager()  # noqa: DJ012
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="split_number")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("splits:detail", args=[self.project.slug, self.number])
+
+    @property
+    def part_names(self) -> list[str]:
+        return [part["name"] for part in self.parts]
+
+
+class Assignment(models.Model):
+    """A document's part in a split. It is never changed."""
+
+    split = models.ForeignKey(Split, models.CASCADE, related_name="assignments", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="assignments")
+    part = models.CharField(max_length=10)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["split", "document"], name="one_part_each")]

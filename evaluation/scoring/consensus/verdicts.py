@@ -28,6 +28,7 @@ class Outcome(StrEnum):
     DISPUTED = "disputed"
     DISCARDED = "discarded"
     TOO_FEW_LABELS = "too_few_labels"
+    WITHDRAWN = "withdrawn"
 
 
 Votes: TypeAlias = tuple[tuple[Value, int], ...]

@@ -1,0 +1,50 @@
+from collections.abc import Iterator
+
+import msgspec
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+from django.http import Http404
+
+from annotation.documents.models import Document
+from annotation.labels.queries import blind_documents
+from annotation.projects.models import Member, Project
+from annotation.question_types import Value
+from evaluation.gold.models import GoldItem, GoldVersion
+from evaluation.scoring.answers import Answers
+
+
+def versions_of(project: Project) -> QuerySet[GoldVersion]:
+    """Newest first, and ready for `gold/versions.html`."""
+    versions = project.gold_versions.prefetch_related("revision").select_related("author")
+    return versions.order_by("-number")
+
+
+def get_version(project: Project, number: int) -> GoldVersion:
+    try:
+        return project.gold_versions.select_related("revision").get(number=number)
+    except GoldVersion.DoesNotExist:
+        raise Http404(f"This project has no gold version {number}.") from None
+
+
+def gold_values(items: QuerySet[GoldItem]) -> dict[int, Value]:
+    """By the primary key of the document, in ascending order."""
+    return dict(_decoded(items, "value"))
+
+
+def gold_answers(items: QuerySet[GoldItem]) -> Answers:
+    """The labels that these items were made from, as they stood then, in the version's categories."""
+    return Answers.of(
+        (document, annotator, value)
+        for document, labels in _decoded(items, "labels")
+        for annotator, value in labels
+    )
+
+
+def given_away(member: Member, version: GoldVersion) -> QuerySet[Document]:
+    """The documents whose items would show a member others' answers to what they have yet to label."""
+    return blind_documents(member) if version.recipe else Document.objects.none()
+
+
+def _decoded(items: QuerySet[GoldItem], column: str) -> Iterator[tuple[int, Value]]:
+    rows = items.order_by("document").values_list("document", Cast(column, TextField()))
+    return ((document, msgspec.json.decode(text)) for document, text in rows.iterator(10_000))

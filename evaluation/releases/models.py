@@ -1,0 +1,43 @@
+from django.db import models
+from django.utils import timezone
+
+from annotation.jobs.models import Batch
+from annotation.projects.models import Member, Project
+from evaluation.gold.models import GoldVersion
+from evaluation.splits.models import Split
+
+
+class PublishedReleases(models.Manager["Release"]):
+    def get_queryset(self) -> models.QuerySet["Release"]:
+        return super().get_queryset().filter(number__isnull=False)
+
+
+class Release(models.Model):
+    """A zip, kept so that what was published can be downloaded again, byte for byte."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="releases")
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    number = models.PositiveIntegerField(null=True, help_text="Given when its job publishes it.")
+    gold = models.ForeignKey(GoldVersion, models.CASCADE, related_name="+")
+    split = models.ForeignKey(Split, models.CASCADE, null=True, related_name="+")
+    licence = models.CharField(max_length=100, blank=True)
+    withheld = models.PositiveIntegerField(help_text="How many sealed labels it leaves out.")
+    methods = models.TextField(help_text="The methods paragraph of its card.")
+    size = models.PositiveBigIntegerField(help_text="In bytes.")
+    sha256 = models.CharField(max_length=64)
+    author = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = PublishedReleases()
+    with_staged = models.Manager()  # noqa: DJ012
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="release_number")]
+
+
+class ReleaseChunk(models.Model):
+    """The worker shares no disk with the web server, so the zip lies in the database."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="chunks")
+    data = models.BinaryField()

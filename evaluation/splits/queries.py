@@ -1,0 +1,40 @@
+from django.db.models import QuerySet
+from django.http import Http404
+
+from annotation.errors import Invalid, quote
+from annotation.projects.models import Project
+from evaluation.gold.models import GoldItem, GoldVersion
+from evaluation.splits.models import Split
+
+
+def get_split(project: Project, number: int) -> Split:
+    try:
+        return project.splits.select_related("gold").get(number=number)
+    except Split.DoesNotExist:
+        raise Http404(f"This project has no split {number}.") from None
+
+
+def find_split(project: Project, number: int | None, part: str | None = None) -> Split | None:
+    """The split that a request names, if it names one, having checked the part that goes with it."""
+    if number is None:
+        if part:
+            raise Invalid("Say which split the part is of.", field="split")
+        return None
+    split = project.splits.select_related("gold").filter(number=number).first()
+    if split is None:
+        raise Invalid(f"This project has no split {number}.", field="split")
+    if part and part not in split.part_names:
+        names = ", ".join(split.part_names)
+        raise Invalid(f"Split {number} has no part {quote(part)}, only {names}.", field="part")
+    return split
+
+
+def items_in(version: GoldVersion, split: Split | None = None, part: str | None = None) -> QuerySet[GoldItem]:
+    """The version's items in one part of a split or, without a part, all of them."""
+    if split is None or not part:
+        return version.items.all()
+    return version.items.filter(document__in=split.assignments.filter(part=part).values("document"))
+
+
+def parts_by_document(split: Split) -> dict[int, str]:
+    return dict(split.assignments.values_list("document", "part").iterator(10_000))
