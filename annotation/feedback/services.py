@@ -1,0 +1,66 @@
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.documents.models import Document
+from annotation.errors import Invalid
+from annotation.feedback.models import Reply, State, Thread
+from annotation.guidelines.models import Revision
+from annotation.projects.access import admit
+from annotation.projects.models import Member
+from annotation.projects.roles import Permission
+from annotation.rounds.models import Round
+
+
+@transaction.atomic
+def ask(member: Member, text: str, *, round: Round | None = None, document: Document | None = None) -> Thread:
+    """Sent again while it waits, a question stays one thread, so a client can retry."""
+    thread, _ = member.threads.filter(replies=None).get_or_create(
+        project=member.project, round=round, document=document, text=text, state=State.WAITING
+    )
+    return thread
+
+
+@transaction.atomic
+def reply(member: Member, thread: Thread, text: str, *, clarifies: bool = False) -> Reply:
+    """A word from the thread's author puts it back in the inbox, even if it was resolved."""
+    if clarifies:
+        admit(member, Permission.MANAGE)
+        if thread.round is None:
+            raise Invalid(
+                "This question wasn't asked in a round, so there is none to tell.", field="clarifies"
+            )
+        member.record(f"posted a clarification to round {thread.round.number}")
+    if member.pk == thread.author_id and not clarifies:
+        thread.state, thread.revision = State.WAITING, None
+    elif thread.state == State.WAITING:
+        thread.state = State.ANSWERED
+    _save(member, thread)
+    return thread.replies.create(author=member, text=text, clarifies=clarifies)
+
+
+@transaction.atomic
+def resolve(lead: Member, thread: Thread, revision: Revision | None = None) -> None:
+    thread.state, thread.revision = State.RESOLVED, revision
+    _save(lead, thread)
+    lead.record(
+        f"resolved a question from {thread.author}" + (f" by revision {revision.number}" if revision else "")
+    )
+
+
+@transaction.atomic
+def reopen(lead: Member, thread: Thread) -> None:
+    thread.state, thread.revision = State.WAITING, None
+    thread.save(update_fields=["state", "revision"])
+    lead.record(f"reopened a question from {thread.author}")
+
+
+def mark_read(member: Member, thread: Thread) -> None:
+    """Only as far as it was loaded: a response that came since then stays unread."""
+    if thread.unread:
+        member.threads.filter(pk=thread.pk, updated_at=thread.updated_at).update(unread=False)
+
+
+def _save(actor: Member, thread: Thread) -> None:
+    thread.unread = actor.pk != thread.author_id
+    thread.updated_at = timezone.now()
+    thread.save(update_fields=["state", "revision", "unread", "updated_at"])

@@ -1,0 +1,78 @@
+import { element, keyOf, offerFocus } from "./dom.js";
+import { Widget } from "./widget.js";
+
+const NUMBER = /^[+-]?(\d+[.,]?\d*|[.,]\d+)$/;
+const COMMA_BEFORE_THREE_DIGITS = /^[+-]?[1-9]\d{0,2},\d{3}$/;
+
+const written = (number) => number.toLocaleString("en", { useGrouping: false, maximumSignificantDigits: 15 });
+
+export default class Numeric extends Widget {
+  #field;
+  #slider;
+  #fault = "";
+
+  constructor(question) {
+    super(question);
+    const { min, max } = question;
+    const step = question.step ?? 10 ** Math.floor(Math.log10((max - min) / 100));
+    const name = question.prompt || question.key;
+    // A phone's decimal keypad has no minus sign.
+    this.#field = element("input", { inputmode: min < 0 ? "text" : "decimal", autocomplete: "off", "aria-label": name });
+    this.#slider = element("input", { type: "range", min, max, step, "aria-label": `${name}, as a slider` });
+    this.#field.addEventListener("input", () => this.#read());
+    // A click on the very spot where the hidden thumb rests changes nothing, so it gives no input event.
+    for (const type of ["input", "click"]) this.#slider.addEventListener(type, () => this.change(this.#slider.valueAsNumber));
+    const ends = [min, max].map((end) => element("span", { class: "hint" }, written(end)));
+    this.body.append(element("div", { class: "number-line" }, this.#field, ends[0], this.#slider, ends[1]));
+    this.keys.unshift(["0–9", "Type a number"]);
+  }
+
+  get problem() {
+    return this.#fault || super.problem;
+  }
+
+  #read() {
+    const { min, max } = this.question;
+    const typed = this.#field.value.normalize("NFKC").trim().replace("−", "-");
+    const fits = (number) => min <= number && number <= max;
+    const number = NUMBER.test(typed) ? Number(typed.replace(",", ".")) : NaN;
+    this.#fault = typed && !fits(number) ? `Give a number from ${written(min)} to ${written(max)}.` : "";
+    if (COMMA_BEFORE_THREE_DIGITS.test(typed) && fits(Number(typed.replace(",", "")))) {
+      this.#fault = `Write ${typed.replace(",", "")} or ${typed.replace(",", ".")}, whichever you mean.`;
+    }
+    this.value = typed && !this.#fault ? number : null;
+    this.#place();
+    this.emit("change");
+  }
+
+  #place() {
+    const unset = this.value === null;
+    this.#field.ariaInvalid = Boolean(this.#fault);
+    this.#slider.value = this.value ?? (this.question.min + this.question.max) / 2;
+    this.#slider.classList.toggle("unset", unset);
+    this.#slider.ariaValueText = unset ? "Not set" : null;
+  }
+
+  render() {
+    this.#fault = "";
+    this.#field.value = this.value === null ? "" : written(this.value);
+    this.#place();
+  }
+
+  activate() {
+    if (this.element.contains(document.activeElement)) return;
+    offerFocus(this.#field);
+    if (document.activeElement === this.#field) this.#field.select();
+  }
+
+  press(event) {
+    if (/^[\d.,-]$/.test(event.key)) {
+      if (event.repeat) event.preventDefault();
+      this.#field.focus();
+      return true;
+    }
+    // Letters stay shortcuts, even in the field.
+    const edits = /^(Arrow(Left|Right)|Backspace|Delete|Home|End)$/.test(keyOf(event));
+    return event.target === this.#slider ? event.key.startsWith("Arrow") || super.press(event) : (edits && event.target === this.#field) || super.press(event);
+  }
+}

@@ -1,0 +1,63 @@
+// Marks in the element that shows the text, and the way between its nodes and the text's offsets.
+
+import { element } from "./dom.js";
+
+/**
+ * Cuts the text at the marks' edges, since these may overlap and elements may not. The pieces are plain
+ * inline elements that hold nothing but the text, so they leave its order, shaping and offsets alone.
+ */
+export function paint(passage, string, marks, selected) {
+  const stretches = selected ? [...marks, selected] : marks;
+  const edges = [...new Set([0, string.length, ...stretches.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
+  const pieces = edges.slice(1).map((end, index) => {
+    const start = edges[index];
+    const covers = (stretch) => stretch.start <= start && end <= stretch.end;
+    const over = marks.filter(covers).sort((a, b) => a.start - b.start || b.end - a.end);
+    const isSelected = Boolean(selected && covers(selected));
+    if (!over.length && !isSelected) return string.slice(start, end);
+    const opening = over.filter((mark) => mark.start === start).map((mark) => mark.name);
+    const piece = element("mark", { class: over.at(-1)?.colour ?? "bare", "data-names": opening.join(" · ") || false }, string.slice(start, end));
+    piece.classList.toggle("overlap", over.length > 1);
+    piece.classList.toggle("selected", isSelected);
+    return piece;
+  });
+  passage.replaceChildren(...pieces);
+}
+
+/** How far into the text a place in the page is. One before or after the passage gives the text's ends. */
+function offsetOf(passage, node, offset) {
+  const before = new Range();
+  before.selectNodeContents(passage);
+  const side = before.comparePoint(node, offset);
+  if (side <= 0) before.setEnd(node, offset);
+  return before.toString().length;
+}
+
+/** The stretch of the text that the browser's own selection covers, if any. */
+export function selectedIn(passage) {
+  const selection = getSelection();
+  if (selection.isCollapsed) return null;
+  const range = selection.getRangeAt(0);
+  const start = offsetOf(passage, range.startContainer, range.startOffset);
+  const end = offsetOf(passage, range.endContainer, range.endOffset);
+  return start < end ? { start, end } : null;
+}
+
+/** The gap between two characters that is nearest to a point of the window. */
+export function offsetAt(passage, x, y) {
+  const caret = document.caretPositionFromPoint?.(x, y) ?? document.caretRangeFromPoint?.(x, y);
+  const node = caret?.offsetNode ?? caret?.startContainer;
+  return passage.contains(node ?? null) ? offsetOf(passage, node, caret.offset ?? caret.startOffset) : null;
+}
+
+/** The boxes in which a stretch is drawn. */
+export function boxesOf(passage, { start, end }) {
+  const range = new Range();
+  const nodes = document.createTreeWalker(passage, NodeFilter.SHOW_TEXT);
+  for (let passed = 0; nodes.nextNode() && passed < end; passed += nodes.currentNode.length) {
+    const node = nodes.currentNode;
+    if (passed <= start) range.setStart(node, Math.min(start - passed, node.length));
+    range.setEnd(node, Math.min(end - passed, node.length));
+  }
+  return [...range.getClientRects()];
+}

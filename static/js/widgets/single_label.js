@@ -1,0 +1,11 @@
+import { Categorical } from "./categorical.js";
+
+export default class SingleLabel extends Categorical {
+  get chosen() {
+    return this.value === null ? [] : [this.value];
+  }
+
+  pick(key) {
+    this.complete(key);
+  }
+}

@@ -1,0 +1,217 @@
+import { Categorical } from "./categorical.js";
+import { button, colour, element, keyOf } from "./dom.js";
+import { boxesOf, offsetAt, paint, selectedIn } from "./passage.js";
+import { Text } from "./text.js";
+
+/** The widget whose marks a passage shows, since several questions may mark the same text. */
+const owners = new WeakMap();
+
+const same = (a, b) => a?.start === b.start && a.end === b.end && a.category === b.category;
+const joined = (a, b) => ({ start: Math.min(a.start, b.start), end: Math.max(a.end, b.end) });
+
+/** Select, then choose a category. A selection that has a category is an existing span. */
+export default class Spans extends Categorical {
+  #passage;
+  #text = new Text("");
+  #spans = [];
+  #selected = null;
+  /** The units at the fixed and the moving end of a selection by keyboard. */
+  #anchor;
+  #head;
+  #snap = element("input", { type: "checkbox" });
+  #chips = element("ul", { class: "span-list", "aria-label": "Marked spans" });
+  #status = element("p", { class: "hint span-status", role: "status" });
+
+  constructor(question, passage) {
+    super(question);
+    this.#passage = passage;
+    this.#snap.checked = question.snap;
+    this.offerNone("Nothing to mark");
+    this.extras.append(element("label", { class: "check hint" }, this.#snap, "Snap to words"));
+    this.body.append(this.#status, this.#chips);
+    this.keys.push(
+      ["← → ↑ ↓", "Move through the text"],
+      ["Shift+→", "Select more, or less"],
+      [", .", "Select the previous or next span"],
+      ["Delete", "Remove the selected span"],
+    );
+    passage.classList.add("markable");
+    this.#listen();
+  }
+
+  #listen() {
+    let pointer = null;
+    const whenOwner = (target, type, handle) => target.addEventListener(type, (event) => this.#owns && handle(event));
+    whenOwner(this.#passage, "pointerdown", ({ pointerType }) => (pointer = pointerType));
+    // A drag may end outside the passage, and then gives no click on it.
+    whenOwner(document, "mouseup", (event) => {
+      if (pointer && event.button === 0) this.#point(event, pointer === "touch");
+      pointer = null;
+    });
+    // A long press selects with the system's own handles, which painting would take away.
+    whenOwner(document, "selectionchange", () => {
+      const stretch = pointer !== "mouse" && selectedIn(this.#passage);
+      if (!stretch) return;
+      this.#selected = this.#text.snap(stretch, this.#snap.checked);
+      this.emit("engage");
+    });
+  }
+
+  get #owns() {
+    return owners.get(this.#passage) === this;
+  }
+
+  get chosen() {
+    return this.#selected?.category ? [this.#selected.category] : [];
+  }
+
+  get problem() {
+    return super.problem && "Mark the spans in the text, or choose “Nothing to mark”.";
+  }
+
+  show(text, value) {
+    this.#text = new Text(text);
+    this.#selected = this.#anchor = this.#head = null;
+    owners.set(this.#passage, this);
+    super.show(text, value);
+  }
+
+  activate() {
+    if (this.#owns) return;
+    owners.set(this.#passage, this);
+    this.render();
+  }
+
+  render() {
+    const { categories } = this.question;
+    this.#spans = (this.value ?? []).map(({ start, end, category }) => {
+      const position = categories.findIndex(({ key }) => key === category);
+      const stretch = { start: this.#text.fromCodePoints(start), end: this.#text.fromCodePoints(end) };
+      return { ...stretch, category, name: categories[position]?.name ?? category, colour: colour(position) };
+    });
+    if (this.#owns) paint(this.#passage, this.#text.string, this.#spans, this.#selected);
+    this.#chips.replaceChildren(...this.#spans.map((span) => this.#chip(span)));
+    const next = this.chosen.length ? "Choose another category, or remove it." : "Choose its category.";
+    const words = this.#selected ? [this.#quote(this.#selected), ` ${next}`] : ["Select words in the text, then choose their category."];
+    this.#status.replaceChildren(...words);
+    super.render();
+  }
+
+  #quote(stretch) {
+    return element("q", { dir: "auto" }, this.#text.slice(stretch).replace(/^(.{40}).+/su, "$1…"));
+  }
+
+  #chip(span) {
+    const pick = button({ "aria-pressed": String(same(this.#selected, span)) }, () => this.#reveal(span), this.#quote(span), " ", element("bdi", {}, span.name));
+    const remove = button({ "aria-label": `Remove ${pick.textContent}` }, () => this.#replace(span), "×");
+    return element("li", { class: `chip ${span.colour}` }, pick, remove);
+  }
+
+  #select(stretch) {
+    this.#selected = stretch;
+    this.render();
+  }
+
+  #reveal(stretch, edge = -1) {
+    this.#select(stretch);
+    [...this.#passage.querySelectorAll(".selected")].at(edge)?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Puts a span in the place of another; either may be absent. */
+  #replace(old, span) {
+    const spans = this.#spans.filter((other) => !same(old, other) && !same(span, other)).concat(span ?? []);
+    const value = spans
+      .sort((a, b) => a.start - b.start || a.end - b.end || (a.category < b.category ? -1 : 1))
+      .map(({ start, end, category }) => ({ start: this.#text.toCodePoints(start), end: this.#text.toCodePoints(end), category }));
+    this.#anchor = this.#head = span ?? old;
+    this.#selected = null;
+    getSelection().removeAllRanges();
+    this.change(value.length ? value : null);
+  }
+
+  pick(category) {
+    if (this.#selected) this.#replace(this.#selected, { ...this.#selected, category });
+    else this.#status.textContent = "Select some words in the text first.";
+    if (document.activeElement.type === "search") document.activeElement.blur();
+  }
+
+  #point({ clientX: x, clientY: y, shiftKey }, touch) {
+    const dragged = selectedIn(this.#passage);
+    getSelection().removeAllRanges();
+    this.emit("engage");
+    const stretch = dragged ? this.#text.snap(dragged, this.#snap.checked) : this.#tapped(x, y, touch || shiftKey);
+    this.#anchor = this.#head = null;
+    this.#select(stretch);
+  }
+
+  /** Taps on one word go through its spans, the word itself, and nothing. A tap elsewhere may extend. */
+  #tapped(x, y, extend) {
+    const unit = this.#unitAt(x, y);
+    const selected = this.#selected;
+    if (!unit) return null;
+    const covers = ({ start, end }) => start < unit.end && unit.start < end;
+    if (selected && !selected.category) {
+      if (covers(selected)) return null;
+      if (extend) return joined(selected, unit);
+    }
+    const spans = this.#spans.filter(covers).reverse();
+    return spans[spans.findIndex((span) => same(selected, span)) + 1] ?? unit;
+  }
+
+  #unitAt(x, y) {
+    const offset = offsetAt(this.#passage, x, y);
+    if (offset === null) return null;
+    const units = [1, -1].map((direction) => this.#text.unitFrom(offset, direction, this.#snap.checked)).filter(Boolean);
+    const distance = (unit) => Math.min(...boxesOf(this.#passage, unit).map((box) => Math.hypot(Math.max(box.left - x, 0, x - box.right), 20 * Math.max(box.top - y, 0, y - box.bottom))));
+    return units.sort((a, b) => distance(a) - distance(b))[0] ?? null;
+  }
+
+  press(event) {
+    const action = this.filtering ? null : this.#actionFor(event);
+    if (!action) return super.press(event);
+    event.preventDefault();
+    action();
+    return true;
+  }
+
+  #actionFor(event) {
+    const key = keyOf(event);
+    const selected = this.#selected;
+    const forward = this.#passage.matches(":dir(rtl)") ? -1 : 1;
+    if (key === "ArrowRight" || key === "ArrowLeft") return () => this.#step(key === "ArrowRight" ? forward : -forward, event.shiftKey);
+    if ((key === "ArrowDown" || key === "ArrowUp") && selected) return () => this.#changeLine(key === "ArrowDown" ? 1 : -1, event.shiftKey);
+    if (event.target.type === "search") return null;
+    if (key === "," || key === ".") return () => this.#stepSpan(key === "." ? 1 : -1);
+    if ((key === "Delete" || key === "Backspace") && selected?.category) return () => this.#replace(selected);
+    return key === "Escape" && selected ? () => this.#select(null) : null;
+  }
+
+  #step(direction, extend) {
+    const from = this.#head ?? this.#selected;
+    const edge = from ? (direction > 0 ? from.end : from.start) : direction > 0 ? 0 : this.#text.string.length;
+    this.#moveTo(this.#text.unitFrom(edge, direction, this.#snap.checked) ?? from, extend);
+  }
+
+  #changeLine(direction, extend) {
+    const from = this.#head ?? this.#selected;
+    const [origin] = boxesOf(this.#passage, from);
+    const leading = parseFloat(getComputedStyle(this.#passage).lineHeight);
+    const y = origin.top + origin.height / 2 + direction * leading;
+    const unit = this.#unitAt(origin.left + origin.width / 2, y);
+    if (unit && unit.start !== from.start) this.#moveTo(unit, extend);
+    else this.#step(direction, extend);
+  }
+
+  #moveTo(unit, extend) {
+    if (!unit) return;
+    this.#anchor = (extend && this.#selected && (this.#anchor ?? this.#selected)) || unit;
+    this.#head = unit;
+    this.#reveal(joined(this.#anchor, unit), unit.start < this.#anchor.start ? 0 : -1);
+  }
+
+  #stepSpan(direction) {
+    const at = this.#spans.findIndex((span) => same(this.#selected, span));
+    this.#anchor = this.#head = null;
+    if (this.#spans.length) this.#reveal(this.#spans.at(at < 0 ? Math.min(direction, 0) : (at + direction) % this.#spans.length));
+  }
+}

@@ -1,0 +1,85 @@
+// How a question is answered. Each type has a module of its name here, whose default export extends Widget.
+
+import { button, element, keycap, keyOf } from "./dom.js";
+
+/** The widget for a question's JSON. `passage` is the element in which the page shows the text. */
+export async function createWidget(question, passage) {
+  const { default: Type } = await import(`./${question.type}.js`);
+  return new Type(question, passage);
+}
+
+/**
+ * A page places `element`, calls `show` for each text, passes keys to `press`, and reads `value`.
+ *
+ * Events: "change" when the person changed the value, "complete" when their key or click also finished
+ * the answer, and "engage" when they turned to this question, so that keys should now come here.
+ */
+export class Widget extends EventTarget {
+  /** In the type's canonical form, or null while there is no answer. */
+  value = null;
+  /** Pairs of keys and what they do, for a page's help. */
+  keys = [];
+  #shortcuts = new Map();
+
+  constructor(question) {
+    super();
+    this.question = question;
+    this.body = element("div", { class: "widget-body" });
+    this.extras = element("div", { class: "cluster widget-extras" });
+    const optional = question.optional && element("span", { class: "badge" }, "Optional");
+    const prompt = element("legend", {}, element("bdi", {}, question.prompt || question.key), optional);
+    this.element = element("fieldset", { class: "widget" }, prompt, this.body, this.extras);
+    for (const type of ["pointerdown", "focusin"]) this.element.addEventListener(type, () => this.emit("engage"));
+    if (question.optional) this.addShortcut("x", "Leave unanswered", () => this.complete(null));
+  }
+
+  /** Why the answer can't be saved as it stands; empty if it can. */
+  get problem() {
+    return this.value === null && !this.question.optional ? "This question needs an answer." : "";
+  }
+
+  /** Starts on a text, which the page has put in the passage. */
+  show(text, value = null) {
+    this.value = value;
+    this.render();
+  }
+
+  /** Called when keys start coming here. */
+  activate() {}
+
+  /** Whether a keydown event was the widget's. If not, the page may use it. */
+  press(event) {
+    const action = this.#shortcuts.get(keyOf(event));
+    if (!action) return false;
+    event.preventDefault();
+    if (!event.repeat) action();
+    return true;
+  }
+
+  // The rest is for the types.
+
+  render() {}
+
+  change(value) {
+    this.value = value;
+    this.render();
+    this.emit("change");
+  }
+
+  complete(value) {
+    this.change(value);
+    this.emit("complete");
+  }
+
+  emit(type) {
+    this.dispatchEvent(new Event(type));
+  }
+
+  addShortcut(key, label, action) {
+    this.#shortcuts.set(key, action);
+    this.keys.push([key.toUpperCase(), label]);
+    const made = button({ class: "choice plain", "aria-keyshortcuts": key }, action, keycap(key), label);
+    this.extras.prepend(made);
+    return made;
+  }
+}
