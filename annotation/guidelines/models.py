@@ -51,8 +51,5 @@ class Draft(models.Model):
     guideline = models.TextField(blank=True)
     questions_json = models.JSONField()
     summary = models.TextField(blank=True)
-    version = models.PositiveIntegerField(
-        default=1, help_text="A save must name the version that it changes."
-    )
     editor = models.ForeignKey(Member, models.CASCADE, related_name="+")
     updated_at = models.DateTimeField(default=timezone.now)

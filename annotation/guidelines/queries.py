@@ -1,6 +1,32 @@
+from django.http import Http404
+
+from annotation.guidelines.content import Content, read_outlines
 from annotation.guidelines.models import Draft, Revision
 from annotation.projects.models import Project
 from annotation.question_types import Question
+
+
+def get_revision(project: Project, number: int) -> Revision:
+    try:
+        return project.revisions.select_related("author").get(number=number)
+    except Revision.DoesNotExist:
+        raise Http404(f"The guideline has no revision {number}.") from None
+
+
+def content_of(revision: Revision) -> Content:
+    return Content(revision.guideline, read_outlines(revision.questions_json))
+
+
+def draft_content(project: Project) -> Content:
+    """What the editor opens on: the draft or, until there is one, the newest revision."""
+    if draft := Draft.objects.filter(project=project).first():
+        return Content(draft.guideline, draft.questions_json, draft.summary)
+    return content_of(project.revisions.latest())
+
+
+def published_questions(project: Project) -> dict[str, Question]:
+    """Every question that was ever asked, as it was last worded."""
+    return {key: q for r in project.revisions.defer("guideline") for key, q in r.questions.items()}
 
 
 def find_question(project: Project, key: str | None = None) -> Question:
@@ -11,14 +37,21 @@ def find_question(project: Project, key: str | None = None) -> Question:
 
 def key_mapping(question_key: str, old: Revision, new: Revision) -> dict[str, str]:
     """What each category of an old revision is in a newer one, after merges. Retired ones are absent."""
-    keys = {category.key: category.key for category in old.question(question_key).categories}
-    later = Revision.objects.filter(project_id=old.project_id, number__gt=old.number, number__lte=new.number)
-    for revision in later.defer("guideline"):
+    histories = {category.key: [category.key] for category in old.question(question_key).categories}
+    between = Revision.objects.filter(project_id=old.project_id, number__gt=old.number, number__lt=new.number)
+    for revision in between.defer("guideline"):
         if question := revision.questions.get(question_key):
-            merged = {key: category.key for category in question.categories for key in category.merges}
-            keys = {original: merged.get(key, key) for original, key in keys.items()}
-    alive = {category.key for category in new.question(question_key).categories}
-    return {original: key for original, key in keys.items() if key in alive}
+            meanings = _meanings(question)
+            for history in histories.values():
+                history.append(meanings.get(history[-1], history[-1]))
+    # The earliest key that has a meaning now wins, so a merge that was undone leaves no trace.
+    now = _meanings(new.question(question_key))
+    known = {original: [key for key in history if key in now] for original, history in histories.items()}
+    return {original: now[keys[0]] for original, keys in known.items() if keys}
+
+
+def _meanings(question: Question) -> dict[str, str]:
+    return {key: category.key for category in question.categories for key in (category.key, *category.merges)}
 
 
 def example_ids(project: Project) -> set[str]:

@@ -1,32 +1,144 @@
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.db import transaction
+from django.utils import timezone
 
-from annotation.errors import Invalid, quote
-from annotation.guidelines.models import Revision
-from annotation.projects.models import Member
+from annotation.documents.models import Document
+from annotation.errors import Conflict, Invalid, quote
+from annotation.guidelines.combining import combine
+from annotation.guidelines.content import Content, finish, with_keys
+from annotation.guidelines.models import Draft, Revision
+from annotation.guidelines.queries import content_of, draft_content, published_questions
+from annotation.projects.models import Member, Project
 from annotation.question_types import Question, dump_questions
+
+LONGEST_EXAMPLE = 2_000
+
+
+class Overtaken(Conflict):
+    """Someone else changed the draft first."""
 
 
 @transaction.atomic
 def publish_revision(
     lead: Member, *, guideline: str, questions: Sequence[Question], summary: str = ""
 ) -> Revision:
+    """A draft that is under way takes over the changes, so that publishing it later won't undo them."""
     project = lead.project
     number = project.next_number(project.revisions)
-    types = {q.key: q.type for earlier in project.revisions.all() for q in earlier.questions.values()}
+    earlier = published_questions(project)
     for question in questions:
-        if types.get(question.key, question.type) != question.type:
+        if earlier.get(question.key, question).type != question.type:
             raise Invalid(
                 f"The question {quote(question.key)} can't change its type, or its earlier answers would "
                 "lose their meaning. Add a question with another key.",
                 field="questions",
             )
     lead.record(f"published revision {number}")
-    return project.revisions.create(
+    revision = project.revisions.create(
         number=number,
         guideline=guideline,
         questions_json=dump_questions(questions),
         summary=summary,
         author=lead,
+    )
+    if draft := Draft.objects.filter(project=project).first():
+        base = content_of(project.revisions.get(number=number - 1))
+        _store(draft.editor, combine(base, draft_content(project), content_of(revision)))
+    return revision
+
+
+def restore_revision(lead: Member, revision: Revision, *, summary: str = "") -> Revision:
+    return publish_revision(
+        lead,
+        guideline=revision.guideline,
+        questions=list(revision.questions.values()),
+        summary=summary or f"Restored revision {revision.number}.",
+    )
+
+
+@transaction.atomic
+def save_draft(lead: Member, content: Content, *, version: str) -> Content:
+    """`version` is that of the content which the lead started from. Returns what is stored now."""
+    if _locked_draft(lead.project) != content:
+        _locked_draft(lead.project, version)
+        _store(lead, content)
+    return draft_content(lead.project)
+
+
+@transaction.atomic
+def discard_draft(lead: Member, *, version: str | None = None) -> None:
+    _locked_draft(lead.project, version)
+    if Draft.objects.filter(project=lead.project).delete()[0]:
+        lead.record("discarded the draft of the guideline")
+
+
+def next_revision(project: Project, content: Content) -> Revision:
+    """What publishing would make, unsaved; raises `Invalid` while the questions are unfinished."""
+    return Revision(
+        project=project,
+        number=project.revisions.latest().number + 1,
+        guideline=content.guideline,
+        questions_json=dump_questions(finish(content.questions, published_questions(project))),
+    )
+
+
+@transaction.atomic
+def publish_draft(lead: Member, *, summary: str = "", version: str | None = None) -> Revision:
+    content = _locked_draft(lead.project, version)
+    revision = next_revision(lead.project, content)
+    if content_of(revision) == content_of(lead.project.revisions.latest()):
+        raise Conflict(f"Nothing has changed since revision {revision.number - 1}.")
+    if not (summary := summary or content.summary):
+        raise Invalid("Say what changed, and why.", field="summary")
+    Draft.objects.filter(project=lead.project).delete()
+    questions = list(revision.questions.values())
+    return publish_revision(lead, guideline=content.guideline, questions=questions, summary=summary)
+
+
+@transaction.atomic
+def promote_document(
+    lead: Member, document: Document, *, category: str, question: str | None = None, text: str = ""
+) -> Content:
+    """Makes a document, or the excerpt in `text`, an example in the draft. Later samples leave it out."""
+    content = _locked_draft(lead.project)
+    keyed = with_keys(content.questions, published_questions(lead.project))
+    found = [
+        stored
+        for outline, keyed_outline in zip(content.questions, keyed, strict=True)
+        if question in (None, keyed_outline["key"])
+        for stored, keyed_category in zip(outline["categories"], keyed_outline["categories"], strict=True)
+        if keyed_category["key"] == category
+    ]
+    if not found:
+        raise Invalid(f"The draft has no category {quote(category)}.", field="category")
+    if len(found) > 1:
+        raise Invalid(f"Several questions have a category {quote(category)}. Say which.", field="question")
+    if len(text := text or document.text) > LONGEST_EXAMPLE:
+        raise Invalid(f"Cut the example down to {LONGEST_EXAMPLE:,} characters or fewer.", field="text")
+    others = [example for example in found[0]["examples"] if example["document"] != document.key]
+    found[0]["examples"] = [*others, {"text": text, "document": document.key}]
+    _store(lead, content)
+    lead.record(f"made document {quote(document.key)} an example of {quote(found[0]['name'])}")
+    return draft_content(lead.project)
+
+
+def _locked_draft(project: Project, version: str | None = None) -> Content:
+    project.lock()
+    content = draft_content(project)
+    if version not in (None, content.version):
+        raise Overtaken("The draft has changed since you opened it, so nothing was saved.")
+    return content
+
+
+def _store(editor: Member, content: Content) -> None:
+    """A draft that says the same as the newest revision is none."""
+    project = editor.project
+    if replace(content, summary="") == content_of(project.revisions.latest()):
+        Draft.objects.filter(project=project).delete()
+        return
+    fields = {"guideline": content.guideline, "questions_json": content.questions, "summary": content.summary}
+    Draft.objects.update_or_create(
+        project=project, defaults=fields | {"editor": editor, "updated_at": timezone.now()}
     )

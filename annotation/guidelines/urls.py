@@ -1,6 +1,8 @@
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
+from annotation.guidelines import api
+
 pages: list[URLPattern] = [
     path("projects/<slug:slug>/guideline/", lambda request, **_: HttpResponse(), name="current"),
     path("projects/<slug:slug>/guideline/edit/", lambda request, **_: HttpResponse(), name="edit"),
@@ -20,4 +22,12 @@ pages: list[URLPattern] = [
         name="promote",
     ),
 ]
-routes: list[URLPattern] = []
+routes = [
+    path("projects/<slug:slug>/revisions/", api.Revisions.as_view()),
+    path("projects/<slug:slug>/revisions/<int:number>/", api.RevisionDetail.as_view()),
+    path("projects/<slug:slug>/revisions/<int:number>/diff/<int:other>/", api.RevisionDiff.as_view()),
+    path("projects/<slug:slug>/revisions/<int:number>/restore/", api.Restore.as_view()),
+    path("projects/<slug:slug>/draft/", api.DraftDetail.as_view(), name="draft"),
+    path("projects/<slug:slug>/draft/publish/", api.Publish.as_view()),
+    path("projects/<slug:slug>/draft/examples/", api.Examples.as_view()),
+]

@@ -1,10 +1,15 @@
+import uuid
 from collections.abc import Sequence
 
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from annotation.accounts.models import Account
-from annotation.errors import Invalid, quote
+from annotation.errors import Conflict, Invalid, quote
 from annotation.guidelines.services import publish_revision
+from annotation.jobs.bulk import purge
+from annotation.lifecycle.queries import free_slug
+from annotation.names import fold
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Role
 from annotation.question_types import Question
@@ -14,7 +19,7 @@ from annotation.question_types import Question
 def create_project(
     account: Account,
     *,
-    slug: str,
+    slug: str = "",
     name: str,
     guideline: str,
     questions: Sequence[Question],
@@ -23,6 +28,7 @@ def create_project(
     simulated: bool = False,
 ) -> Member:
     """A project with its first revision. Returns its lead."""
+    slug = slug or free_slug(name)
     try:
         project = Project.objects.create(
             slug=slug, name=name, description=description, target=target, simulated=simulated
@@ -33,3 +39,40 @@ def create_project(
     lead.record("created the project")
     publish_revision(lead, guideline=guideline, questions=questions)
     return lead
+
+
+@transaction.atomic
+def update_project(lead: Member, **settings: object) -> None:
+    """Changes any of the `name`, `description` and `target`."""
+    if lead.project.archived_at:
+        raise Conflict("This project is archived. Bring it back first.")
+    for name, value in settings.items():
+        setattr(lead.project, name, value)
+    lead.project.save(update_fields=list(settings))
+    lead.record("changed the project's settings")
+
+
+@transaction.atomic
+def set_archived(lead: Member, archived: bool) -> None:
+    project = lead.project
+    if archived != bool(project.archived_at):
+        project.archived_at = timezone.now() if archived else None
+        project.save(update_fields=["archived_at"])
+        lead.record("archived the project" if archived else "brought the project back")
+
+
+@transaction.atomic
+def hide_project(lead: Member, *, name: str) -> None:
+    """The first step of deleting: nobody can enter it any more, and its address is free again."""
+    project = lead.project
+    if fold(name) != fold(project.name):
+        raise Invalid("That isn't the project's name.", field="name")
+    project.slug = f"deleted-{uuid.uuid4().hex}"
+    project.save(update_fields=["slug"])
+    project.members.update(removed_at=timezone.now())
+    project.invitations.all().delete()
+    project.jobs.unfinished().delete()
+
+
+def purge_project(project_id: int) -> None:
+    purge(Project.objects.filter(pk=project_id))

@@ -1,0 +1,86 @@
+"""Joining two people's changes to one draft, so that neither loses a word."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from annotation.guidelines.content import Content
+from annotation.guidelines.diffs import matcher
+from annotation.question_types.registry import key_for
+
+ONE_LINE = {"name", "prompt"}
+OF_MANY_LINES = {"guideline", "summary", "definition"}
+
+
+def combine(base: Content, mine: Content, theirs: Content) -> Content:
+    """Both sets of changes to `base`. Where both reworded the same line, both wordings stay."""
+    return Content(**_combine(asdict(base), asdict(mine), asdict(theirs)))
+
+
+def _combine(base: Any, mine: Any, theirs: Any, name: str = "") -> Any:
+    """`None` is something absent. What one removed and the other changed stays."""
+    if mine in (base, theirs):
+        return theirs
+    if theirs == base or theirs is None:
+        return mine
+    if mine is None:
+        return theirs
+    if isinstance(mine, dict):
+        base = base or {}
+        return {key: _combine(base.get(key), mine.get(key), theirs.get(key), key) for key in theirs | mine}
+    if isinstance(mine, list) and isinstance(theirs, list):
+        return _combine_lists(base or [], mine, theirs)
+    if name in OF_MANY_LINES:
+        return "\n".join(combine_lines(*((text or "").split("\n") for text in (base, mine, theirs))))
+    return " / ".join(filter(None, [mine, theirs])) if name in ONE_LINE else mine
+
+
+def _combine_lists(*lists: list[Any]) -> list[Any]:
+    base, mine, theirs = map(_by_identity, lists)
+    i_reordered = [key for key in mine if key in base] != [key for key in base if key in mine]
+    order = mine | theirs if i_reordered else theirs | mine
+    items = (_combine(base.get(key), mine.get(key), theirs.get(key)) for key in order)
+    return [item for item in items if item is not None]
+
+
+def _by_identity(items: list[Any]) -> dict[tuple[str, int], Any]:
+    """Questions, categories and examples by what tells them apart, and the count of earlier namesakes."""
+    seen: Counter[str] = Counter()
+    found = {}
+    for item in items:
+        match item:
+            case {"key": key, "prompt": prompt}:
+                identity = key or key_for(prompt)
+            case {"key": key, "name": name}:
+                identity = key or name
+            case _:
+                identity = str(item["text"] if isinstance(item, dict) else item)
+        found[identity, seen[identity]] = item
+        seen[identity] += 1
+    return found
+
+
+def combine_lines(base: list[str], mine: list[str], theirs: list[str]) -> list[str]:
+    """A line of `base` stays if both kept it, and each one's new lines go where they put them.
+
+    >>> "".join(combine_lines(list("abcd"), list("aBcdx"), list("bcDy")))
+    'BcDyx'
+    """
+    dropped: set[int] = set()
+    added: dict[int, list[str]] = {}
+    for version in (mine, theirs):
+        for tag, a, b, c, d in matcher(base, version).get_opcodes():
+            if tag != "equal":
+                dropped.update(range(a, b))
+                here = added.setdefault(a, [])
+                if (
+                    any(new := [line for line in version[c:d] if not line.strip() or line not in here])
+                    or not here
+                ):
+                    here += new
+    lines = []
+    for position in range(len(base) + 1):
+        lines += added.get(position, [])
+        if position < len(base) and position not in dropped:
+            lines.append(base[position])
+    return lines

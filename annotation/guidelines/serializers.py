@@ -1,0 +1,138 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from annotation.guidelines.content import (
+    LONGEST_GUIDELINE,
+    LONGEST_SUMMARY,
+    Outline,
+    check_storable,
+    read_outlines,
+)
+from annotation.guidelines.models import Revision
+from annotation.question_types import TYPES, Question, parse_questions
+from annotation.web.schema import Serializer
+
+STRING = {"type": "string"}
+EXAMPLE = {"type": "object", "properties": {"text": STRING, "document": STRING | {"nullable": True}}}
+CATEGORY = {
+    "type": "object",
+    "properties": {
+        "key": STRING | {"description": "What answers hold. Keep it to rename the category."},
+        "name": STRING,
+        "definition": STRING | {"description": "Markdown."},
+        "examples": {"type": "array", "items": EXAMPLE},
+        "merges": {"type": "array", "items": STRING, "description": "Earlier keys that now mean this one."},
+    },
+}
+SETTINGS = {
+    setting.name: {
+        "type": "boolean" if isinstance(setting.default, bool) else "number",
+        "nullable": True,
+        "description": f"{setting.label}. {setting.hint}".strip(),
+    }
+    for kind in TYPES.values()
+    for setting in kind.settings()
+}
+QUESTIONS = {
+    "type": "array",
+    "items": {
+        "type": "object",
+        "required": ["key", "type"],
+        "properties": {
+            "key": STRING,
+            "type": STRING | {"description": f"One of {', '.join(TYPES)}."},
+            "prompt": STRING,
+            "categories": {"type": "array", "items": {"oneOf": [STRING, CATEGORY]}},
+            **SETTINGS,
+        },
+    },
+}
+
+
+@extend_schema_field(QUESTIONS)
+class QuestionsField(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> tuple[Question, ...]:
+        check_storable(data)
+        return parse_questions(data)
+
+
+@extend_schema_field(QUESTIONS)
+class OutlinesField(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> list[Outline]:
+        return read_outlines(data)
+
+
+def guideline_field() -> serializers.CharField:
+    return serializers.CharField(
+        default="",
+        allow_blank=True,
+        trim_whitespace=False,
+        max_length=LONGEST_GUIDELINE,
+        help_text="Markdown.",
+    )
+
+
+class SummarySerializer(Serializer):
+    summary = serializers.CharField(
+        default="", allow_blank=True, max_length=LONGEST_SUMMARY, help_text="What changed, and why."
+    )
+
+
+class NewRevisionSerializer(SummarySerializer):
+    guideline = guideline_field()
+    questions = QuestionsField()
+
+
+class RevisionSerializer(serializers.ModelSerializer[Revision]):
+    questions = QuestionsField(source="questions_json")
+    author = serializers.CharField(source="author.name")
+
+    class Meta:
+        model = Revision
+        fields = ["number", "summary", "author", "created_at", "guideline", "questions"]
+
+
+class DraftSerializer(SummarySerializer):
+    guideline = guideline_field()
+    questions = OutlinesField(help_text="They may be unfinished. Empty keys are made from the names.")
+    version = serializers.CharField(help_text="To save, send the one that you read.")
+
+
+class PublicationSerializer(SummarySerializer):
+    version = serializers.CharField(default=None, help_text="Publish only if the draft is still this one.")
+
+
+class PromotionSerializer(Serializer):
+    document = serializers.CharField(trim_whitespace=False, help_text="Its id.")
+    question = serializers.CharField(default=None)
+    category = serializers.CharField(help_text="Its key.")
+    text = serializers.CharField(default="", allow_blank=True, help_text="An excerpt, in place of the whole.")
+
+
+class DiffPieceSerializer(Serializer):
+    kind = serializers.CharField(help_text="`same`, `added` or `removed`.")
+    text = serializers.CharField()
+
+
+class DiffPassageSerializer(Serializer):
+    changed = serializers.BooleanField()
+    pieces = DiffPieceSerializer(many=True)
+
+
+class DiffDetailSerializer(Serializer):
+    name = serializers.CharField(source="label")
+    pieces = DiffPieceSerializer(many=True)
+
+
+class DiffChangeSerializer(Serializer):
+    question = serializers.CharField()
+    category = serializers.CharField(allow_null=True)
+    event = serializers.ChoiceField(["added", "changed", "merged", "retired"])
+    details = DiffDetailSerializer(many=True)
+
+
+class DiffSerializer(Serializer):
+    passages = DiffPassageSerializer(many=True, help_text="Of the text. Empty if it is the same.")
+    changes = DiffChangeSerializer(many=True, help_text="To questions and categories.")

@@ -1,0 +1,71 @@
+from typing import cast
+
+from django.db import transaction
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.accounts.models import Account
+from annotation.jobs.responses import job_response, job_schema
+from annotation.lifecycle import services, tasks
+from annotation.lifecycle.queries import memberships
+from annotation.lifecycle.serializers import (
+    NewProjectSerializer,
+    ProjectChangeSerializer,
+    ProjectDeletionSerializer,
+    ProjectSerializer,
+)
+from annotation.projects.access import ProjectView
+from annotation.projects.models import Member
+from annotation.projects.roles import Permission
+from annotation.web.api import validated
+
+
+class Projects(GenericAPIView[Member]):
+    @extend_schema(responses=ProjectSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The projects that you are a member of."""
+        page = self.paginate_queryset(memberships(request.user))
+        return self.get_paginated_response(ProjectSerializer(page, many=True).data)
+
+    @extend_schema(request=NewProjectSerializer, responses={201: ProjectSerializer})
+    def post(self, request: Request) -> Response:
+        """Create a project with revision 1 of its guideline. You become its lead."""
+        account = cast(Account, request.user)
+        lead = services.create_project(account, **validated(NewProjectSerializer, request.data))
+        return Response(ProjectSerializer(memberships(account).get(pk=lead.pk)).data, 201)
+
+
+class ProjectDetail(ProjectView):
+    needs, to_write = Permission.READ, Permission.MANAGE
+    even_archived = True
+
+    @extend_schema(responses=ProjectSerializer)
+    def get(self, request: Request) -> Response:
+        """One of your projects."""
+        return Response(ProjectSerializer(memberships(request.user).get(pk=self.member.pk)).data)
+
+    @extend_schema(request=ProjectChangeSerializer, responses=ProjectSerializer)
+    def patch(self, request: Request) -> Response:
+        """Change the settings, archive the project or bring it back."""
+        settings = validated(ProjectChangeSerializer, request.data, partial=True)
+        was_archived = bool(self.project.archived_at)
+        archived = settings.pop("archived", was_archived)
+        with transaction.atomic():
+            services.set_archived(self.member, archived and was_archived)
+            if settings:
+                services.update_project(self.member, **settings)
+            services.set_archived(self.member, archived)
+        return self.get(request)
+
+    @job_schema(
+        inline_serializer("DeletedProject", {"deleted": serializers.BooleanField()}),
+        status=200,
+        parameters=[ProjectDeletionSerializer],
+    )
+    def delete(self, request: Request) -> Response:
+        """Delete the project and all in it, for good. It is gone at once; the job frees the space."""
+        confirmed = validated(ProjectDeletionSerializer, request.query_params)
+        return job_response(request, tasks.delete_project(self.member, **confirmed))
