@@ -1,7 +1,30 @@
 from collections.abc import Callable
 
+from django.db import transaction
+from django.utils.module_loading import import_string
+
 from annotation.accounts.models import Account
+from annotation.errors import Conflict, quote
+from annotation.jobs.tasks import inline_jobs
+from annotation.projects.models import Project
+from evaluation.demo import cast
+
+# Named and not imported: they load scikit-learn, which only the first start should wait for.
+STORIES = {
+    "dime-novels": "evaluation.demo.dime_novels.story.tell",
+}
 
 
+@transaction.atomic
 def install_demo(say: Callable[[str], object]) -> dict[str, Account]:
-    return {}
+    """Makes those of the demo's projects that are missing. Returns the accounts for visitors, by role."""
+    namesakes = Project.objects.filter(slug__in=STORIES)
+    if real := namesakes.filter(simulated=False).first():
+        raise Conflict(f"The demo needs the address {quote(real.slug)}, which is taken. {cast.ELSEWHERE}")
+    accounts = cast.demo_accounts(namesakes)
+    for slug, story in STORIES.items():
+        if not namesakes.filter(slug=slug).exists():
+            say(f"Making the demo project {slug}: simulating its annotators and fitting its models…")
+            with inline_jobs():
+                import_string(story)(slug, accounts)
+    return {"lead": accounts[cast.LEAD], "annotator": accounts[cast.VISITOR]}
