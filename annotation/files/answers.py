@@ -33,9 +33,11 @@ class AnswerReader:
     def __init__(self, question: Question, table: Table, options: Options) -> None:
         self.question = question
         self._empty_is_missing = table.ambiguous_empty and not options.empty_is_answer
-        self._missing = set(map(spelling, options.missing))
-        self._kept = {category.key for category in question.categories} - set(map(str, options.missing))
-        self._reader, self._meanings = _with_aliases(question, options.categories.get(question.key, {}))
+        missing = options.missing_for(question.key)
+        self._missing = set(map(spelling, missing))
+        self._kept = {category.key for category in question.categories} - set(missing)
+        aliases = {value: key for value, key in options.categories.get(question.key, {}).items() if key}
+        self._reader, self._meanings = _with_aliases(question, aliases)
         self._remembered: dict[str, Value | None] = {}
 
     def read(self, cell: object, length: int) -> Value | None:

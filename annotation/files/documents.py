@@ -14,11 +14,12 @@ import msgspec
 from annotation.errors import Invalid, quote
 from annotation.files.findings import Findings
 from annotation.files.formats.conll import realign
-from annotation.files.limits import MAX_NAME, MAX_TEXT
+from annotation.files.limits import MAX_ID, MAX_NAME, MAX_TEXT
 from annotation.files.options import Options
 from annotation.files.spool import Spool
 from annotation.files.table import Row, Table, is_empty
 from annotation.files.writers import as_text
+from annotation.names import fold
 
 StoredTexts: TypeAlias = Callable[[list[str]], Mapping[str, str]]
 """Given some ids (`ROWS_IN_A_BATCH` at most), the text of each that the project has."""
@@ -32,7 +33,7 @@ ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
 class NewDocument(msgspec.Struct, array_like=True, frozen=True, gc=False):
     id: str
     text: str
-    metadata: dict[str, Any]
+    metadata: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,13 @@ def read_documents(table: Table, options: Options, stored: StoredTexts) -> Docum
         raise table.lacks("“text”")
     rows = sum(1 for _ in register.rows(taken=table.answer_columns, once=True))
     register.conclude(rows)
-    return DocumentsFile(register.new, rows - len(register.new), register.context, register.notes)
+    notes = register.notes
+    if register.stored_ones and len(table.columns) > 2:
+        notes.append("Documents that the project has already keep the metadata that they have.")
+    return DocumentsFile(register.new, rows - len(register.new), register.context, notes)
 
 
-def name_in(cell: object, what: str) -> str:
+def name_in(cell: object, what: str, longest: int = MAX_NAME) -> str:
     """An id or a person's name, which stays text however much it looks like a number."""
     if isinstance(cell, list | dict):
         raise Invalid(f"The {what} must be text, not {quote(as_text(cell))}.")
@@ -66,8 +70,8 @@ def name_in(cell: object, what: str) -> str:
     name = cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell.strip())
     if not name:
         raise Invalid(f"The {what} is empty.")
-    if len(name) > MAX_NAME or "\n" in name or "\r" in name:
-        raise Invalid(f"The {what} {quote(name)} must be one line of {MAX_NAME} characters at most.")
+    if len(name) > longest or "\n" in name or "\r" in name:
+        raise Invalid(f"The {what} {quote(name)} must be one line of {longest} characters at most.")
     return name
 
 
@@ -77,6 +81,11 @@ def has_float_names(table: Table, column: int) -> bool:
         cells[column] for _, cells in islice(table.rows(Findings()), 1_000) if not is_empty(cells[column])
     ]
     return bool(cells) and all(isinstance(cell, str) and FLOAT_ID.fullmatch(cell.strip()) for cell in cells)
+
+
+def field_name(column: str) -> str:
+    """A column's name as metadata, where it mustn't be taken for the id or the text in an export."""
+    return f"{column} (file)" if fold(column) in ("id", "text", "") else column[:MAX_NAME]
 
 
 def derived_id(text: str) -> str:
@@ -108,7 +117,7 @@ class Register:
             raise table.lacks("“id” or “text”")
         if self.id_column is not None and not creating and not exact:
             self.text_column = None  # Models often hand back the text as they preprocessed it.
-        self.context = [table.columns[table.require(name, "context")] for name in options.context]
+        self.context = [field_name(table.columns[table.require(name, "context")]) for name in options.context]
         self.new = Spool(NewDocument)
         self._float_ids = self.id_column is not None and has_float_names(table, self.id_column)
         self._numbers: dict[str, int] = {}
@@ -122,6 +131,10 @@ class Register:
         )
         return [*self.table.notes, *derived, *self.findings.notes]
 
+    @property
+    def stored_ones(self) -> int:
+        return len(self._numbers) - len(self.new)
+
     def conclude(self, rows: int) -> None:
         if self.findings.problems:
             raise self.findings.refusal()
@@ -134,9 +147,10 @@ class Register:
         Columns that aren't `taken` for something else become the metadata of new documents.
         """
         metadata = [
-            (place, name)
+            (place, field_name(name))
             for place, name in enumerate(self.table.columns)
-            if name in self.context or not (name in taken or place in (self.id_column, self.text_column))
+            if field_name(name) in self.context
+            or not (name in taken or place in (self.id_column, self.text_column))
         ]
         for batch in self._batches():
             unseen = list({id_ for _, id_, _ in batch if self.table.tokenised or id_ not in self._numbers})
@@ -182,7 +196,7 @@ class Register:
             if text is None:
                 raise Invalid("The text is empty.")
             return derived_id(text)
-        id_ = name_in(row[1][self.id_column], "id")
+        id_ = name_in(row[1][self.id_column], "id", MAX_ID)
         if "E+" in id_ and ROUNDED_ID.fullmatch(id_):
             self.findings.tally(row[0], "Ids that a spreadsheet seems to have rounded, such as 1.4E+18")
         return id_[:-2] if self._float_ids and FLOAT_ID.fullmatch(id_) else id_
@@ -231,8 +245,17 @@ def _text(cell: object) -> str | None:
     return cell if cell and not cell.isspace() else None
 
 
-def _metadata(cells: Sequence[Any], columns: list[tuple[int, str]]) -> dict[str, Any]:
-    metadata = {name: cells[place] for place, name in columns if not is_empty(cells[place])}
-    if isinstance(metadata.get("metadata"), dict):
-        return {**metadata.pop("metadata"), **metadata}
+def _metadata(cells: Sequence[Any], columns: list[tuple[int, str]]) -> dict[str, str]:
+    metadata = {}
+    for place, name in columns:
+        cell = cells[place]
+        if isinstance(cell, str):
+            if cell := cell.strip():
+                metadata[name] = cell
+        elif isinstance(cell, dict) and name in ("metadata", "meta"):
+            metadata |= {
+                field_name(key): as_text(value) for key, value in cell.items() if not is_empty(value)
+            }
+        elif cell is not None:
+            metadata[name] = as_text(cell)
     return metadata

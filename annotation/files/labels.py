@@ -50,8 +50,14 @@ class LabelsFile:
     annotators: dict[str, int]
     """How many labels each has."""
     skips: int
+    labelled: int
+    """How many documents the labels are on."""
     context: list[str]
     notes: list[str]
+
+    @property
+    def answered(self) -> int:
+        return len(self.labels) - self.skips
 
 
 def read_labels(
@@ -82,7 +88,13 @@ def read_labels(
     if not labels:
         raise Invalid("The file has no labels: every answer in it is missing.", field="file")
     return LabelsFile(
-        register.new, labels, dict(reader.counts), reader.skips, register.context, register.notes
+        register.new,
+        labels,
+        dict(reader.counts),
+        reader.skips,
+        reader.labelled,
+        register.context,
+        register.notes,
     )
 
 
@@ -105,6 +117,10 @@ class _LabelReader:
         self._by_fold: dict[str, tuple[str, int]] = {}
         self._seen: dict[int, int] = {}
         self._rows, self._hashes = array("q"), array("q")
+
+    @property
+    def labelled(self) -> int:
+        return len({pair // MAX_ANNOTATORS for pair in self._seen})
 
     def read(self, block: Block, row: Row, id_: str, document: int, length: int) -> NewLabel | None:
         number, cells = row

@@ -2,12 +2,13 @@
 
 from annotation.errors import TooLarge
 
-MAX_BYTES = 500 * 1024 * 1024
+MAX_BYTES = 500 * 10**6
 MAX_TEXT = 1_000_000
 MAX_LINE = 16 * MAX_TEXT
 """Room for the longest document in JSON, where an emoji can take twelve characters."""
-MAX_NAME = 200
-"""Of a document's id or an annotator's name."""
+MAX_ID = 500
+MAX_NAME = 150
+"""Of an annotator, or of a metadata field."""
 MAX_COLUMNS = 5_000
 MAX_NESTING = 32
 MAX_FILES_IN_A_ZIP = 100_000
@@ -17,7 +18,7 @@ MAX_WORKBOOK_MEMORY = 1024 * 1024 * 1024
 def check_size(size: int, what: str = "The file") -> None:
     if size > MAX_BYTES:
         raise TooLarge(
-            f"{what} is larger than {MAX_BYTES >> 20} MB. Split it into several files.", field="file"
+            f"{what} is larger than {MAX_BYTES // 10**6} MB. Split it into several files.", field="file"
         )
 
 

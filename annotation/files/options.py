@@ -55,8 +55,8 @@ class Options:
     seconds: str | None = None
 
     missing: list[str | int | float] = field(default_factory=list)
-    categories: dict[str, dict[str, str]] = field(default_factory=dict)
-    """For each question, the category that a value of the file stands for."""
+    categories: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    """For each question, the category that a value of the file stands for; `None` for a missing answer."""
     empty_is_answer: bool = False
     """Whether doccano's `[]` means "none of these", rather than "not labelled"."""
 
@@ -68,6 +68,10 @@ class Options:
             raise Invalid(f"There is no encoding called {quote(self.encoding)}.", field="options") from None
         if self.annotators and (self.annotator or self.answers):
             raise Invalid("Give either `annotators`, or `annotator` and `answers`.", field="options")
+
+    def missing_for(self, key: str) -> list[str]:
+        own = [value for value, meaning in self.categories.get(key, {}).items() if meaning is None]
+        return [*map(str, self.missing), *own]
 
 
 def parse_options(data: object) -> Options:

@@ -58,8 +58,8 @@ def test_a_text_file_is_one_document_or_its_passages(files):
     whole = "First line,\nsecond line.\n\n\nThe end."
     assert read(files.documents(NOVEL, "Novel.TXT")) == [("Novel", whole, {"file": "Novel.TXT"})]
     assert read(files.documents(NOVEL, "novel.txt", passages=True)) == [
-        ("novel-1", "First line,\nsecond line.", {"file": "novel.txt", "passage": 1, "line": 1}),
-        ("novel-2", "The end.", {"file": "novel.txt", "passage": 2, "line": 5}),
+        ("novel-1", "First line,\nsecond line.", {"file": "novel.txt", "passage": "1", "line": "1"}),
+        ("novel-2", "The end.", {"file": "novel.txt", "passage": "2", "line": "5"}),
     ]
 
 

@@ -1,0 +1,76 @@
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.accounts.access import signed_in
+from annotation.imports import exports, serializers, tasks
+from annotation.jobs.responses import job_response, job_schema
+from annotation.jobs.uploads import store_upload
+from annotation.projects.access import ProjectView
+from annotation.projects.roles import Permission
+from annotation.rounds.queries import get_round
+from annotation.web.api import validated
+from annotation.web.downloads import TABLE_RESPONSES, TABLE_SUFFIX, download, table_download
+
+CONLL = "text/plain; charset=utf-8"
+
+
+class DocumentsImport(ProjectView):
+    needs = Permission.MANAGE
+    parser_classes = [MultiPartParser]
+
+    @job_schema(serializers.ImportedDocumentsSerializer, request=serializers.UploadSerializer)
+    def post(self, request: Request) -> Response:
+        """Add documents. Columns other than the id and the text become metadata."""
+        given = validated(serializers.UploadSerializer, request.data)
+        upload = store_upload(signed_in(request.user), given.pop("file"))
+        return job_response(request, tasks.import_documents.start(self.member, upload=upload.pk, **given))
+
+
+class LabelsImport(ProjectView):
+    needs = Permission.MANAGE
+    parser_classes = [MultiPartParser]
+
+    @job_schema(serializers.ImportedRoundSerializer, request=serializers.LabelsUploadSerializer)
+    def post(self, request: Request) -> Response:
+        """Add labels made elsewhere, as a closed round on the newest revision, and any new documents."""
+        given = validated(serializers.LabelsUploadSerializer, request.data)
+        upload = store_upload(signed_in(request.user), given.pop("file"))
+        return job_response(request, tasks.import_labels.start(self.member, upload=upload.pk, **given))
+
+
+class DocumentsFile(ProjectView):
+    needs = Permission.REVIEW
+
+    @extend_schema(parameters=[TABLE_SUFFIX], responses=TABLE_RESPONSES)
+    def get(self, request: Request, suffix: str) -> HttpResponseBase:
+        """Every document, with a column for each metadata field."""
+        return table_download(
+            f"{self.project.slug}-documents", suffix, *exports.documents_table(self.project)
+        )
+
+
+class LabelsFile(ProjectView):
+    needs = Permission.REVIEW
+
+    @extend_schema(parameters=[TABLE_SUFFIX, serializers.LabelsFileSerializer], responses=TABLE_RESPONSES)
+    def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
+        """A round's labels. While annotating in it, you get others' only on documents you have finished."""
+        wanted = validated(serializers.LabelsFileSerializer, request.query_params.dict())
+        table = exports.labels_table(self.member, get_round(self.project, number), **wanted)
+        return table_download(f"{self.project.slug}-round-{number}-labels", suffix, *table)
+
+
+class LabelsConll(ProjectView):
+    needs = Permission.REVIEW
+
+    @extend_schema(parameters=[serializers.ConllFileSerializer], responses={(200, CONLL): OpenApiTypes.STR})
+    def get(self, request: Request, number: int) -> HttpResponseBase:
+        """A round's spans as CoNLL BIO: a block for each document and annotator. 409 if spans overlap."""
+        round = get_round(self.project, number)
+        key = validated(serializers.ConllFileSerializer, request.query_params).get("question")
+        content = exports.labels_conll(self.member, round, round.revision.question(key))
+        return download(content, f"{self.project.slug}-round-{number}-labels.conll", CONLL)

@@ -1,0 +1,89 @@
+"""Documents and labels as tables that import again unchanged."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, TypeAlias
+
+import msgspec
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+
+from annotation.documents.queries import field_names
+from annotation.errors import Invalid, quote
+from annotation.files.column_names import DETAILS, HISTORY
+from annotation.files.formats.conll import write_conll
+from annotation.files.layout import wide_column
+from annotation.labels.models import Label
+from annotation.projects.models import Member, Project
+from annotation.question_types import Question
+from annotation.rounds.models import Round
+
+Export: TypeAlias = tuple[list[str], Iterator[Sequence[object]]]
+
+ROWS_AT_A_TIME = 500
+
+
+def documents_table(project: Project) -> Export:
+    names = field_names(project)
+
+    def rows() -> Iterator[Sequence[object]]:
+        documents = project.documents.order_by("pk").values_list("key", "text", Cast("metadata", TextField()))
+        for key, text, metadata in documents.iterator(ROWS_AT_A_TIME):
+            yield key, text, *map(msgspec.json.decode(metadata).get, names)
+
+    return ["id", "text", *names], rows()
+
+
+def labels_table(member: Member, round: Round, *, layout: str, comments: bool, history: bool) -> Export:
+    """The round's labels, less those that the member is still blind to."""
+    labels = round.labels.visible_to(member)
+    details = DETAILS if comments else DETAILS[:1]
+    fields = [*round.revision.questions, *details]
+    if history:
+        rows = _long(round, labels, [*details, "created_at", "current", "late"])
+        return ["id", "text", "annotator", *fields, *HISTORY], map(_with_state, rows)
+    rows = _long(round, labels.current(), details)
+    if layout == "long":
+        return ["id", "text", "annotator", *fields], rows
+    names = list(round.participants.order_by("member__name").values_list("member__name", flat=True))
+    columns = [wide_column(name, field) for name in names for field in fields]
+    return ["id", "text", *columns], _wide(rows, names, len(fields))
+
+
+def labels_conll(member: Member, round: Round, question: Question) -> Iterator[bytes]:
+    if not question.marks_text:
+        raise Invalid(f"CoNLL holds spans, and {quote(question.name)} doesn’t ask for any.", field="question")
+    place = list(round.revision.questions).index(question.key)
+    return write_conll(
+        ({"id": key, "annotator": name}, text, values[place])
+        for key, text, name, *values in _long(round, round.labels.visible_to(member).answered(), ())
+        if values[place] is not None
+    )
+
+
+def _long(round: Round, labels: QuerySet[Label], more: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+    names = dict(Member.objects.filter(project_id=round.project_id).values_list("pk", "name"))
+
+    @lru_cache(maxsize=1_000)
+    def values_in(answers: str) -> list[object]:
+        return list(map(msgspec.json.decode(answers).get, round.revision.questions))
+
+    rows = labels.order_by("document", "annotator", "pk").values_list(
+        "document__key", "document__text", "annotator", Cast("answers", TextField()), *more
+    )
+    for key, text, annotator, answers, *rest in rows.iterator(ROWS_AT_A_TIME):
+        yield key, text, names[annotator], *values_in(answers), *rest
+
+
+def _with_state(row: tuple[Any, ...]) -> tuple[Any, ...]:
+    *label, saved_at, current, late = row
+    return *label, saved_at.isoformat(), "late" if late else "current" if current else "replaced"
+
+
+def _wide(rows: Iterator[tuple[Any, ...]], names: Sequence[str], width: int) -> Iterator[Sequence[object]]:
+    absent = (None,) * width
+    for document, labels in groupby(rows, itemgetter(0, 1)):
+        by_name = {label[2]: label[3:] for label in labels}
+        yield *document, *(cell for name in names for cell in by_name.get(name, absent))

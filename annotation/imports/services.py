@@ -1,0 +1,72 @@
+"""Storing a file that has been checked whole."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.files.documents import DocumentsFile
+from annotation.files.labels import LabelsFile
+from annotation.guidelines.models import Revision
+from annotation.imports.staging import StagedDocuments, document_pks, stage_documents
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.bulk import as_json, in_chunks, insert_rows
+from annotation.labels.models import Label
+from annotation.projects.models import Member, Project
+from annotation.projects.services import members_named
+from annotation.rounds.models import Participant, Round
+from annotation.web.components import counted
+
+LABEL_FIELDS = ["document", "annotator", "answers", "skipped", "unsure", "comment", "seconds"]
+
+
+@transaction.atomic
+def publish_documents(lead: Member, staged: StagedDocuments, file: DocumentsFile) -> None:
+    staged.publish()
+    if file.documents:
+        lead.record(f"imported {counted(len(file.documents), 'document')}")
+
+
+def stage_labels(
+    attempt: Attempt, file: LabelsFile, revision: Revision, name: str
+) -> tuple[Round, StagedDocuments]:
+    """Writes a closed round with its new documents. Nobody sees them before both are published."""
+    project = attempt.member.project
+    documents = stage_documents(attempt, file.documents, file.context, until=0.7)
+    round = Round.objects.create(
+        project=project,
+        batch=attempt.batch,
+        name=name,
+        revision=revision,
+        imported=True,
+        size=file.labelled,
+        closed_at=timezone.now(),
+    )
+    members = _save_members(project, list(file.annotators))
+    Participant.objects.bulk_create(Participant(round=round, member_id=pk) for pk in members.values())
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for labels in in_chunks(file.labels):
+            pks = document_pks(project, list({label.document for label in labels}))
+            for label in labels:
+                details = label.skipped, label.unsure, label.comment, label.seconds
+                yield pks[label.document], members[label.annotator], as_json(label.answers), *details
+
+    insert_rows(
+        Label(round=round),
+        LABEL_FIELDS,
+        rows(),
+        on_progress=lambda written: attempt.progress(
+            0.7 + 0.3 * written / len(file.labels), "Storing the labels"
+        ),
+    )
+    return round, documents
+
+
+@transaction.atomic
+def _save_members(project: Project, names: list[str]) -> dict[str, int]:
+    project.lock()
+    members = members_named(project, names)
+    Member.objects.bulk_create([member for member in members.values() if member.pk is None])
+    return {name: member.pk for name, member in members.items()}
