@@ -142,7 +142,6 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('guideline', models.TextField(blank=True)),
                 ('questions_json', models.JSONField()),
-                ('summary', models.TextField(blank=True)),
                 ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('editor', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='draft', to='annotation.project')),
@@ -330,6 +329,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='job',
             constraint=models.UniqueConstraint(condition=models.Q(('state', 'running')), fields=('lane',), name='one_job_in_a_lane'),
+        ),
+        migrations.AddIndex(
+            model_name='document',
+            index=models.Index(condition=models.Q(('withdrawn_at__isnull', False)), fields=['project', 'withdrawn_at'], name='document_withdrawn'),
         ),
         migrations.AddConstraint(
             model_name='document',

@@ -121,6 +121,21 @@ class Migration(migrations.Migration):
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reports', to='annotation.project')),
             ],
         ),
+        migrations.CreateModel(
+            name='CauseTag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('question', models.CharField(max_length=64)),
+                ('cause', models.CharField(choices=[('slip', 'A slip'), ('unclear', 'Guideline unclear'), ('not_covered', 'Case not covered'), ('ambiguous', 'Truly ambiguous')], max_length=20)),
+                ('tagged_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='cause_tags', to='annotation.document')),
+                ('round', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='cause_tags', to='annotation.round')),
+                ('tagged_by', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('round', 'question', 'document'), name='one_cause')],
+            },
+        ),
         migrations.AddConstraint(
             model_name='goldversion',
             constraint=models.UniqueConstraint(fields=('project', 'number'), name='gold_number'),
