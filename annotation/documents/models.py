@@ -27,6 +27,13 @@ class Document(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="document_key")]
+        indexes = [
+            models.Index(
+                fields=["project", "withdrawn_at"],
+                condition=models.Q(withdrawn_at__isnull=False),
+                name="document_withdrawn",
+            )
+        ]
 
     def get_absolute_url(self) -> str:
         return reverse("browser:document", args=[self.project.slug, self.pk])

@@ -9,7 +9,7 @@ from annotation.guidelines.diffs import matcher
 from annotation.question_types.registry import key_for
 
 ONE_LINE = {"name", "prompt"}
-OF_MANY_LINES = {"guideline", "summary", "definition"}
+OF_MANY_LINES = {"guideline", "definition"}
 
 
 def combine(base: Content, mine: Content, theirs: Content) -> Content:

@@ -26,7 +26,6 @@ Outline = dict[str, Any]
 class Content:
     guideline: str
     questions: list[Outline]
-    summary: str = ""
 
     @property
     def version(self) -> str:

@@ -36,7 +36,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Detail:
-    label: str
+    name: str
     pieces: list[Piece]
 
 
@@ -103,7 +103,7 @@ def _longer(old: str, new: str) -> str:
 
 
 def passages(old: str, new: str) -> list[Passage]:
-    before, after = (PARAGRAPH_BREAK.split(text.strip()) for text in (old, new))
+    before, after = (PARAGRAPH_BREAK.split(text.strip().replace("\r\n", "\n")) for text in (old, new))
     if before == after:
         return []
     found = []

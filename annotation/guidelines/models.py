@@ -50,6 +50,5 @@ class Draft(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="draft")
     guideline = models.TextField(blank=True)
     questions_json = models.JSONField()
-    summary = models.TextField(blank=True)
     editor = models.ForeignKey(Member, models.CASCADE, related_name="+")
     updated_at = models.DateTimeField(default=timezone.now)

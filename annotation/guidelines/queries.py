@@ -1,6 +1,6 @@
 from django.http import Http404
 
-from annotation.guidelines.content import Content, read_outlines
+from annotation.guidelines.content import Content, Outline, read_outlines
 from annotation.guidelines.models import Draft, Revision
 from annotation.projects.models import Project
 from annotation.question_types import Question
@@ -14,19 +14,30 @@ def get_revision(project: Project, number: int) -> Revision:
 
 
 def content_of(revision: Revision) -> Content:
-    return Content(revision.guideline, read_outlines(revision.questions_json))
+    return Content(revision.guideline.replace("\r\n", "\n"), read_outlines(revision.questions_json))
 
 
 def draft_content(project: Project) -> Content:
     """What the editor opens on: the draft or, until there is one, the newest revision."""
     if draft := Draft.objects.filter(project=project).first():
-        return Content(draft.guideline, draft.questions_json, draft.summary)
+        return Content(draft.guideline, draft.questions_json)
     return content_of(project.revisions.latest())
 
 
 def published_questions(project: Project) -> dict[str, Question]:
     """Every question that was ever asked, as it was last worded."""
     return {key: q for r in project.revisions.defer("guideline") for key, q in r.questions.items()}
+
+
+def question_histories(project: Project) -> list[Outline]:
+    """Each question that was ever asked as it `last` was, and all the `categories` that it has had."""
+    histories: dict[str, Outline] = {}
+    for questions in project.revisions.values_list("questions_json", flat=True):
+        for question in questions:
+            earlier = histories.get(question["key"], {}).get("categories", [])
+            categories = {category["key"]: category for category in (*earlier, *question["categories"])}
+            histories[question["key"]] = {"last": question, "categories": list(categories.values())}
+    return list(histories.values())
 
 
 def find_question(project: Project, key: str | None = None) -> Question:

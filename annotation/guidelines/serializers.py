@@ -94,13 +94,14 @@ class RevisionSerializer(serializers.ModelSerializer[Revision]):
         fields = ["number", "summary", "author", "created_at", "guideline", "questions"]
 
 
-class DraftSerializer(SummarySerializer):
+class DraftSerializer(Serializer):
     guideline = guideline_field()
     questions = OutlinesField(help_text="They may be unfinished. Empty keys are made from the names.")
     version = serializers.CharField(help_text="To save, send the one that you read.")
 
 
-class PublicationSerializer(SummarySerializer):
+class PublicationSerializer(Serializer):
+    summary = serializers.CharField(max_length=LONGEST_SUMMARY, help_text="What changed, and why.")
     version = serializers.CharField(default=None, help_text="Publish only if the draft is still this one.")
 
 
@@ -122,7 +123,7 @@ class DiffPassageSerializer(Serializer):
 
 
 class DiffDetailSerializer(Serializer):
-    name = serializers.CharField(source="label")
+    name = serializers.CharField()
     pieces = DiffPieceSerializer(many=True)
 
 

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from dataclasses import replace
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,10 +13,6 @@ from annotation.projects.models import Member, Project
 from annotation.question_types import Question, dump_questions
 
 LONGEST_EXAMPLE = 2_000
-
-
-class Overtaken(Conflict):
-    """Someone else changed the draft first."""
 
 
 @transaction.atomic
@@ -68,6 +63,15 @@ def save_draft(lead: Member, content: Content, *, version: str) -> Content:
 
 
 @transaction.atomic
+def combine_with_draft(lead: Member, content: Content, *, base: Content) -> bool:
+    """Saves the lead's changes to `base` along with any that others made since. Says whether there were."""
+    stored = _locked_draft(lead.project)
+    if (combined := combine(base, content, stored)) != stored:
+        _store(lead, combined)
+    return combined != content
+
+
+@transaction.atomic
 def discard_draft(lead: Member, *, version: str | None = None) -> None:
     _locked_draft(lead.project, version)
     if Draft.objects.filter(project=lead.project).delete()[0]:
@@ -85,13 +89,11 @@ def next_revision(project: Project, content: Content) -> Revision:
 
 
 @transaction.atomic
-def publish_draft(lead: Member, *, summary: str = "", version: str | None = None) -> Revision:
+def publish_draft(lead: Member, *, summary: str, version: str | None = None) -> Revision:
     content = _locked_draft(lead.project, version)
     revision = next_revision(lead.project, content)
     if content_of(revision) == content_of(lead.project.revisions.latest()):
         raise Conflict(f"Nothing has changed since revision {revision.number - 1}.")
-    if not (summary := summary or content.summary):
-        raise Invalid("Say what changed, and why.", field="summary")
     Draft.objects.filter(project=lead.project).delete()
     questions = list(revision.questions.values())
     return publish_revision(lead, guideline=content.guideline, questions=questions, summary=summary)
@@ -128,17 +130,17 @@ def _locked_draft(project: Project, version: str | None = None) -> Content:
     project.lock()
     content = draft_content(project)
     if version not in (None, content.version):
-        raise Overtaken("The draft has changed since you opened it, so nothing was saved.")
+        raise Conflict("The draft has changed since you opened it. Look at it again.", field="version")
     return content
 
 
 def _store(editor: Member, content: Content) -> None:
     """A draft that says the same as the newest revision is none."""
     project = editor.project
-    if replace(content, summary="") == content_of(project.revisions.latest()):
+    if content == content_of(project.revisions.latest()):
         Draft.objects.filter(project=project).delete()
         return
-    fields = {"guideline": content.guideline, "questions_json": content.questions, "summary": content.summary}
+    fields = {"guideline": content.guideline, "questions_json": content.questions}
     Draft.objects.update_or_create(
         project=project, defaults=fields | {"editor": editor, "updated_at": timezone.now()}
     )

@@ -1,26 +1,19 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-from annotation.guidelines import api
+from annotation.guidelines import api, draft_views, views
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/guideline/", lambda request, **_: HttpResponse(), name="current"),
-    path("projects/<slug:slug>/guideline/edit/", lambda request, **_: HttpResponse(), name="edit"),
-    path(
-        "projects/<slug:slug>/guideline/revisions/<int:number>/",
-        lambda request, **_: HttpResponse(),
-        name="revision",
-    ),
-    path(
-        "projects/<slug:slug>/guideline/diff/<int:old>/<int:new>/",
-        lambda request, **_: HttpResponse(),
-        name="diff",
-    ),
-    path(
-        "projects/<slug:slug>/guideline/examples/<int:document>/",
-        lambda request, **_: HttpResponse(),
-        name="promote",
-    ),
+pages = [
+    path("projects/<slug:slug>/guideline/", views.revision, name="current"),
+    path("projects/<slug:slug>/guideline/revisions/", views.history, name="history"),
+    path("projects/<slug:slug>/guideline/revisions/<int:number>/", views.revision, name="revision"),
+    path("projects/<slug:slug>/guideline/revisions/<int:number>/print/", views.printable, name="print"),
+    path("projects/<slug:slug>/guideline/revisions/<int:number>/restore/", views.restore, name="restore"),
+    path("projects/<slug:slug>/guideline/diff/<int:old>/<int:new>/", views.diff, name="diff"),
+    path("projects/<slug:slug>/guideline/edit/", draft_views.edit, name="edit"),
+    path("projects/<slug:slug>/guideline/publish/", draft_views.publish, name="publish"),
+    path("projects/<slug:slug>/guideline/discard/", draft_views.discard, name="discard"),
+    path("projects/<slug:slug>/guideline/examples/<int:document>/", draft_views.promote, name="promote"),
+    path("preview/", draft_views.preview, name="preview"),
 ]
 routes = [
     path("projects/<slug:slug>/revisions/", api.Revisions.as_view()),

@@ -1,5 +1,3 @@
-from typing import cast
-
 from django.db import transaction
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -7,7 +5,7 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.accounts.models import Account
+from annotation.accounts.access import signed_in
 from annotation.jobs.responses import job_response, job_schema
 from annotation.lifecycle import services, tasks
 from annotation.lifecycle.queries import memberships
@@ -33,7 +31,7 @@ class Projects(GenericAPIView[Member]):
     @extend_schema(request=NewProjectSerializer, responses={201: ProjectSerializer})
     def post(self, request: Request) -> Response:
         """Create a project with revision 1 of its guideline. You become its lead."""
-        account = cast(Account, request.user)
+        account = signed_in(request.user)
         lead = services.create_project(account, **validated(NewProjectSerializer, request.data))
         return Response(ProjectSerializer(memberships(account).get(pk=lead.pk)).data, 201)
 

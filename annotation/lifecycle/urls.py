@@ -1,11 +1,12 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-from annotation.lifecycle import api
+from annotation.lifecycle import api, views
 
-pages: list[URLPattern] = [
-    path("new-project/", lambda request, **_: HttpResponse(), name="create"),
-    path("projects/<slug:slug>/settings/", lambda request, **_: HttpResponse(), name="settings"),
+pages = [
+    path("new-project/", views.create, name="create"),
+    path("projects/<slug:slug>/settings/", views.settings, name="settings"),
+    path("projects/<slug:slug>/settings/archive/", views.archive, name="archive"),
+    path("projects/<slug:slug>/settings/delete/", views.delete, name="delete"),
 ]
 routes = [
     path("projects/", api.Projects.as_view()),

@@ -1,0 +1,126 @@
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from django import forms
+
+from annotation.errors import Refusal
+from annotation.guidelines.content import (
+    LONGEST_GUIDELINE,
+    LONGEST_SUMMARY,
+    Content,
+    Outline,
+    read_outlines,
+)
+from annotation.question_types import TYPES
+
+PLACEHOLDER = """# Purpose
+
+What the labels are for, in a sentence or two.
+
+# Hard cases
+
+- What to do when…"""
+
+
+class GuidelineField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        widget = options.pop("widget", forms.Textarea({"rows": 12, "placeholder": PLACEHOLDER}))
+        super().__init__(required=False, strip=False, max_length=LONGEST_GUIDELINE, widget=widget, **options)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class QuestionsInput(forms.Widget):
+    """The question editor, which keeps its state as JSON in a hidden input."""
+
+    template_name = "guidelines/question_editor.html"
+    published: Sequence[Outline] = ()
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        return super().get_context(name, value, attrs) | {
+            "types": TYPES,
+            "published": self.published,
+        }
+
+
+class OutlinesField(forms.Field):
+    widget = QuestionsInput
+
+    def prepare_value(self, value: object) -> object:
+        return msgspec.json.encode(value).decode() if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[Outline]:
+        try:
+            return read_outlines(msgspec.json.decode(value or ""))
+        except (msgspec.DecodeError, RecursionError):
+            raise forms.ValidationError("The questions didn't arrive whole. Try again.") from None
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+class DraftForm(forms.Form):
+    """Carries the content that it was opened on, from which the lead's own changes can be told."""
+
+    guideline = GuidelineField()
+    questions = OutlinesField()
+    base_guideline = GuidelineField(widget=forms.HiddenInput)
+    base_questions = OutlinesField(widget=forms.HiddenInput)
+    version = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, content: Content, published: Sequence[Outline], **options: Any) -> None:
+        shown = {"guideline": content.guideline, "questions": content.questions}
+        base = {f"base_{name}": value for name, value in shown.items()}
+        super().__init__(initial=shown | base | {"version": content.version}, **options)
+        self.fields["questions"].widget.published = published
+
+    def content(self, prefix: str = "") -> Content:
+        return Content(self.cleaned_data[f"{prefix}guideline"], self.cleaned_data[f"{prefix}questions"])
+
+
+class PreviewForm(forms.Form):
+    guideline = GuidelineField()
+
+
+class PublishForm(forms.Form):
+    summary = forms.CharField(
+        label="What changed, and why?",
+        max_length=LONGEST_SUMMARY,
+        help_text="Annotators read this when they first work under the new revision.",
+        widget=forms.Textarea({"rows": 3}),
+    )
+    version = forms.CharField(widget=forms.HiddenInput)
+
+
+class ComparisonForm(forms.Form):
+    old = forms.TypedChoiceField(label="From", coerce=int)
+    new = forms.TypedChoiceField(label="To", coerce=int)
+
+    def __init__(self, newest: int, **options: Any) -> None:
+        super().__init__(**options)
+        for field in self.fields.values():
+            assert isinstance(field, forms.ChoiceField)
+            field.choices = [(number, f"Revision {number}") for number in range(newest, 0, -1)]
+
+
+class PromotionForm(forms.Form):
+    category = forms.ChoiceField(label="It is an example of")
+    text = forms.CharField(
+        label="The example",
+        help_text="Cut it down to what makes the point.",
+        widget=forms.Textarea({"rows": 6}),
+    )
+
+    def __init__(self, outlines: list[Outline], **options: Any) -> None:
+        """A choice is a question's key, which holds no colon, and then a category's."""
+        super().__init__(**options)
+        groups = [
+            (q["prompt"] or q["key"], [(f"{q['key']}:{c['key']}", c["name"] or c["key"]) for c in named])
+            for q in outlines
+            if TYPES[q["type"]].fewest_categories and (named := [c for c in q["categories"] if c["key"]])
+        ]
+        self.has_choices = bool(groups)
+        field = self.fields["category"]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = [("", "Choose a category"), *(groups[0][1] if len(groups) == 1 else groups)]

@@ -1,0 +1,35 @@
+from django import forms
+
+from annotation.guidelines.content import read_outlines
+from annotation.guidelines.forms import GuidelineField, OutlinesField
+from annotation.question_types import TYPES
+
+FIRST_QUESTION = {"type": next(iter(TYPES)), "categories": ["", ""]}
+
+
+class NewProjectForm(forms.Form):
+    name = forms.CharField(
+        label="Project name",
+        max_length=200,
+        widget=forms.TextInput({"autofocus": True, "autocomplete": "off"}),
+    )
+    questions = OutlinesField(initial=read_outlines([FIRST_QUESTION]))
+    guideline = GuidelineField()
+
+
+class SettingsForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    description = forms.CharField(required=False, max_length=2_000, widget=forms.Textarea({"rows": 3}))
+    target = forms.FloatField(
+        label="Agreement target",
+        required=False,
+        min_value=0,
+        max_value=1,
+        help_text="The agreement that you aim for, from 0 to 1. Charts draw it as a line. Optional.",
+    )
+
+
+class DeletionForm(forms.Form):
+    name = forms.CharField(
+        label="Type the project's name to confirm", widget=forms.TextInput({"autocomplete": "off"})
+    )
