@@ -80,6 +80,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Release',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField(help_text='Given when its job publishes it.', null=True)),
+                ('licence', models.CharField(blank=True, max_length=100)),
+                ('withheld', models.PositiveIntegerField(help_text='How many sealed labels it leaves out.')),
+                ('methods', models.TextField(help_text='The methods paragraph of its card.')),
+                ('size', models.PositiveBigIntegerField(help_text='In bytes.')),
+                ('sha256', models.CharField(max_length=64)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('author', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.batch')),
+                ('gold', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='evaluation.goldversion')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='releases', to='annotation.project')),
+            ],
+            options={
+                'ordering': ['number'],
+            },
+        ),
+        migrations.CreateModel(
+            name='ReleaseChunk',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('data', models.BinaryField()),
+                ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='chunks', to='evaluation.release')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Split',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -100,6 +128,11 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['number'],
             },
+        ),
+        migrations.AddField(
+            model_name='release',
+            name='split',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='evaluation.split'),
         ),
         migrations.CreateModel(
             name='Assignment',
@@ -147,6 +180,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='split',
             constraint=models.UniqueConstraint(fields=('project', 'number'), name='split_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='release',
+            constraint=models.UniqueConstraint(fields=('project', 'number'), name='release_number'),
         ),
         migrations.AddConstraint(
             model_name='assignment',
