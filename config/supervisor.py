@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from importlib import import_module
 
 from granian.constants import Interfaces
@@ -31,9 +32,9 @@ def end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def load_application() -> object:
+def load_application() -> Callable[..., object]:
     end_with_parent()
-    application = import_module("config.wsgi").application
+    application: Callable[..., object] = import_module("config.wsgi").application
     import_module("config.urls")  # Now, and not during the first request.
     return application
 

@@ -3,6 +3,7 @@
 import evaluation.adjudication.models
 import evaluation.agreement.models
 import evaluation.gold.models
+import evaluation.releases.models
 import evaluation.reports.models
 import evaluation.runs.models
 import evaluation.splits.models  # noqa: F401

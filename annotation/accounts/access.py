@@ -11,7 +11,8 @@ class AccountRequest(HttpRequest):
     user: Account
 
 
-def signed_in(user: Account | AnonymousUser) -> Account:
+def signed_in(user: Account | AnonymousUser | None) -> Account:
+    """For the type checker, where a guard has made sure already."""
     assert isinstance(user, Account)
     return user
 

@@ -39,7 +39,7 @@ class Attempt:
     def member(self) -> Member:
         """Who started the job."""
         members = Member.objects.select_related("project")
-        return members.get(project_id=self.job.project_id, account_id=self.job.account_id)
+        return members.get(project__jobs=self.job, account__jobs=self.job)
 
     @cached_property
     def batch(self) -> Batch:

@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db import transaction
 from kombu.exceptions import OperationalError
 
+from annotation.accounts.access import signed_in
 from annotation.errors import Conflict
 from annotation.jobs import attempts
 from annotation.jobs.attempts import Attempt
@@ -58,7 +59,7 @@ def inline_jobs() -> Iterator[None]:
 def start_job(member: Member, *, task: str, title: str, arguments: object, **more: str) -> Job:
     """`task` is the dotted path of something with a `perform(attempt, arguments)`."""
     job = Job.objects.create(
-        account_id=member.account_id,
+        account=signed_in(member.account),
         project=member.project,
         task=task,
         title=title,

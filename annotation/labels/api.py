@@ -4,6 +4,7 @@ from rest_framework.response import Response
 
 from annotation.documents.queries import find_document
 from annotation.labels import services
+from annotation.labels.forms import KINDS, LabelFilter
 from annotation.labels.serializers import (
     LabelSerializer,
     NextSerializer,
@@ -32,16 +33,18 @@ class Labels(ProjectView):
     needs = Permission.LABEL
 
     @extend_schema(
-        parameters=[OpenApiParameter("state", enum=["current", "late", "all"], default="current")],
+        parameters=[
+            OpenApiParameter("show", enum=list(KINDS), default="current"),
+            OpenApiParameter("annotator"),
+        ],
         responses=LabelSerializer(many=True),
     )
     def get(self, request: Request, number: int) -> Response:
         """A round's labels, oldest first. An annotator gets their own."""
-        labels = get_round(self.project, number).labels.visible_to(self.member)
+        round = get_round(self.project, number)
+        labels = LabelFilter(round, request.query_params).apply(round.labels.visible_to(self.member))
         if not self.member.may(Permission.REVIEW):
             labels = labels.filter(annotator=self.member)
-        by_state = {"all": labels, "late": labels.filter(late=True)}
-        labels = by_state.get(request.query_params.get("state", ""), labels.current())
         return self.paged(labels.select_related("document", "annotator").order_by("pk"), LabelSerializer)
 
     @extend_schema(request=SubmissionSerializer, responses=QueueSerializer)

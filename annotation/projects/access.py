@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
-from annotation.accounts.access import AccountRequest
+from annotation.accounts.access import AccountRequest, signed_in
 from annotation.accounts.models import Account
 from annotation.errors import Conflict, Forbidden
 from annotation.projects.models import Member, Project
@@ -21,11 +21,11 @@ from annotation.projects.roles import Permission
 Page = Callable[..., HttpResponseBase]
 
 
-def membership(account: Account | AnonymousUser, slug: str) -> Member:
+def membership(user: Account | AnonymousUser, slug: str) -> Member:
     """Outsiders get the same 404 as for a project that doesn't exist."""
     members = Member.objects.active().select_related("project")
     try:
-        return members.get(account_id=account.pk, project__slug=slug)
+        return members.get(account=signed_in(user), project__slug=slug)
     except Member.DoesNotExist:
         raise Http404("There is no such project, or you aren't one of its members.") from None
 

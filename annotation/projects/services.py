@@ -6,10 +6,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.accounts.models import Account
+from annotation.accounts.services import create_account
 from annotation.errors import Conflict, Invalid
 from annotation.names import fold
 from annotation.projects.models import Invitation, Member, Project
-from annotation.projects.roles import Role
+from annotation.projects.roles import Permission, Role
 
 INVITATION_LIFETIME = timedelta(days=14)
 
@@ -58,11 +59,20 @@ def accept_invitation(invitation: Invitation, account: Account) -> Member:
     return member
 
 
+@transaction.atomic
+def accept_as_newcomer(invitation: Invitation, username: str, password: str) -> Account:
+    account = create_account(username, password)
+    accept_invitation(invitation, account)
+    return account
+
+
 def _enrol(project: Project, account: Account, role: str, identity: Member | None) -> Member:
     """Someone who was removed comes back as who they were; others take on `identity`, or a new one."""
     member = project.members.filter(account=account).first()
     if member and not member.removed_at:
         raise Conflict(f"{account.username} is a member already.", field="username")
+    if member and identity and identity.pk:
+        raise Conflict(f"{account.username} was a member as {member}, so can't join as {identity}.")
     if identity and identity.account_id:
         raise Conflict(f"Somebody else has joined as {identity} already.")
     member = member or identity or Member(project=project, name=_free_name(project, account.username))
@@ -81,6 +91,8 @@ def _free_name(project: Project, username: str) -> str:
 @transaction.atomic
 def change_role(lead: Member, member: Member, role: str) -> None:
     member.role = role
+    if not member.may(Permission.LABEL):
+        member.participations.at_work().update(left_at=timezone.now())
     _save_keeping_a_lead(member)
     lead.record(f"made {member} {role}")
 
@@ -89,6 +101,7 @@ def change_role(lead: Member, member: Member, role: str) -> None:
 def remove_member(lead: Member, member: Member) -> None:
     """Their labels stay, under their name."""
     member.removed_at = timezone.now()
+    member.participations.at_work().update(left_at=member.removed_at)
     _save_keeping_a_lead(member)
     lead.record(f"removed {member}")
 

@@ -1,7 +1,19 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/members/", lambda request, **_: HttpResponse(), name="members"),
+from annotation.projects import api, views
+
+pages = [
+    path("join/<slug:secret>/", views.accept, name="accept"),
+    path("projects/<slug:slug>/members/", views.members, name="members"),
+    path("projects/<slug:slug>/members/<int:pk>/role/", views.change_role, name="change-role"),
+    path("projects/<slug:slug>/members/<int:pk>/remove/", views.remove, name="remove"),
+    path("projects/<slug:slug>/invitations/<int:pk>/revoke/", views.revoke, name="revoke"),
+    path("projects/<slug:slug>/activity/", views.activity, name="activity"),
 ]
-routes: list[URLPattern] = []
+routes = [
+    path("projects/<slug:slug>/members/", api.Members.as_view()),
+    path("projects/<slug:slug>/members/<path:name>/", api.MemberDetail.as_view()),
+    path("projects/<slug:slug>/invitations/", api.Invitations.as_view()),
+    path("projects/<slug:slug>/invitations/<int:pk>/", api.InvitationDetail.as_view()),
+    path("projects/<slug:slug>/activity/", api.ActivityLog.as_view()),
+]

@@ -1,6 +1,101 @@
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotation.accounts.access import AccountRequest
+from annotation.accounts.forms import NewAccountForm
+from annotation.accounts.views import dead_link, sign_in
+from annotation.projects import queries, services
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.forms import InvitationForm, RoleForm
+from annotation.projects.models import Invitation
+from annotation.projects.roles import DESCRIPTIONS, Permission, Role
+from annotation.web.addresses import public_url
+from annotation.web.forms import posted, refusals_on
+from annotation.web.pagination import paginate
 
 
-def home(request: HttpRequest) -> HttpResponse:
-    return render(request, "base.html")
+def home(request: AccountRequest) -> HttpResponse:
+    return render(request, "projects/home.html", {"memberships": queries.memberships(request.user)})
+
+
+@never_cache
+@project_page(Permission.MANAGE)
+def members(request: ProjectRequest) -> HttpResponse:
+    form, link = InvitationForm(request.project, **posted(request)), None
+    if form.is_valid():
+        link = public_url(request, services.invite(request.member, **form.cleaned_data)[1])
+        form = InvitationForm(request.project, initial={"role": form.cleaned_data["role"]})
+    context = {
+        "form": form,
+        "link": link,
+        "page": paginate(request, queries.present_members(request.project)),
+        "invitations": queries.open_invitations(request.project),
+        "roles": Role.choices,
+    }
+    return render(request, "projects/members.html", context)
+
+
+@require_POST
+@project_page(Permission.MANAGE)
+def change_role(request: ProjectRequest, pk: int) -> HttpResponse:
+    member, form = get_object_or_404(request.project.members.active(), pk=pk), RoleForm(request.POST)
+    if form.is_valid():
+        services.change_role(request.member, member, **form.cleaned_data)
+        messages.success(request, f"The role of {member} is now {member.role}.")
+    return (
+        redirect(request.project)
+        if member == request.member
+        else redirect("projects:members", request.project.slug)
+    )
+
+
+@require_POST
+@project_page(Permission.MANAGE)
+def remove(request: ProjectRequest, pk: int) -> HttpResponse:
+    member = get_object_or_404(request.project.members.active(), pk=pk)
+    services.remove_member(request.member, member)
+    messages.success(request, f"{member} is no longer a member. Their labels stay.")
+    return (
+        redirect("home") if member == request.member else redirect("projects:members", request.project.slug)
+    )
+
+
+@require_POST
+@project_page(Permission.MANAGE, even_archived=True)
+def revoke(request: ProjectRequest, pk: int) -> HttpResponse:
+    services.revoke_invitation(
+        request.member, get_object_or_404(queries.open_invitations(request.project), pk=pk)
+    )
+    messages.success(request, "The invitation is revoked.")
+    return redirect("projects:members", request.project.slug)
+
+
+@project_page(Permission.MANAGE)
+def activity(request: ProjectRequest) -> HttpResponse:
+    return render(
+        request, "projects/activity.html", {"page": paginate(request, queries.activity(request.project))}
+    )
+
+
+@login_not_required
+def accept(request: HttpRequest, secret: str) -> HttpResponse:
+    """Joins with the account that is signed in, or with a new one."""
+    invitation = Invitation.objects.opened_by(secret).select_related("project", "member").first()
+    if invitation is None:
+        return dead_link(request)
+    form = NewAccountForm(**posted(request))
+    if request.user.is_authenticated:
+        if request.method == "POST":
+            return redirect(services.accept_invitation(invitation, request.user).project)
+    elif form.is_valid():
+        with refusals_on(form):
+            sign_in(request, services.accept_as_newcomer(invitation, **form.cleaned_data))
+            return redirect(invitation.project)
+    context = {"invitation": invitation, "description": DESCRIPTIONS[invitation.role]}
+    return render(
+        request, "projects/accept.html", context | {"form": "" if request.user.is_authenticated else form}
+    )

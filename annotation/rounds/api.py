@@ -1,5 +1,6 @@
+from dataclasses import asdict
+
 import msgspec
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,14 +9,19 @@ from rest_framework.response import Response
 from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
-from annotation.rounds import services, tasks
+from annotation.rounds import progress, services, tasks
 from annotation.rounds.queries import get_round
-from annotation.rounds.serializers import RoundDesignSerializer, RoundSerializer
+from annotation.rounds.serializers import (
+    RoundDesignSerializer,
+    RoundProgressSerializer,
+    RoundSerializer,
+    WorkloadSerializer,
+)
 from annotation.web.api import validated
 from annotation.web.schema import Serializer
 
 
-class AnnotatorSerializer(Serializer):
+class RoundAnnotatorSerializer(Serializer):
     name = serializers.CharField(help_text="A member's name.")
 
 
@@ -40,6 +46,28 @@ class Rounds(ProjectView):
         design = design_in(request)
         services.check_design(self.project, design)
         return job_response(request, tasks.open_round.start(self.member, design=design))
+
+
+class Preview(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(request=RoundDesignSerializer, responses=WorkloadSerializer)
+    def post(self, request: Request) -> Response:
+        """How much work such a round would be. Opens nothing."""
+        return Response(WorkloadSerializer(progress.workload(self.project, design_in(request))).data)
+
+
+class Progress(ProjectView):
+    needs = Permission.REVIEW
+
+    @extend_schema(responses=RoundProgressSerializer)
+    def get(self, request: Request, number: int) -> Response:
+        """Progress, pace, skips and the expected finish, for each annotator."""
+        round = get_round(self.project, number)
+        figures = asdict(progress.completions([round])[round]) | {
+            "annotators": progress.annotator_progress(round)
+        }
+        return Response(RoundProgressSerializer(figures).data)
 
 
 class RoundDetail(ProjectView):
@@ -80,11 +108,11 @@ class Reopen(ProjectView):
 class Annotators(ProjectView):
     needs = Permission.MANAGE
 
-    @extend_schema(request=AnnotatorSerializer, responses=RoundSerializer)
+    @extend_schema(request=RoundAnnotatorSerializer, responses=RoundSerializer)
     def post(self, request: Request, number: int) -> Response:
         """Add an annotator to an open round."""
         round = get_round(self.project, number)
-        services.join_round(self.member, round, **validated(AnnotatorSerializer, request.data))
+        services.join_round(self.member, round, **validated(RoundAnnotatorSerializer, request.data))
         return Response(RoundSerializer(round).data)
 
 
@@ -94,6 +122,5 @@ class Annotator(ProjectView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, number: int, name: str) -> Response:
         """Take an annotator out of an open round. Their labels stay."""
-        participants = get_round(self.project, number).participants
-        services.leave_round(self.member, get_object_or_404(participants, member__name=name, left_at=None))
+        services.leave_round(self.member, get_round(self.project, number), name)
         return Response(status=204)

@@ -53,27 +53,29 @@ def disputed(round: Round) -> set[int]:
     return found
 
 
+def size_of(sample: Sample, available: int) -> int:
+    """A sample that asks for more than there is takes all."""
+    if not available:
+        raise Invalid("There are no such documents to draw from.", field="source")
+    return min(sample.size or available, available)
+
+
 def draw(project: Project, sample: Sample) -> list[int]:
     """The sample's documents, in the order in which they will be labelled."""
     if sample.stratify_by:
         check_field(project, sample.stratify_by, field="stratify_by")
     pool = candidates(project, sample)
-    if not pool:
-        raise Invalid("There are no such documents to draw from.", field="source")
+    size = size_of(sample, len(pool))
     if sample.size is None:
         return pool
-    if sample.size > len(pool):
-        raise Invalid(
-            f"The sample can't be larger than the {len(pool):,} documents to draw from.", field="size"
-        )
     rng = random.Random(sample.seed)
     if not sample.stratify_by:
-        return rng.sample(pool, sample.size)
+        return rng.sample(pool, size)
     values = dict(field_values(project.documents.all(), sample.stratify_by))
     strata = defaultdict(list)
     for document in pool:
         strata[values[document]].append(document)
-    return stratified(list(strata.values()), sample.size, rng)
+    return stratified(list(strata.values()), size, rng)
 
 
 def stratified(strata: Sequence[Sequence[int]], size: int, rng: random.Random) -> list[int]:

@@ -44,6 +44,36 @@ class RoundDesignSerializer(Serializer):
     sample = SampleSerializer(default=dict)
 
 
+class WorkloadSerializer(Serializer):
+    available = serializers.IntegerField(help_text="The documents that the sample is drawn from.")
+    documents = serializers.IntegerField()
+    shared = serializers.IntegerField(help_text="The documents that get more than one label.")
+    labels = serializers.IntegerField()
+    labels_each = serializers.IntegerField()
+    shared_by_a_pair = serializers.IntegerField()
+    minutes_each = serializers.IntegerField(allow_null=True, help_text="At the pace of the last round.")
+    beyond_caps = serializers.IntegerField(help_text="Labels that nobody would be allowed to give.")
+
+
+class AnnotatorProgressSerializer(Serializer):
+    name = serializers.CharField()
+    present = serializers.BooleanField(help_text="False once they have left the round.")
+    labels = serializers.IntegerField()
+    remaining = serializers.IntegerField(help_text="Of their own share.")
+    skips = serializers.IntegerField()
+    unsure = serializers.IntegerField()
+    late = serializers.IntegerField()
+    seconds_each = serializers.FloatField(allow_null=True)
+    last_at = serializers.DateTimeField(allow_null=True)
+    expected_finish = serializers.DateTimeField(allow_null=True)
+
+
+class RoundProgressSerializer(Serializer):
+    labels = serializers.IntegerField()
+    wanted = serializers.IntegerField()
+    annotators = AnnotatorProgressSerializer(many=True)
+
+
 class RoundSerializer(serializers.ModelSerializer[Round]):
     revision = serializers.IntegerField(source="revision.number", read_only=True)
     state = serializers.SerializerMethodField()

@@ -126,13 +126,16 @@ def join_round(lead: Member, round: Round, name: str) -> None:
 
 
 @transaction.atomic
-def leave_round(lead: Member, participant: Participant) -> None:
+def leave_round(lead: Member, round: Round, name: str) -> None:
     """Their labels stay; the documents that they held go to the others."""
-    _lock_open(participant.round)
+    _lock_open(round)
+    participant = round.participants.filter(member__name=name, left_at=None).first()
+    if participant is None:
+        raise Invalid(f"{quote(name)} isn't annotating in round {round.number}.", field="name")
     places.release(participant)
     participant.left_at = timezone.now()
     participant.save(update_fields=["left_at"])
-    lead.record(f"took {participant.member} out of round {participant.round.number}")
+    lead.record(f"took {name} out of round {round.number}")
 
 
 def _lock_open(round: Round) -> None:

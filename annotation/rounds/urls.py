@@ -1,18 +1,26 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-from annotation.rounds import api
+from annotation.rounds import api, views
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/rounds/", lambda request, **_: HttpResponse(), name="list"),
-    path("projects/<slug:slug>/rounds/new/", lambda request, **_: HttpResponse(), name="create"),
-    path("projects/<slug:slug>/rounds/<int:number>/", lambda request, **_: HttpResponse(), name="detail"),
+ROUNDS = "projects/<slug:slug>/rounds/"
+ROUND = ROUNDS + "<int:number>/"
+
+pages = [
+    path(ROUNDS, views.round_list, name="list"),
+    path(ROUNDS + "new/", views.create, name="create"),
+    path(ROUND, views.detail, name="detail"),
+    path(ROUND + "close/", views.close, name="close"),
+    path(ROUND + "reopen/", views.reopen, name="reopen"),
+    path(ROUND + "join/", views.join, name="join"),
+    path(ROUND + "leave/", views.leave, name="leave"),
 ]
 routes = [
-    path("projects/<slug:slug>/rounds/", api.Rounds.as_view()),
-    path("projects/<slug:slug>/rounds/<int:number>/", api.RoundDetail.as_view()),
-    path("projects/<slug:slug>/rounds/<int:number>/close/", api.Close.as_view()),
-    path("projects/<slug:slug>/rounds/<int:number>/reopen/", api.Reopen.as_view()),
-    path("projects/<slug:slug>/rounds/<int:number>/annotators/", api.Annotators.as_view()),
-    path("projects/<slug:slug>/rounds/<int:number>/annotators/<path:name>/", api.Annotator.as_view()),
+    path(ROUNDS, api.Rounds.as_view()),
+    path(ROUNDS + "preview/", api.Preview.as_view()),
+    path(ROUND, api.RoundDetail.as_view()),
+    path(ROUND + "progress/", api.Progress.as_view()),
+    path(ROUND + "close/", api.Close.as_view()),
+    path(ROUND + "reopen/", api.Reopen.as_view()),
+    path(ROUND + "annotators/", api.Annotators.as_view()),
+    path(ROUND + "annotators/<path:name>/", api.Annotator.as_view()),
 ]

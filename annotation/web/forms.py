@@ -10,6 +10,8 @@ from annotation.errors import Refusal
 
 
 class Field(forms.BoundField):
+    """Users' text runs in its own direction."""
+
     def build_widget_attrs(self, attrs: Any, widget: forms.Widget | None = None) -> dict[str, Any]:
         writes_text = isinstance(widget or self.field.widget, forms.TextInput | forms.Textarea)
         return ({"dir": "auto"} if writes_text else {}) | super().build_widget_attrs(attrs, widget)

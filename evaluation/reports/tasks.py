@@ -114,7 +114,7 @@ class Report(Generic[T]):
 
     def _jobs(self, member: Member, arguments: dict[str, object]) -> QuerySet[Job]:
         lane = self._key(member.project, arguments)
-        return Job.objects.filter(lane=lane, account_id=member.account_id).order_by("created_at")
+        return Job.objects.filter(lane=lane, account__memberships=member).order_by("created_at")
 
 
 def report(

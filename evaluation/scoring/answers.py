@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import msgspec
@@ -36,7 +37,7 @@ class Answers:
             (document, annotator, codes.setdefault(msgspec.json.encode(value, order="sorted"), len(codes)))
             for document, annotator, value in rows
         )
-        table = np.fromiter(coded, dtype=np.dtype((np.int64, 3)))
+        table = np.fromiter(chain.from_iterable(coded), dtype=np.int64).reshape(-1, 3)
         return cls(table[:, 0], table[:, 1], table[:, 2], [msgspec.json.decode(text) for text in codes])
 
     def __len__(self) -> int:

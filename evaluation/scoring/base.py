@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.consensus.base import Consensus
@@ -8,10 +8,10 @@ from evaluation.scoring.performance.base import Performance
 class Scoring:
     """How one type of question is evaluated."""
 
-    agreement: ClassVar[type[Agreement]]
+    agreement: ClassVar[type[Agreement[Any]]]
     """How well do the annotators agree?"""
 
-    consensus: ClassVar[type[Consensus]]
+    consensus: ClassVar[type[Consensus[Any]]]
     """Which value do their labels settle on?"""
 
     performance: ClassVar[type[Performance]]

@@ -1,0 +1,49 @@
+BIN := .venv/bin
+PYTHONS := python3.15 python3.14 python3.13 python3.12 python3.11 python3 python
+
+.PHONY: demo test lint pins
+
+demo: .venv/installed-app
+	$(BIN)/goldsmith serve --demo $(ARGS)
+
+test: .venv/installed-test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/goldsmith makemigrations --check --dry-run
+
+pins:
+	uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml --output-file constraints.txt
+
+PACKAGE_app := .
+PACKAGE_test := .[test]
+PACKAGE_lint := .[lint]
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv"
+	@if command -v uv >/dev/null; then \
+		uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '$(PACKAGE_$*)'; \
+	else \
+		$(BIN)/python -m ensurepip >/dev/null && \
+		$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '$(PACKAGE_$*)'; \
+	fi
+	@touch $@
+
+$(BIN)/python:
+	@if command -v uv >/dev/null; then exec uv venv --quiet --python '>=3.11' .venv; fi; \
+	for python in $(PYTHONS); do \
+		$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue; \
+		newest=$${newest:-$$python}; \
+		$$python -c 'import ensurepip, venv' 2>/dev/null && exec $$python -m venv .venv; \
+	done; \
+	if [ -n "$$newest" ]; then \
+		echo "$$newest has no venv module. Install it (on Debian or Ubuntu: apt install $$newest-venv), or install uv." >&2; \
+	else \
+		echo "Goldsmith needs Python 3.11 or newer. Install it, or install uv, which brings its own." >&2; \
+	fi; \
+	exit 1

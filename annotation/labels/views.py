@@ -1,0 +1,28 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from annotation.labels.forms import LabelFilter
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.roles import Permission
+from annotation.rounds.queries import get_round
+from annotation.web.pagination import paginate
+
+
+@project_page(Permission.REVIEW)
+def label_list(request: ProjectRequest, number: int) -> HttpResponse:
+    round = get_round(request.project, number)
+    form = LabelFilter(round, request.GET)
+    labels = form.apply(round.labels.visible_to(request.member))
+    page = paginate(request, labels.select_related("document", "annotator").order_by("-pk"))
+    questions = round.revision.questions.values()
+    context = {
+        "round": round,
+        "tab": "labels",
+        "form": form,
+        "page": page,
+        "rows": [
+            (label, [(question, label.answers.get(question.key)) for question in questions]) for label in page
+        ],
+        "blind": request.member.participations.at_work().filter(round=round).exists(),
+    }
+    return render(request, "labels/list.html", context)

@@ -1,0 +1,137 @@
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.accounts.services import find_account
+from annotation.errors import Invalid, quote
+from annotation.projects import queries, services
+from annotation.projects.access import ProjectView
+from annotation.projects.models import Activity, Invitation, Member
+from annotation.projects.roles import Permission, Role
+from annotation.web.addresses import public_url
+from annotation.web.api import validated
+from annotation.web.schema import Serializer
+
+
+class RoleSerializer(Serializer):
+    role = serializers.ChoiceField(Role.choices)
+
+
+class NewMemberSerializer(RoleSerializer):
+    username = serializers.CharField(help_text="Of an existing account. Invite someone who has none.")
+
+
+class MemberSerializer(serializers.ModelSerializer[Member]):
+    username = serializers.CharField(source="account.username", allow_null=True)
+
+    class Meta:
+        model = Member
+        fields = ["name", "username", "role", "created_at"]
+
+
+class InvitationSerializer(serializers.ModelSerializer[Invitation]):
+    member = serializers.CharField(
+        required=False, allow_null=True, help_text="A name from imported labels, which become the invitee's."
+    )
+
+    class Meta:
+        model = Invitation
+        read_only_fields = ["id", "created_at", "expires_at"]
+        fields = [*read_only_fields, "role", "note", "member"]
+
+
+class NewInvitationSerializer(InvitationSerializer):
+    url = serializers.URLField(help_text="Shown this once.")
+
+    class Meta(InvitationSerializer.Meta):
+        fields = [*InvitationSerializer.Meta.fields, "url"]
+
+
+class ActivitySerializer(serializers.ModelSerializer[Activity]):
+    member = serializers.CharField()
+
+    class Meta:
+        model = Activity
+        fields = ["member", "action", "created_at"]
+
+
+class Members(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(responses=MemberSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The members. Names from imported labels have no `username`."""
+        return self.paged(queries.present_members(self.project), MemberSerializer)
+
+    @extend_schema(request=NewMemberSerializer, responses={201: MemberSerializer})
+    def post(self, request: Request) -> Response:
+        """Add an account to the project."""
+        body = validated(NewMemberSerializer, request.data)
+        member = services.add_member(self.member, find_account(body["username"]), body["role"])
+        return Response(MemberSerializer(member).data, 201)
+
+
+class MemberDetail(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(responses=MemberSerializer)
+    def get(self, request: Request, name: str) -> Response:
+        return Response(
+            MemberSerializer(get_object_or_404(queries.present_members(self.project), name=name)).data
+        )
+
+    @extend_schema(request=RoleSerializer, responses=MemberSerializer)
+    def patch(self, request: Request, name: str) -> Response:
+        """Change a member's role."""
+        member = get_object_or_404(self.project.members.active(), name=name)
+        services.change_role(self.member, member, **validated(RoleSerializer, request.data))
+        return Response(MemberSerializer(member).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, name: str) -> Response:
+        """Remove a member. Their labels stay."""
+        services.remove_member(self.member, get_object_or_404(self.project.members.active(), name=name))
+        return Response(status=204)
+
+
+class Invitations(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(responses=InvitationSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The invitations that can still be accepted."""
+        return self.paged(queries.open_invitations(self.project), InvitationSerializer)
+
+    @extend_schema(request=InvitationSerializer, responses={201: NewInvitationSerializer})
+    def post(self, request: Request) -> Response:
+        """Make a link that lets one person join."""
+        body = validated(InvitationSerializer, request.data)
+        if name := body.pop("member", None):
+            body["member"] = self.project.members.filter(name=name).first()
+            if body["member"] is None:
+                raise Invalid(f"There is no member named {quote(name)}.", field="member")
+        invitation, path = services.invite(self.member, **body)
+        return Response({**InvitationSerializer(invitation).data, "url": public_url(request, path)}, 201)
+
+
+class InvitationDetail(ProjectView):
+    needs, even_archived = Permission.MANAGE, True
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Revoke an invitation."""
+        services.revoke_invitation(
+            self.member, get_object_or_404(queries.open_invitations(self.project), pk=pk)
+        )
+        return Response(status=204)
+
+
+class ActivityLog(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(responses=ActivitySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Who changed what, newest first."""
+        return self.paged(queries.activity(self.project), ActivitySerializer)

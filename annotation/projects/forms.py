@@ -1,0 +1,37 @@
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+
+from annotation.projects.models import Project
+from annotation.projects.roles import DESCRIPTIONS, Role
+
+DESCRIBED_ROLES = [
+    (role, format_html('<span>{}<br><span class="hint">{}</span></span>', role.label, DESCRIPTIONS[role]))
+    for role in (Role.ANNOTATOR, Role.EXPERT, Role.MODELLER, Role.LEAD)
+]
+
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(choices=DESCRIBED_ROLES, initial=Role.ANNOTATOR, widget=forms.RadioSelect)
+
+
+class InvitationForm(RoleForm):
+    note = forms.CharField(
+        label="Who is it for?",
+        max_length=200,
+        required=False,
+        help_text="A note to yourself, to tell links apart.",
+    )
+
+    def __init__(self, project: Project, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        unlinked = project.members.filter(account=None).order_by("name")
+        if unlinked.exists():
+            self.fields["member"] = forms.ModelChoiceField(
+                unlinked,
+                label="Their name in imported labels",
+                required=False,
+                empty_label="They have none",
+                help_text="Those labels become theirs.",
+            )

@@ -1,0 +1,24 @@
+from django.db.models import F, Q, QuerySet
+
+from annotation.accounts.models import Account
+from annotation.projects.models import Activity, Invitation, Member, Project
+
+
+def memberships(account: Account) -> QuerySet[Member]:
+    """Live projects first, the newest on top."""
+    members = Member.objects.active().filter(account=account).select_related("project")
+    return members.order_by(F("project__archived_at").desc(nulls_first=True), "-project__created_at")
+
+
+def present_members(project: Project) -> QuerySet[Member]:
+    """Those with an account first."""
+    members = project.members.filter(removed_at=None).select_related("account")
+    return members.alias(unlinked=Q(account=None)).order_by("unlinked", "name")
+
+
+def open_invitations(project: Project) -> QuerySet[Invitation]:
+    return Invitation.objects.usable().filter(project=project).select_related("member").order_by("pk")
+
+
+def activity(project: Project) -> QuerySet[Activity]:
+    return project.activities.select_related("member").order_by("-pk")

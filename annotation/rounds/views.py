@@ -1,0 +1,100 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.roles import Permission
+from annotation.rounds import progress, services, tasks
+from annotation.rounds.forms import RoundForm, RoundSettingsForm
+from annotation.rounds.queries import get_round
+from annotation.web.forms import posted, refusals_on
+
+
+@project_page(Permission.REVIEW)
+def round_list(request: ProjectRequest) -> HttpResponse:
+    rounds = list(request.project.rounds.select_related("revision").order_by("-number"))
+    context = {"rows": progress.completions(rounds), "has_documents": request.project.documents.exists()}
+    return render(request, "rounds/list.html", context)
+
+
+@project_page(Permission.MANAGE)
+def create(request: ProjectRequest) -> HttpResponse:
+    """Other pages may propose a `size`, `source` or `round` in the query. htmx asks for the preview alone."""
+    form = RoundForm(request.project, initial=request.GET.dict(), **posted(request))
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        with refusals_on(form):
+            context["workload"] = progress.workload(request.project, form.design())
+            if "preview" not in request.POST:
+                return redirect(
+                    tasks.open_round.start(request.member, design=form.design(), back_url=request.path)
+                )
+    if "preview" in request.POST:
+        return render(request, "rounds/workload.html", context)
+    context |= {
+        "revision": request.project.revisions.latest(),
+        "has_documents": request.project.documents.exists(),
+    }
+    return render(request, "rounds/create.html", context)
+
+
+@project_page(Permission.REVIEW, to_write=Permission.MANAGE)
+def detail(request: ProjectRequest, number: int) -> HttpResponse:
+    round = get_round(request.project, number)
+    form = RoundSettingsForm(initial={"name": round.name, "cap": round.cap}, **posted(request))
+    if form.is_valid():
+        services.update_round(request.member, round, **form.cleaned_data)
+        return redirect(round)
+    annotators = progress.annotator_progress(round)
+    at_work = [annotator.name for annotator in annotators if annotator.present]
+    context = {
+        "round": round,
+        "tab": "progress",
+        "form": form,
+        "completion": progress.completions([round])[round],
+        "annotators": annotators,
+        "late": sum(annotator.late for annotator in annotators),
+        "too_few": round.is_open and len(at_work) < (round.overlap or 0),
+        "annotating": round.is_open and request.member.name in at_work,
+        "others": request.project.members.allowed_to(Permission.LABEL)
+        .exclude(name__in=at_work)
+        .order_by("name")
+        if round.is_open
+        else [],
+    }
+    return render(request, "rounds/detail.html", context)
+
+
+@require_POST
+@project_page(Permission.MANAGE)
+def close(request: ProjectRequest, number: int) -> HttpResponse:
+    services.close_round(request.member, get_round(request.project, number))
+    messages.success(request, f"Round {number} is closed.")
+    return redirect("agreement:round", request.project.slug, number)
+
+
+@require_POST
+@project_page(Permission.MANAGE)
+def reopen(request: ProjectRequest, number: int) -> HttpResponse:
+    round = get_round(request.project, number)
+    services.reopen_round(request.member, round)
+    return redirect(round)
+
+
+@require_POST
+@project_page(Permission.MANAGE)
+def join(request: ProjectRequest, number: int) -> HttpResponse:
+    round = get_round(request.project, number)
+    services.join_round(request.member, round, request.POST.get("name", ""))
+    return redirect(round)
+
+
+@require_POST
+@project_page(Permission.MANAGE)
+def leave(request: ProjectRequest, number: int) -> HttpResponse:
+    round = get_round(request.project, number)
+    services.leave_round(request.member, round, request.POST.get("name", ""))
+    return redirect(round)

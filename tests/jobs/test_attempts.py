@@ -1,0 +1,136 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.documents.models import Document
+from annotation.errors import Invalid, Problem
+from annotation.jobs import attempts, sweep
+from annotation.jobs.models import Job
+from annotation.jobs.tasks import inline_jobs, task
+from tests.cast import Cast
+
+
+@task("Adding", exclusive=True)
+def add(attempt, *, key: str, then: str = "finish"):
+    Document.objects.create(project=attempt.member.project, batch=attempt.batch, key=key, text="Text")
+    match then:
+        case "refuse":
+            raise Invalid([Problem("No good.", row=2), Problem("Nor this.", row=5)])
+        case "crash":
+            raise OSError("/secret/path")
+        case "die":
+            raise SystemExit
+    attempt.finish({"key": key}, url="/", message="Added.")
+
+
+@pytest.fixture
+def cast(db):
+    """Its jobs wait until a test runs them."""
+    return Cast()
+
+
+def run_and_die(job):
+    with pytest.raises(SystemExit):
+        attempts.run(job.pk)
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
+
+
+def state(cast, job):
+    return cast.lead.get(f"/api/v1/jobs/{job.pk}/")
+
+
+def test_long_work_answers_202_with_a_job_that_only_its_starter_sees(cast):
+    cast.add_documents(1)
+    design = {"annotators": ["ana"], "overlap": 1}
+    response = cast.lead.client.post(cast.lead.route("rounds/"), design, content_type="application/json")
+    assert (response.status_code, response.json()["state"]) == (202, "queued")
+    cast.expert.get(response["Location"], expect=404)
+
+    attempts.run(response.json()["id"])
+
+    job = cast.lead.get(response["Location"])
+    assert (job["state"], job["progress"], job["result"]["number"]) == ("done", 1, 1)
+
+
+def test_a_message_delivered_twice_does_the_work_once(cast):
+    job = add.start(cast.lead.member, key="a")
+    attempts.run(job.pk)
+    attempts.run(job.pk)
+    assert state(cast, job)["result"] == {"key": "a"}
+    assert Document.with_staged.count() == 1
+
+
+def test_a_refused_job_lists_its_rows_and_leaves_nothing(cast):
+    with inline_jobs():
+        job = add.start(cast.lead.member, key="a", then="refuse")
+    assert [(error["row"], error["message"]) for error in state(cast, job)["errors"]] == [
+        (2, "No good."),
+        (5, "Nor this."),
+    ]
+    assert "Row 5" in cast.lead.page(job.get_absolute_url())
+    assert not Document.with_staged.exists()
+    cast.lead.post(f"/api/v1/jobs/{job.pk}/retry/", expect=409)
+
+
+def test_a_crash_gives_nothing_away_and_can_be_retried(cast):
+    with inline_jobs():
+        job = add.start(cast.lead.member, key="a", then="crash")
+        assert "secret" not in str(state(cast, job))
+        Job.objects.update(arguments={"key": "a"})
+        assert "Added." in cast.lead.submit(job.get_absolute_url())
+    assert cast.project.documents.count() == 1
+
+
+def test_a_dead_workers_rows_stay_unseen_and_the_next_attempt_starts_clean(cast):
+    job = add.start(cast.lead.member, key="a", then="die")
+    run_and_die(job)
+    assert (Document.with_staged.count(), cast.project.documents.count()) == (1, 0)
+
+    Job.objects.update(arguments={"key": "a"})
+    attempts.run(job.pk)
+
+    assert (Document.with_staged.count(), cast.project.documents.count()) == (1, 1)
+
+
+def test_a_job_that_always_kills_its_worker_stops_being_retried(cast):
+    job = add.start(cast.lead.member, key="a", then="die")
+    for _ in range(attempts.MAX_ATTEMPTS):
+        run_and_die(job)
+    attempts.run(job.pk)
+    assert "stopped 3 times" in state(cast, job)["errors"][0]["message"]
+    assert not Document.with_staged.exists()
+
+
+def test_an_attempt_that_was_given_up_for_dead_cannot_finish(cast):
+    job = add.start(cast.lead.member, key="a")
+    slow = attempts.claim(job.pk)
+    assert attempts.claim(job.pk) is None
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
+    attempts.run(job.pk)
+
+    with pytest.raises(attempts.Superseded):
+        slow.finish({"key": "late"})
+
+    assert state(cast, job)["result"] == {"key": "a"}
+
+
+def test_jobs_in_a_lane_are_fed_and_run_one_at_a_time(cast, monkeypatch):
+    first, second = (add.start(cast.lead.member, key=key) for key in "ab")
+    sent, feed = [], sweep.Feed()
+    monkeypatch.setattr(sweep, "send", sent.append)
+    feed()
+    running = attempts.claim(first.pk)
+    feed()
+    assert (sent, attempts.claim(second.pk)) == ([first.pk], None)
+
+    running.run()
+    feed()
+
+    assert sent == [first.pk, second.pk]
+
+
+def test_a_job_that_nobody_takes_says_so(cast):
+    job = add.start(cast.lead.member, key="a")
+    Job.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert "Waiting for a worker" in cast.lead.page(job.get_absolute_url())

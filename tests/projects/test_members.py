@@ -1,0 +1,109 @@
+import re
+from urllib.parse import urlsplit
+
+import pytest
+from django.test import Client
+
+from annotation.accounts.models import Account
+from annotation.projects.roles import Role
+
+NEWCOMER = {"username": "nina", "password": "plum-orchard-77"}
+
+
+def invitation(cast, **fields):
+    return urlsplit(cast.lead.post("invitations/", **{"role": "annotator"} | fields)["url"]).path
+
+
+def roles(cast):
+    return {member["name"]: member["role"] for member in cast.lead.get("members/")["results"]}
+
+
+@pytest.mark.parametrize("role", Role.values)
+def test_a_link_from_the_members_page_lets_one_newcomer_join(cast, role):
+    link = re.search(r"/join/[\w-]+/", cast.lead.submit("members/", role=role))[0]
+
+    assert Client().post(link, NEWCOMER, follow=True).status_code == 200
+
+    assert roles(cast)["nina"] == role
+    assert Client().post(link, NEWCOMER | {"username": "second"}).status_code == 404
+
+
+def test_someone_with_an_account_joins_with_it(cast):
+    link = invitation(cast, role="expert")
+    assert "Join as otto" in cast.outsider.page(link)
+    assert "otto" not in roles(cast)
+    cast.outsider.submit(link)
+    assert roles(cast)["otto"] == "expert"
+
+
+def test_a_taken_username_leaves_the_invitation_usable(cast):
+    link = invitation(cast)
+    assert "That username is taken" in Client().post(link, NEWCOMER | {"username": "ANA"}).text
+    assert Client().post(link, NEWCOMER).status_code == 302
+
+
+def test_a_member_who_opens_a_link_does_not_use_it_up(cast):
+    link = invitation(cast, role="lead")
+    cast.ana.submit(link, expect=409)
+    assert roles(cast)["ana"] == "annotator"
+    assert Client().get(link).status_code == 200
+
+
+def test_a_revoked_invitation_makes_no_account(cast):
+    link = invitation(cast)
+    cast.lead.delete(f"invitations/{cast.lead.get('invitations/')['results'][0]['id']}/")
+    assert Client().post(link, NEWCOMER).status_code == 404
+    assert not Account.objects.filter(username="nina").exists()
+
+
+def test_an_invitation_hands_over_an_imported_name_with_its_labels(cast):
+    round = cast.add_labels({"d": {"Coder 1": "pos"}})
+    Client().post(invitation(cast, member="Coder 1"), NEWCOMER)
+    assert round.labels.get().annotator.account.username == "nina"
+
+
+def test_choosing_an_imported_name_as_username_does_not(cast):
+    round = cast.add_labels({"d": {"nina": "pos"}})
+    Client().post(invitation(cast), NEWCOMER)
+    assert round.labels.get().annotator.account is None
+    assert "nina (2)" in roles(cast)
+
+
+def test_adding_a_member_names_what_is_wrong(cast):
+    assert (
+        cast.lead.post("members/", username="nobody", role="expert", expect=400)["errors"][0]["field"]
+        == "username"
+    )
+    assert (
+        cast.lead.post("members/", username="otto", role="boss", expect=400)["errors"][0]["field"] == "role"
+    )
+    cast.lead.post("members/", username="ana", role="expert", expect=409)
+
+
+def test_a_removed_member_is_shut_out_but_their_labels_stay_and_they_can_return(cast):
+    cast.add_documents(2)
+    cast.open_round()
+    cast.ana.post("rounds/1/labels/", document="d0", answers={"tone": "pos"})
+
+    cast.lead.delete("members/ana/")
+
+    cast.ana.post("rounds/1/next/", expect=404)
+    assert cast.lead.get("rounds/1/")["annotators"] == ["ben"]
+    assert [label["annotator"] for label in cast.lead.get("rounds/1/labels/")["results"]] == ["ana"]
+    cast.lead.post("members/", username="ana", role="annotator")
+    assert len(cast.ana.get("rounds/1/labels/")["results"]) == 1
+
+
+def test_a_project_keeps_a_lead(cast):
+    cast.lead.delete("members/lea/", expect=409)
+    cast.lead.patch("members/lea/", role="expert", expect=409)
+    cast.lead.submit(f"members/{cast.expert.member.pk}/role/", role="lead")
+    cast.lead.patch("members/lea/", role="expert")
+    assert (cast.lead.member.role, cast.expert.member.role) == ("expert", "lead")
+
+
+def test_the_activity_log_says_who_changed_what(cast):
+    cast.lead.patch("members/ana/", role="expert")
+    newest = cast.lead.get("activity/")["results"][0]
+    assert (newest["member"], newest["action"]) == ("lea", "made ana expert")
+    assert "made ana expert" in cast.lead.page("activity/")

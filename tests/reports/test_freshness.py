@@ -1,0 +1,79 @@
+from dataclasses import dataclass
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.errors import Invalid
+from annotation.jobs import attempts
+from annotation.jobs.models import Job
+from evaluation.reports.models import StoredReport
+from evaluation.reports.tasks import report
+from tests.cast import Cast
+
+
+@dataclass(frozen=True)
+class Count:
+    documents: int
+
+
+@report("Counting", basis=lambda project, **_: project.documents.count())
+def count(attempt, *, refuse: bool = False) -> Count:
+    if refuse:
+        raise Invalid("No.")
+    return Count(attempt.member.project.documents.count())
+
+
+@pytest.fixture
+def cast(db):
+    return Cast()
+
+
+def work():
+    for job in Job.objects.unfinished():
+        attempts.run(job.pk)
+
+
+def test_a_report_is_computed_once_and_kept_until_its_basis_changes(cast):
+    lead = cast.lead.member
+    assert count.latest(lead).data is None
+    work()
+    snapshot = count.latest(cast.expert.member)
+    assert (snapshot.data, snapshot.stale, Job.objects.count()) == (Count(0), False, 1)
+
+
+def test_a_stream_of_changes_starts_one_job_and_shows_the_last_result_meanwhile(cast):
+    lead = cast.lead.member
+    count.latest(lead)
+    work()
+    StoredReport.objects.update(computed_at=timezone.now() - timedelta(minutes=1))
+    for n in range(5):
+        cast.add_documents({f"d{n}": "Text"})
+        snapshot = count.latest(lead)
+        assert (snapshot.data, snapshot.stale) == (Count(0), True)
+    assert Job.objects.unfinished().count() == 1
+    work()
+    assert count.latest(lead).data == Count(5)
+
+
+def test_a_request_does_not_settle_for_a_job_that_began_before_it(cast):
+    lead = cast.lead.member
+    earlier = count.start(lead)
+    assert count.start(lead) == earlier
+    attempts.claim(earlier.pk)
+    assert count.start(lead) != earlier
+
+
+def test_a_failure_is_shown_and_not_repeated_on_every_view(cast):
+    lead = cast.lead.member
+    count.latest(lead, refuse=True)
+    work()
+    assert count.latest(lead, refuse=True).job.errors[0]["message"] == "No."
+    assert Job.objects.count() == 1
+
+
+def test_a_result_of_another_shape_is_computed_again(cast):
+    count.latest(cast.lead.member)
+    work()
+    StoredReport.objects.update(data=b'{"texts": 3}')
+    assert count.stored(cast.project).stale
