@@ -14,20 +14,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='Adjudication',
+            name='Score',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('question_key', models.CharField(max_length=64)),
-                ('value', models.JSONField(help_text='Null for a decision to discard the document.', null=True)),
-                ('reason', models.TextField(blank=True)),
-                ('labels', models.JSONField(help_text="What it was made on: each annotator's name and value.")),
-                ('basis', models.BigIntegerField(help_text='A digest of those labels, to tell when they have changed.')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('undone_at', models.DateTimeField(null=True)),
-                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='adjudications', to='annotation.document')),
-                ('expert', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='adjudications', to='annotation.project')),
-                ('revision', models.ForeignKey(help_text='That of the labels, and so of the value.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.revision')),
+                ('documents', models.PositiveIntegerField()),
+                ('metrics_json', models.TextField(help_text="Text, since PostgreSQL's JSON wouldn't keep their order.")),
             ],
         ),
         migrations.CreateModel(
@@ -56,6 +47,52 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Run',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('model', models.CharField(max_length=100)),
+                ('seed', models.BigIntegerField(null=True)),
+                ('kind', models.CharField(choices=[('labels', 'Answers to the question'), ('clusters', 'Clusters that the model found by itself')], default='labels', max_length=10)),
+                ('part', models.CharField(blank=True, help_text='Empty for all the folds of a split at once.', max_length=10)),
+                ('notes', models.JSONField(default=list, help_text="On what in its file wasn't taken as it stood.")),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('withdrawn_at', models.DateTimeField(null=True)),
+                ('author', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+                ('gold', models.ForeignKey(help_text='It was uploaded for.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='evaluation.goldversion')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='annotation.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Adjudication',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('question_key', models.CharField(max_length=64)),
+                ('value', models.JSONField(help_text='Null for a decision to discard the document.', null=True)),
+                ('reason', models.TextField(blank=True)),
+                ('labels', models.JSONField(help_text="What it was made on: each annotator's name and value.")),
+                ('basis', models.BigIntegerField(help_text='A digest of those labels, to tell when they have changed.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('undone_at', models.DateTimeField(null=True)),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='adjudications', to='annotation.document')),
+                ('expert', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='adjudications', to='annotation.project')),
+                ('revision', models.ForeignKey(help_text='That of the labels, and so of the value.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.revision')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Details',
+            fields=[
+                ('score', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='details', serialize=False, to='evaluation.score')),
+                ('report', models.BinaryField(help_text='JSON.')),
+                ('outcomes', models.BinaryField(help_text='JSON.')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='score',
+            name='gold',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='scores', to='evaluation.goldversion'),
+        ),
+        migrations.CreateModel(
             name='GoldItem',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -66,6 +103,20 @@ class Migration(migrations.Migration):
                 ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='gold_items', to='annotation.document')),
                 ('version', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='evaluation.goldversion')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Payload',
+            fields=[
+                ('run', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='payload', serialize=False, to='evaluation.run')),
+                ('documents', models.BinaryField(help_text='Primary keys, ascending, as 64-bit integers.')),
+                ('labels', models.BinaryField(help_text='A JSON list.')),
+                ('scores', models.BinaryField(help_text='Documents × categories, as 64-bit floats; or nothing.')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='score',
+            name='run',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='scores', to='evaluation.run'),
         ),
         migrations.CreateModel(
             name='Referral',
@@ -130,6 +181,11 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddField(
+            model_name='run',
+            name='split',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='evaluation.split'),
+        ),
+        migrations.AddField(
             model_name='release',
             name='split',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='evaluation.split'),
@@ -155,6 +211,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='TestUse',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
+                ('score', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='evaluation.score')),
+                ('split', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='test_uses', to='evaluation.split')),
+            ],
+        ),
+        migrations.CreateModel(
             name='CauseTag',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -176,6 +241,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='golditem',
             constraint=models.UniqueConstraint(fields=('version', 'document'), name='gold_item_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='score',
+            constraint=models.UniqueConstraint(fields=('run', 'gold'), name='scored_once'),
         ),
         migrations.AddConstraint(
             model_name='split',
