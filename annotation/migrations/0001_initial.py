@@ -368,7 +368,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='label',
-            index=models.Index(fields=['round', 'annotator'], name='label_annotator'),
+            index=models.Index(fields=['round', 'annotator', 'document'], name='label_annotator'),
         ),
         migrations.AddConstraint(
             model_name='label',
