@@ -39,7 +39,7 @@ class Document(models.Model):
         return reverse("browser:document", args=[self.project.slug, self.pk])
 
     def context(self, names: list[str]) -> dict[str, Any]:
-        """The only metadata that annotators and modellers see. `names` come from `context_fields`."""
+        """These fields, in this order. Annotators and modellers see only those of `context_fields`."""
         return {name: self.metadata[name] for name in names if name in self.metadata}
 
 

@@ -1,10 +1,15 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-from evaluation.browser import api
+from evaluation.browser import api, views
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/documents/", lambda request, **_: HttpResponse(), name="list"),
-    path("projects/<slug:slug>/documents/<int:pk>/", lambda request, **_: HttpResponse(), name="document"),
+pages = [
+    path("projects/<slug:slug>/documents/", views.documents, name="list"),
+    path("projects/<slug:slug>/documents/context/", views.context, name="context"),
+    path("projects/<slug:slug>/documents/<int:pk>/", views.document, name="document"),
 ]
-routes = [path("projects/<slug:slug>/documents/", api.Documents.as_view())]
+routes = [
+    path("projects/<slug:slug>/documents/", api.Documents.as_view()),
+    path("projects/<slug:slug>/documents/fields/", api.MetadataFields.as_view()),
+    path("projects/<slug:slug>/documents/context/", api.Context.as_view()),
+    path("projects/<slug:slug>/document/", api.DocumentDetail.as_view()),
+]

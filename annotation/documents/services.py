@@ -1,0 +1,29 @@
+from collections.abc import Collection
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.documents.models import Document
+from annotation.documents.queries import check_field
+from annotation.errors import quote
+from annotation.projects.models import Member
+
+
+@transaction.atomic
+def set_withdrawn(lead: Member, document: Document, withdrawn: bool) -> None:
+    """The rounds and gold versions that have the document keep it."""
+    if withdrawn != bool(document.withdrawn_at):
+        document.withdrawn_at = timezone.now() if withdrawn else None
+        document.save(update_fields=["withdrawn_at"])
+        lead.record(f"{'withdrew' if withdrawn else 'brought back'} document {quote(document.key)}")
+
+
+@transaction.atomic
+def choose_context(lead: Member, names: Collection[str]) -> None:
+    """Shows annotators these metadata fields, and no others."""
+    for name in names:
+        check_field(lead.project, name, field="names")
+    fields = lead.project.metadata_fields
+    fields.exclude(name__in=names).update(is_context=False)
+    fields.filter(name__in=names).update(is_context=True)
+    lead.record(f"made the context {', '.join(map(quote, names)) or 'empty'}")

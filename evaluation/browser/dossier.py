@@ -1,0 +1,75 @@
+"""All that was said about one document, less what the member mustn't see yet."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from annotation.documents.models import Document
+from annotation.feedback.models import Thread
+from annotation.guidelines.queries import example_ids
+from annotation.labels.models import Label
+from annotation.labels.queries import blind_documents
+from annotation.projects.models import Member
+from annotation.question_types import Question, Value
+from annotation.rounds.models import Round
+from evaluation.adjudication.models import Adjudication
+from evaluation.gold.models import GoldItem
+from evaluation.splits.models import Assignment
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: Label
+    answers: list[tuple[Question, Value | None]]
+
+
+@dataclass(frozen=True)
+class RoundEntries:
+    round: Round
+    standing: list[Entry]
+    """Each annotator's current label, and those that came late."""
+    replaced: list[Entry]
+
+
+@dataclass(frozen=True)
+class Dossier:
+    document: Document
+    blind: bool
+    is_example: bool
+    labels: list[Label]
+    """The newest round first, and within it the oldest label."""
+    threads: list[Thread]
+    adjudications: list[Adjudication]
+    gold: list[GoldItem]
+    splits: list[Assignment]
+
+    @property
+    def rounds(self) -> list[RoundEntries]:
+        found = []
+        for round, labels in groupby(self.labels, key=lambda label: label.round):
+            questions = round.revision.questions.values()
+            entries = [Entry(label, [(q, label.answers.get(q.key)) for q in questions]) for label in labels]
+            standing = [entry for entry in entries if entry.label.state != "replaced"]
+            replaced = [entry for entry in entries if entry.label.state == "replaced"]
+            found.append(RoundEntries(round, standing, replaced))
+        return found
+
+
+def dossier_of(member: Member, document: Document) -> Dossier:
+    labels = document.labels.filter(round__number__isnull=False).visible_to(member)
+    adjudications = document.adjudications.select_related("expert").prefetch_related("revision")
+    gold = document.gold_items.filter(version__number__isnull=False).prefetch_related("version__revision")
+    threads = Thread.objects.visible_to(member).filter(document=document).select_related("author", "project")
+    splits = document.assignments.filter(split__number__isnull=False).select_related("split")
+    if blind := blind_documents(member).filter(pk=document.pk).exists():
+        labels, adjudications, gold = labels.filter(annotator=member), adjudications.none(), gold.none()
+    labels = labels.select_related("annotator").prefetch_related("round__revision")
+    return Dossier(
+        document=document,
+        blind=blind,
+        is_example=document.key in example_ids(member.project),
+        labels=list(labels.order_by("-round__number", "pk")),
+        threads=list(threads.prefetch_related("replies__author")),
+        adjudications=list(adjudications.order_by("-pk")),
+        gold=list(gold.order_by("-version__number")),
+        splits=list(splits.order_by("split__number")),
+    )

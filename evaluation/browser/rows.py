@@ -1,0 +1,70 @@
+"""What the list shows of each document."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from annotation.documents.models import Document
+from annotation.documents.queries import field_names
+from annotation.guidelines.queries import example_ids
+from annotation.labels.models import Label
+from annotation.labels.queries import blind_documents
+from annotation.projects.models import Member
+from evaluation.gold.models import GoldItem
+
+EXCERPT_LENGTH = 240
+LEAD_IN = 80
+FIELDS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    before: str
+    match: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Row:
+    document: Document
+    excerpt: Excerpt
+    metadata: list[tuple[str, str]]
+    labels: int
+    in_gold: bool
+    is_example: bool
+
+
+def excerpt(text: str, wanted: str) -> Excerpt:
+    """The start of the text or, if it holds what was searched for, the stretch around that.
+
+    >>> excerpt("He drew his Colt.", "colt")
+    Excerpt(before='He drew his ', match='Colt', after='.')
+    """
+    found = re.search(re.escape(wanted), text, re.IGNORECASE)
+    start, end = found.span() if found else (0, 0)
+    first = start - LEAD_IN if end > EXCERPT_LENGTH - LEAD_IN and start > LEAD_IN else 0
+    last = max(first + EXCERPT_LENGTH, end)
+    return Excerpt(
+        "…" * (first > 0) + text[first:start], text[start:end], text[end:last] + "…" * (last < len(text))
+    )
+
+
+def rows_for(member: Member, documents: Sequence[Document], wanted: str) -> list[Row]:
+    labels = Label.objects.answered().filter(document__in=documents, round__number__isnull=False)
+    counts = dict(labels.values_list("document").annotate(Count("pk")))
+    items = GoldItem.objects.filter(document__in=documents, version__number__isnull=False)
+    in_gold = set(items.exclude(document__in=blind_documents(member)).values_list("document", flat=True))
+    examples, names = example_ids(member.project), field_names(member.project)
+    return [
+        Row(
+            document=document,
+            excerpt=excerpt(document.text, wanted),
+            metadata=list(document.context(names).items())[:FIELDS_SHOWN],
+            labels=counts.get(document.pk, 0),
+            in_gold=document.pk in in_gold,
+            is_example=document.key in examples,
+        )
+        for document in documents
+    ]

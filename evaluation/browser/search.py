@@ -1,0 +1,136 @@
+"""Finding documents among a million: no query counts, sorts or skips more of them than it must."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import models
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Value
+from django.db.models.lookups import Exact
+
+from annotation.documents.models import Document
+from annotation.documents.queries import check_field
+from annotation.guidelines.queries import example_ids
+from annotation.labels.models import Label
+from annotation.labels.queries import blind_documents
+from annotation.projects.models import Member, Project
+from evaluation.gold.models import GoldItem
+
+MOST_COUNTED = 1_000
+
+
+class State(models.TextChoices):
+    UNLABELLED = "unlabelled", "Not labelled yet"
+    LABELLED = "labelled", "Labelled"
+    DIFFERING = "differing", "Labelled differently"
+    FLAGGED = "flagged", "Skipped, unsure or commented on"
+    ADJUDICATED = "adjudicated", "Decided by an expert"
+    GOLD = "gold", "In a gold version"
+    EXAMPLE = "example", "An example in the guideline"
+    WITHDRAWN = "withdrawn", "Withdrawn"
+
+
+TELLING_STATES = {State.DIFFERING, State.FLAGGED, State.ADJUDICATED, State.GOLD}
+"""Being in one says something about other people's answers."""
+
+
+@dataclass(frozen=True)
+class Search:
+    text: str = ""
+    state: str = ""
+    metadata: Sequence[tuple[str, str]] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.text or self.state or self.metadata)
+
+
+class FieldValue(Func):
+    """A metadata field's value, or "". Django's own lookups would read a name such as `0` as a path."""
+
+    output_field = models.TextField()
+    template = "COALESCE(%(expressions)s::text, '')"
+    arg_joiner = " ->> "
+
+    def __init__(self, name: str) -> None:
+        super().__init__(F("metadata"), Value(name))
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        template = "COALESCE((SELECT value FROM json_each(%(expressions)s), '')"
+        return self.as_sql(compiler, connection, template=template, arg_joiner=") WHERE key = ")
+
+
+def find(member: Member, search: Search) -> QuerySet[Document]:
+    documents = member.project.documents.all()
+    if search.text:
+        documents = documents.filter(_containing(search.text))
+    for name, value in search.metadata:
+        check_field(member.project, name, field="field")
+        documents = documents.filter(Exact(FieldValue(name), value))
+    if search.state:
+        documents = documents.filter(_in_state(member.project, search.state))
+    if search.state in TELLING_STATES:
+        documents = documents.exclude(pk__in=blind_documents(member))
+    return documents
+
+
+def _containing(text: str) -> Q:
+    # SQLite's LIKE knows the cases of ASCII alone, and its regular expressions are too slow to use always.
+    if any(
+        letter.swapcase() != letter for letter in unicodedata.normalize("NFC", text) if not letter.isascii()
+    ):
+        forms = "|".join(re.escape(unicodedata.normalize(form, text)) for form in ("NFC", "NFD"))
+        return Q(text__iregex=forms) | Q(key__icontains=text)
+    return Q(text__icontains=text) | Q(key__icontains=text)
+
+
+def _in_state(project: Project, state: str) -> Q:
+    labels = Label.objects.current().filter(round__in=project.rounds.values("pk"))
+    answered = Label.objects.answered().filter(document=OuterRef("pk"), round__number__isnull=False)
+    match state:
+        case State.UNLABELLED:
+            return Q(~Exists(answered))
+        case State.LABELLED:
+            return Q(Exists(answered))
+        case State.DIFFERING:
+            peers = Label.objects.answered().filter(round=OuterRef("round"), document=OuterRef("document"))
+            return Q(Exists(answered.filter(Exists(peers.exclude(answers=OuterRef("answers"))))))
+        case State.FLAGGED:
+            return Q(
+                pk__in=labels.filter(Q(skipped=True) | Q(unsure=True) | ~Q(comment="")).values("document")
+            )
+        case State.ADJUDICATED:
+            return Q(pk__in=project.adjudications.filter(undone_at=None).values("document"))
+        case State.GOLD:
+            return Q(Exists(GoldItem.objects.filter(document=OuterRef("pk"), version__number__isnull=False)))
+        case State.EXAMPLE:
+            return Q(pk__in=Document.with_staged.filter(project=project, key__in=example_ids(project)))
+    return Q(pk__in=Document.with_staged.filter(project=project, withdrawn_at__isnull=False))
+
+
+def count_documents(project: Project) -> int:
+    """By way of the batches, whose index answers it alone."""
+    return Document.with_staged.filter(batch__in=project.batches.filter(published=True)).count()
+
+
+@dataclass(frozen=True)
+class Window:
+    """A page of documents, and the primary keys from which the pages beside it start."""
+
+    documents: list[Document]
+    found: int
+    """From this page's edge onwards. The count stops once it passes `MOST_COUNTED`."""
+    before: int | None
+    after: int | None
+
+
+def window(documents: QuerySet[Document], size: int, *, after: int | None, before: int | None) -> Window:
+    ahead = documents.filter(pk__lt=before) if before else documents.filter(pk__gt=after or 0)
+    pks = list(ahead.order_by("-pk" if before else "pk").values_list("pk", flat=True)[: MOST_COUNTED + 1])
+    page = list(Document.with_staged.filter(pk__in=pks[:size]).order_by("pk"))
+    if not page:
+        return Window([], 0, None, None)
+    more = len(pks) > size
+    has_earlier, has_later = (more, True) if before else (bool(after), more)
+    return Window(page, len(pks), page[0].pk if has_earlier else None, page[-1].pk if has_later else None)

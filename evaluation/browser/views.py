@@ -1,0 +1,75 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
+
+from annotation.documents import services
+from annotation.documents.queries import context_fields, field_names
+from annotation.errors import Invalid
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.roles import Permission
+from evaluation.browser.dossier import dossier_of
+from evaluation.browser.rows import rows_for
+from evaluation.browser.search import MOST_COUNTED, Search, State, count_documents, find, window
+from evaluation.browser.serializers import DocumentSearchSerializer
+
+PAGE_SIZE = 50
+
+
+def query_for(search: Search, *, without: int | None = None) -> str:
+    """The query string of a search, less one of its metadata filters."""
+    pairs = [pair for position, pair in enumerate(search.metadata) if position != without]
+    given = [(name, value) for name, value in (("q", search.text), ("state", search.state)) if value]
+    return urlencode(given + [part for name, value in pairs for part in (("field", name), ("value", value))])
+
+
+@project_page(Permission.REVIEW)
+def documents(request: ProjectRequest) -> HttpResponse:
+    checked = DocumentSearchSerializer(data=request.GET)
+    if not checked.is_valid():
+        raise Invalid("That search is too long, or its address is broken.")
+    asked = checked.validated_data
+    search: Search = asked["search"]
+    page = window(find(request.member, search), PAGE_SIZE, after=asked["after"], before=asked["before"])
+    context = {
+        "search": search,
+        "query": query_for(search),
+        "filters": [(*pair, query_for(search, without=n)) for n, pair in enumerate(search.metadata)],
+        "states": State.choices,
+        "fields": field_names(request.project),
+        "context_names": context_fields(request.project),
+        "total": count_documents(request.project),
+        "page": page,
+        "from_the_start": not (asked["after"] or asked["before"]),
+        "most_counted": MOST_COUNTED,
+        "rows": rows_for(request.member, page.documents, search.text),
+    }
+    return render(request, "browser/list.html", context)
+
+
+@project_page(Permission.REVIEW, to_write=Permission.MANAGE)
+def document(request: ProjectRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(request.project.documents, pk=pk)
+    if request.method == "POST":
+        services.set_withdrawn(request.member, shown, "withdraw" in request.POST)
+        return redirect(shown)
+    context = {
+        "document": shown,
+        "metadata": list(shown.context(field_names(request.project)).items()),
+        "dossier": dossier_of(request.member, shown),
+        "context_names": context_fields(request.project),
+    }
+    return render(request, "browser/document.html", context)
+
+
+@project_page(Permission.MANAGE)
+def context(request: ProjectRequest) -> HttpResponse:
+    fields = request.project.metadata_fields.all()
+    if request.method == "POST":
+        ticked = request.POST.getlist("fields")
+        services.choose_context(request.member, [field.name for field in fields if str(field.pk) in ticked])
+        messages.success(request, "The context is saved.")
+        return redirect("browser:list", request.project.slug)
+    first = request.project.documents.exclude(metadata={}).order_by("pk").first() if fields else None
+    samples = [(field, first.metadata.get(field.name) if first else None) for field in fields]
+    return render(request, "browser/context.html", {"fields": samples})
