@@ -1,6 +1,8 @@
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
+from evaluation.adjudication import api
+
 pages: list[URLPattern] = [
     path("projects/<slug:slug>/adjudication/", lambda request, **_: HttpResponse(), name="queue"),
     path(
@@ -9,4 +11,10 @@ pages: list[URLPattern] = [
         name="document",
     ),
 ]
-routes: list[URLPattern] = []
+routes = [
+    path("projects/<slug:slug>/adjudications/", api.Adjudications.as_view(), name="adjudications"),
+    path(
+        "projects/<slug:slug>/adjudications/<int:id>/", api.AdjudicationDetail.as_view(), name="adjudication"
+    ),
+    path("projects/<slug:slug>/disputes/", api.OpenDisputes.as_view(), name="disputes"),
+]

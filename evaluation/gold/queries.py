@@ -6,6 +6,7 @@ from django.db.models.functions import Cast
 from django.http import Http404
 
 from annotation.documents.models import Document
+from annotation.guidelines.models import Revision
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
 from annotation.question_types import Value
@@ -24,6 +25,11 @@ def get_version(project: Project, number: int) -> GoldVersion:
         return project.gold_versions.select_related("revision").get(number=number)
     except GoldVersion.DoesNotExist:
         raise Http404(f"This project has no gold version {number}.") from None
+
+
+def revision_with(project: Project, question_key: str) -> Revision:
+    """The newest that has the question."""
+    return next(r for r in project.revisions.order_by("-number") if question_key in r.questions)
 
 
 def gold_values(items: QuerySet[GoldItem]) -> dict[int, Value]:

@@ -1,5 +1,4 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 
 pages: list[URLPattern] = []
 routes: list[URLPattern] = []

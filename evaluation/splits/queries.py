@@ -7,6 +7,11 @@ from evaluation.gold.models import GoldItem, GoldVersion
 from evaluation.splits.models import Split
 
 
+def splits_of(project: Project) -> QuerySet[Split]:
+    """Newest first."""
+    return project.splits.select_related("gold", "unsealed_by").order_by("-number")
+
+
 def get_split(project: Project, number: int) -> Split:
     try:
         return project.splits.select_related("gold").get(number=number)

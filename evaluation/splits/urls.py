@@ -1,7 +1,25 @@
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
+from evaluation.splits import api
+
 pages: list[URLPattern] = [
+    path("projects/<slug:slug>/splits/<int:number>/", lambda request, **_: HttpResponse(), name="detail"),
     path("projects/<slug:slug>/splits/", lambda request, **_: HttpResponse(), name="list"),
 ]
-routes: list[URLPattern] = []
+routes = [
+    path("projects/<slug:slug>/splits/", api.Splits.as_view(), name="splits"),
+    path("projects/<slug:slug>/splits/<int:number>/", api.SplitDetail.as_view(), name="split"),
+    path("projects/<slug:slug>/splits/<int:number>/balance/", api.Balance.as_view(), name="split-balance"),
+    path("projects/<slug:slug>/splits/<int:number>/unseal/", api.Unseal.as_view(), name="unseal"),
+    path(
+        "projects/<slug:slug>/gold/<int:number>/items.conll",
+        api.ItemsConll.as_view(),
+        name="gold-items-conll",
+    ),
+    path(
+        "projects/<slug:slug>/gold/<int:number>/items.<table:suffix>",
+        api.ItemsFile.as_view(),
+        name="gold-items-file",
+    ),
+]

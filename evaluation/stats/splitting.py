@@ -18,7 +18,7 @@ LABELLED, UNLABELLED, FIRST_CLASS = 0, 1, 2
 def join(*keys: NDArray[np.int64]) -> NDArray[np.int64]:
     """A group for each document, such that documents that share any one key are in the same group.
 
-    Each array gives the documents a key from 0 up: say, one for the text and one for the novel.
+    Each array gives the documents a key: say, one for the text and one for the novel.
 
     >>> join(np.array([0, 0, 1, 2]), np.array([0, 1, 1, 2]))
     array([0, 0, 0, 1])
@@ -41,7 +41,7 @@ def split(
     `classes` lists each document's classes; an unlabelled document has none. `groups` are numbered from 0,
     without gaps. Large groups go first, then those with rare classes (as in Sechidis et al., 2011), each to
     the part that is furthest behind its share of the group's classes. Groups with equal counts are dealt
-    in one step. Given enough labelled groups, each part gets one.
+    in one step.
 
     >>> parts = split([[0]] * 8 + [[1]] * 4, np.arange(12), [0.75, 0.25], seed=1)
     >>> np.bincount(parts[:8]), np.bincount(parts[8:])
@@ -65,9 +65,21 @@ def split(
         dealt = _apportion(fair + pull @ behind[columns] / (pull @ sizes), len(alike))
         behind[columns] += sizes[:, None] * (fair - dealt)
         parts[alike] = turn.repeat(dealt)
-
-    _fill_empty_parts(parts, counts[:, [LABELLED]].toarray().ravel(), len(shares))
     return parts[groups]
+
+
+def fill_empty_parts(
+    parts: NDArray[np.int64], groups: NDArray[np.int64], labelled: NDArray[np.bool_], count: int
+) -> None:
+    """Moves the smallest group that can be spared to each part without a labelled document.
+
+    There must be as many groups with labelled documents as there are parts.
+    """
+    names, firsts, sizes = np.unique(groups[labelled], return_index=True, return_counts=True)
+    for part in np.setdiff1d(np.arange(count), parts[labelled]):
+        homes = parts[labelled][firsts]
+        spare = np.bincount(homes)[homes] > 1
+        parts[groups == names[spare][sizes[spare].argmin()]] = part
 
 
 def _counts(classes: Sequence[Sequence[int]], groups: NDArray[np.int64]) -> "csr_array[np.int64]":
@@ -99,12 +111,3 @@ def _apportion(claims: NDArray[np.float64], total: int) -> NDArray[np.int64]:
     whole = quotas.astype(np.int64)
     whole[(whole - quotas).argsort(kind="stable")[: total - whole.sum()]] += 1
     return whole
-
-
-def _fill_empty_parts(parts: NDArray[np.int64], labelled: NDArray[np.int64], count: int) -> None:
-    """Move the smallest labelled group that can be spared to each part that has none."""
-    candidates = np.flatnonzero(labelled)
-    for part in np.setdiff1d(np.arange(count), parts[candidates]):
-        spare = candidates[np.bincount(parts[candidates])[parts[candidates]] > 1]
-        if len(spare):
-            parts[spare[labelled[spare].argmin()]] = part

@@ -24,7 +24,8 @@ class Consensus(ABC, Generic[Q]):
     strategies: ClassVar[tuple[Strategy, ...]] = (Strategy.MAJORITY, Strategy.EXPERT, Strategy.DISCARD)
     rule: ClassVar[str]
     """What `vote` takes, as words that follow "took"."""
-    has_tolerance: ClassVar[bool] = False
+    feature: ClassVar[dict[str, object]]
+    """The type of its values, as a Hugging Face dataset card declares it."""
 
     def __init__(self, question: Q) -> None:
         self.question = question
@@ -42,13 +43,15 @@ class Consensus(ABC, Generic[Q]):
     def classes_of(self, value: Value) -> list[int]:
         """The positions in `classes` of those that an answer is in: one at least."""
 
-    def balance(self, counted: Iterable[tuple[Value, int]]) -> list[int]:
-        """The number of documents in each class, from values and the number of documents with each."""
-        balance = [0] * len(self.classes)
-        for value, documents in counted:
-            for position in self.classes_of(value):
-                balance[position] += documents
-        return balance
+    def balance(self, values: Iterable[Value]) -> list[int]:
+        """How many of the values are in each class."""
+        counts = Counter(position for value in values for position in self.classes_of(value))
+        return [counts[position] for position in range(len(self.classes))]
+
+    @property
+    def tolerance(self) -> float | None:
+        """How far apart answers may be and still agree, for a type in which they can be."""
+        return None
 
     def within(self, tolerance: float | None) -> Self:
         """The consensus in which answers this close agree. `None` leaves it to the question."""

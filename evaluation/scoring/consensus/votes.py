@@ -30,6 +30,7 @@ MOST_RANGES = 10
 class Plurality(Consensus[Categorical]):
     strategies = tuple(Strategy)
     rule = "the category with the most votes"
+    feature = {"dtype": "string"}
 
     def vote(self, votes: Votes) -> tuple[str, float] | None:
         (key, count), *others = votes
@@ -79,7 +80,11 @@ class Median(Plurality):
 
 class Mean(Consensus[Numeric]):
     rule = "the mean"
-    has_tolerance = True
+    feature = {"dtype": "float64"}
+
+    @property
+    def tolerance(self) -> float:
+        return self.question.tolerance
 
     def within(self, tolerance: float | None) -> Self:
         if tolerance is None:
@@ -147,6 +152,7 @@ class ItemVote(Consensus[Categorical]):
 
 class CategoryVote(ItemVote):
     rule = "each category that more than half of the annotators chose"
+    feature = {"sequence": "string"}
     nothing = "None of these"
 
     def items(self, value: list[str]) -> list[str]:
@@ -158,6 +164,13 @@ class CategoryVote(ItemVote):
 
 class SpanVote(ItemVote):
     rule = "each span that more than half of the annotators marked with the same boundaries and category"
+    feature = {
+        "list": [
+            {"name": "start", "dtype": "int64"},
+            {"name": "end", "dtype": "int64"},
+            {"name": "category", "dtype": "string"},
+        ]
+    }
     nothing = "No spans"
 
     def items(self, value: list[Span]) -> list[tuple[int, int, str]]:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evaluation.stats.splitting import join, split
+from evaluation.stats.splitting import fill_empty_parts, join, split
 
 HOLDOUT, FOLDS = [0.7, 0.1, 0.2], [0.2] * 5
 each_design = pytest.mark.parametrize("shares", [HOLDOUT, FOLDS])
@@ -65,8 +65,10 @@ def test_unlabelled_documents_are_dealt_by_themselves():
 
 
 def test_each_part_gets_a_labelled_group_however_small_its_share():
-    parts = split([[0]] * 30 + [[]] * 10, np.arange(4).repeat(10), [0.9, 0.05, 0.05], seed=0)
-    assert set(parts[:30]) == {0, 1, 2}
+    groups = np.arange(4).repeat([12, 10, 8, 10])
+    parts = split([[0]] * 30 + [[]] * 10, groups, [0.9, 0.05, 0.05], seed=0)
+    fill_empty_parts(parts, groups, np.arange(40) < 30, 3)
+    assert parts[:30].tolist() == [0] * 12 + [2] * 10 + [1] * 8
 
 
 def test_a_text_in_two_novels_joins_them():

@@ -145,8 +145,8 @@ def test_no_answers_give_no_gold(consensus):
 
 
 def test_the_balance_counts_documents():
-    counted = [([], 2), ([span(0, 1), span(2, 3)], 3), ([span(0, 1), span(2, 3, "b")], 1)]
-    assert dict(zip(SPANS.classes, SPANS.balance(counted), strict=True)) == {"a": 4, "b": 1, "No spans": 2}
+    values = [[]] * 2 + [[span(0, 1), span(2, 3)]] * 3 + [[span(0, 1), span(2, 3, "b")]]
+    assert dict(zip(SPANS.classes, SPANS.balance(values), strict=True)) == {"a": 4, "b": 1, "No spans": 2}
 
 
 @pytest.mark.parametrize(

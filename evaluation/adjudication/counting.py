@@ -1,0 +1,93 @@
+"""Which labels count, for adjudication and for gold alike."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import msgspec
+import numpy as np
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
+
+from annotation.documents.models import Document
+from annotation.errors import Invalid, quote
+from annotation.guidelines.models import Revision
+from annotation.labels.models import Label
+from annotation.labels.queries import answer_rows
+from annotation.projects.models import Project
+from annotation.question_types import Value
+from annotation.rounds.models import Place, Round
+from evaluation.scoring.answers import Answers
+
+
+@dataclass(frozen=True)
+class Counted:
+    """The answers that count on those documents whose newest labels were given under one revision."""
+
+    revision: Revision
+    answers: Answers
+
+    def basis(self, labels: Mapping[int, Value]) -> int:
+        """A digest of one document's labels by annotator: an adjudication counts while it stays the same."""
+        content = msgspec.json.encode([self.revision.number, sorted(labels.items())], order="sorted")
+        return int.from_bytes(hashlib.sha256(content).digest()[:6])
+
+    def of(self, documents: Collection[int]) -> Iterator[tuple[int, dict[int, Value]]]:
+        return self.answers.where(np.isin(self.answers.documents, list(documents))).by_document()
+
+
+def rounds_asking(project: Project, question_key: str, numbers: Sequence[int] = ()) -> list[Round]:
+    """The rounds with these numbers, which must have the question. Without numbers, all that have it."""
+    rounds = {round.number: round for round in project.rounds.prefetch_related("revision")}
+    asking = {number: round for number, round in rounds.items() if question_key in round.revision.questions}
+    for number in numbers:
+        if number not in rounds:
+            raise Invalid(f"This project has no round {number}.", field="rounds")
+        if number not in asking:
+            raise Invalid(f"Round {number} didn't ask the question {quote(question_key)}.", field="rounds")
+    return [round for number, round in asking.items() if not numbers or number in numbers]
+
+
+def withdrawn(project: Project) -> QuerySet[Document]:
+    return Document.with_staged.filter(project=project, withdrawn_at__isnull=False)
+
+
+def labels_state(project: Project, numbers: Sequence[int] = ()) -> object:
+    """Changes whenever the labels that count in these rounds might. Without numbers, in any."""
+    changes = project.rounds.values_list("number", "changes")
+    gone = withdrawn(project).aggregate(count=Count("pk"), last=Max("withdrawn_at"))
+    return [row for row in changes if not numbers or row[0] in numbers], gone
+
+
+def finished_labels(project: Project, rounds: Sequence[Round]) -> QuerySet[Label]:
+    """All but those on documents that are withdrawn, or still short of their overlap in an open round."""
+    labels = Label.objects.answered().exclude(document__in=withdrawn(project))
+    if still_open := [round for round in rounds if round.is_open]:
+        room = Place.objects.filter(round=OuterRef("round"), document=OuterRef("document"), filled=False)
+        labels = labels.exclude(Exists(room), round__in=still_open)
+    return labels
+
+
+def count(labels: QuerySet[Label], rounds: Sequence[Round], question_key: str) -> list[Counted]:
+    """For each document, each annotator's latest label under the newest revision that has any."""
+    counted: list[Counted] = []
+    newest_first = sorted(rounds, key=lambda round: -round.revision.number)
+    for revision, group in groupby(newest_first, key=lambda round: round.revision):
+        peers = list(group)
+        theirs = labels.filter(round__in=peers)
+        if len(peers) == 1:
+            answers = Answers.of(answer_rows(theirs, question_key))
+        else:
+            answers = _first_of_each(Answers.of(answer_rows(theirs.order_by("-pk"), question_key)))
+        for newer in counted:
+            answers = answers.where(~np.isin(answers.documents, newer.answers.documents))
+        if len(answers):
+            counted.append(Counted(revision, answers))
+    return counted
+
+
+def _first_of_each(answers: Answers) -> Answers:
+    pairs = answers.documents * (answers.annotators.max(initial=0) + 1) + answers.annotators
+    first = np.zeros(len(answers), dtype=bool)
+    first[np.unique(pairs, return_index=True)[1]] = True
+    return answers.where(first)

@@ -1,0 +1,76 @@
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.documents.models import Document
+from annotation.errors import Conflict, Invalid, quote
+from annotation.projects.models import Member
+from evaluation.adjudication.models import Adjudication, Referral
+from evaluation.adjudication.queries import load_case, standing
+
+
+@transaction.atomic
+def decide(
+    expert: Member,
+    document: Document,
+    question_key: str,
+    value: object | None,
+    *,
+    reason: str = "",
+    rounds: Sequence[int] = (),
+    replaces: int | None = None,
+    basis: int | None = None,
+) -> Adjudication:
+    """Settles a question of a document with `value`, or discards the document if that is `None`.
+
+    Another expert's decision gives way only to one that names it in `replaces`. `basis` is that of the
+    labels that the expert saw: if given, they mustn't have changed.
+    """
+    project = expert.project
+    project.lock()
+    case = load_case(expert, document, question_key, rounds)
+    if basis is not None and basis != case.basis:
+        raise Conflict("The labels have changed since you opened this document. Look at them again.")
+    if (last := case.decision) and last.expert != expert and last.pk != replaces:
+        raise Conflict(
+            f"{last.expert} has decided this document already, in decision {last.pk}.", field="replaces"
+        )
+    try:
+        cleaned = None if value is None else case.question.clean(value, length=len(document.text))
+    except Invalid as error:
+        raise Invalid(str(error), field="value") from None
+    names = dict(project.members.filter(pk__in=case.labels).values_list("pk", "name"))
+    expert.record(f"{'discarded' if value is None else 'adjudicated'} the document {quote(document.key)}")
+    return project.adjudications.create(
+        document=document,
+        question_key=question_key,
+        revision=case.revision,
+        value=cleaned,
+        reason=reason,
+        labels=[{"annotator": names[annotator], "value": given} for annotator, given in case.labels.items()],
+        basis=case.basis,
+        expert=expert,
+    )
+
+
+@transaction.atomic
+def undo(expert: Member, decision: Adjudication) -> None:
+    """The decision stays in the history, and the one before it counts again."""
+    expert.project.lock()
+    rivals = standing(expert.project, decision.question_key).filter(document=decision.document_id)
+    if rivals.filter(basis=decision.basis).last() != decision:
+        raise Conflict("That decision has been undone or replaced since.")
+    decision.undone_at = timezone.now()
+    decision.save(update_fields=["undone_at"])
+    expert.record(f"undid a decision on the document {quote(decision.document.key)}")
+
+
+@transaction.atomic
+def refer(member: Member, document: Document, question_key: str, *, note: str = "") -> Referral:
+    """Puts a document at the head of the queue, until an expert next decides it."""
+    load_case(member, document, question_key)
+    member.record(f"sent the document {quote(document.key)} to adjudication")
+    return member.project.referrals.create(
+        document=document, question_key=question_key, note=note, sender=member
+    )

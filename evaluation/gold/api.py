@@ -1,0 +1,87 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.guidelines.queries import find_question
+from annotation.jobs.responses import job_response, job_schema
+from annotation.jobs.uploads import store_upload
+from annotation.projects.access import ProjectView
+from annotation.projects.roles import Permission
+from annotation.web.api import validated
+from evaluation.gold import serializers, tasks
+from evaluation.gold.building import check_recipe
+from evaluation.gold.queries import get_version, versions_of
+from evaluation.gold.serializers import GoldVersionSerializer, recipe_in
+from evaluation.reports.responses import STALE, report_response
+
+
+class VersionView(ProjectView):
+    needs = Permission.BENCHMARK
+    serializer_class = GoldVersionSerializer
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {"member": getattr(self, "member", None)}
+
+
+class Versions(VersionView):
+    to_write = Permission.MANAGE
+
+    @extend_schema(responses=GoldVersionSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The gold versions, newest first."""
+        return self.paged(versions_of(self.project), GoldVersionSerializer)
+
+    @job_schema(GoldVersionSerializer, request=serializers.RecipeSerializer)
+    def post(self, request: Request) -> Response:
+        """Build a gold version. Nothing that happens later alters it."""
+        recipe = recipe_in(self.project, validated(serializers.RecipeSerializer, request.data))
+        check_recipe(self.project, recipe)
+        return job_response(request, tasks.build_gold.start(self.member, recipe=recipe))
+
+
+class VersionDetail(VersionView):
+    def get(self, request: Request, number: int) -> Response:
+        """A version's recipe, fingerprint and make-up."""
+        return Response(self.get_serializer(get_version(self.project, number)).data)
+
+
+class Import(ProjectView):
+    needs = Permission.MANAGE
+    parser_classes = [MultiPartParser]
+
+    @job_schema(GoldVersionSerializer, request=serializers.GoldUploadSerializer)
+    def post(self, request: Request) -> Response:
+        """Add a ready-made gold standard as a version, with any documents that are new."""
+        given = validated(serializers.GoldUploadSerializer, request.data)
+        key = find_question(self.project, given["question"] or request.query_params.get("question")).key
+        upload = store_upload(request.user, given["file"])  # type: ignore[arg-type]
+        job = tasks.import_gold.start(
+            self.member, upload=upload.pk, name=upload.name, options=given["options"], question=key
+        )
+        return job_response(request, job)
+
+
+class Preview(ProjectView):
+    needs = Permission.MANAGE
+
+    @job_schema(
+        serializers.GoldPreviewSerializer, status=200, parameters=[serializers.GoldOptionsSerializer, STALE]
+    )
+    def get(self, request: Request) -> Response:
+        """What each strategy would give, without building anything."""
+        recipe = recipe_in(self.project, validated(serializers.GoldOptionsSerializer, request.query_params))
+        check_recipe(self.project, recipe)
+        return report_response(request, self.member, tasks.preview, recipe=recipe)
+
+
+class Difference(ProjectView):
+    needs = Permission.REVIEW
+
+    @job_schema(serializers.GoldDifferenceSerializer, status=200)
+    def get(self, request: Request, number: int, other: int) -> Response:
+        """The documents that this version changes, adds and removes, against the other."""
+        new, old = get_version(self.project, number), get_version(self.project, other)
+        return report_response(request, self.member, tasks.difference, old=old.number, new=new.number)

@@ -1,0 +1,145 @@
+"""From a recipe to a verdict on each document. Nothing is stored here."""
+
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+from django.db.models import Exists, Max, OuterRef
+
+from annotation.errors import Conflict, Invalid, quote
+from annotation.guidelines.models import Revision
+from annotation.guidelines.queries import key_mapping
+from annotation.labels.models import Label
+from annotation.projects.models import Project
+from annotation.projects.services import members_named
+from annotation.question_types import Question, Value
+from annotation.rounds.models import Round
+from evaluation.adjudication.counting import count, finished_labels, rounds_asking, withdrawn
+from evaluation.adjudication.queries import decisions_on
+from evaluation.gold.recipes import Recipe
+from evaluation.scoring import scoring_for
+from evaluation.scoring.answers import Answers
+from evaluation.scoring.consensus.base import Consensus
+from evaluation.scoring.consensus.verdicts import Gold, Outcome, Strategy
+
+FEW_LABELS = 20
+
+
+def check_recipe(project: Project, recipe: Recipe) -> tuple[list[Round], Revision, list[int]]:
+    """The recipe's rounds, the revision that its gold is in, and the annotators that it leaves out."""
+    rounds = rounds_asking(project, recipe.question, recipe.rounds)
+    newest = max(round.revision.number for round in rounds)
+    revision = project.revisions.filter(number=recipe.revision or newest, number__gte=newest).first()
+    if revision is None or recipe.question not in revision.questions:
+        raise Invalid(f"Choose revision {newest}, or a later one that has this question.", field="revision")
+    named = members_named(project, recipe.leave_out)
+    if unknown := [name for name, member in named.items() if member.pk is None]:
+        raise Invalid(f"Not among the members: {', '.join(map(quote, unknown))}.", field="leave_out")
+    return rounds, revision, [member.pk for member in named.values()]
+
+
+@dataclass(frozen=True)
+class Electorate:
+    """The labels and decisions that count for a recipe, all in the categories of one revision."""
+
+    recipe: Recipe
+    """With its defaults filled in."""
+    revision: Revision
+    consensus: Consensus[Any]
+    answers: Answers
+    decisions: dict[int, Value | None]
+    absent: Counter[str]
+    """The documents that never come to a vote, by reason."""
+    last_label: int
+
+    @classmethod
+    def load(cls, project: Project, recipe: Recipe) -> Self:
+        last_label = Label.objects.aggregate(last=Max("pk", default=0))["last"]
+        rounds, revision, left_out = check_recipe(project, recipe)
+        question = revision.question(recipe.question)
+        consensus = scoring_for(question).consensus(question).within(recipe.tolerance)
+        parts, decisions, unheard = [], {}, 0
+        for counted in count(finished_labels(project, rounds), rounds, question.key):
+            # Decisions are matched first: leaving an annotator out doesn't undo an expert's work.
+            decided = decisions_on(project, question.key, counted)
+            answers = counted.answers.where(~np.isin(counted.answers.annotators, left_out))
+            if left_out:
+                unheard += len(np.setdiff1d(counted.answers.documents, answers.documents))
+            translate = Translator(question.key, counted.revision, revision)
+            parts.append(
+                (answers, {c: translate(answers.values[c]) for c in np.unique(answers.codes).tolist()})
+            )
+            decisions |= {d: None if value is None else translate(value) for d, value in decided.items()}
+        labelled = Label.objects.answered().filter(round__in=rounds, document=OuterRef("pk"))
+        absent = {
+            Outcome.WITHDRAWN: withdrawn(project).filter(Exists(labelled)).count(),
+            Outcome.TOO_FEW_LABELS: unheard,
+        }
+        recipe = replace(recipe, revision=revision.number, tolerance=consensus.tolerance)
+        return cls(recipe, revision, consensus, _merged(parts), decisions, +Counter[str](absent), last_label)
+
+    def gold(self, strategy: Strategy) -> Gold:
+        return self.consensus.gold(
+            self.answers,
+            strategy,
+            decisions=self.decisions,
+            min_labels=self.recipe.min_labels,
+            min_share=self.recipe.min_share,
+        )
+
+    def outcomes(self, gold: Gold) -> dict[str, int]:
+        return dict(Counter[str](verdict.outcome for verdict in gold.verdicts.values()) + self.absent)
+
+    def balance(self, gold: Gold) -> list[int]:
+        return self.consensus.balance(v.value for v in gold.verdicts.values() if v.value is not None)
+
+
+def warnings_on(gold: Gold) -> list[str]:
+    if gold.reliability and np.median([one.labels for one in gold.reliability]) < FEW_LABELS:
+        return [
+            f"Most annotators have under {FEW_LABELS} labels, too few to tell how reliable they are. "
+            "The plain vote is safer."
+        ]
+    return []
+
+
+class Translator:
+    """Turns a value of one revision into that of a newer one, or says why there is none."""
+
+    def __init__(self, question_key: str, old: Revision, new: Revision) -> None:
+        self.old, self.new = old, new
+        self.question: Question = new.question(question_key)
+        self.keys = key_mapping(question_key, old, new)
+
+    def __call__(self, value: Value) -> Value:
+        if self.old == self.new:
+            return value
+        if retired := [key for key in self.question.keys_in(value) if key not in self.keys]:
+            raise Conflict(
+                f"Labels under revision {self.old.number} use the category {quote(retired[0])}, which is "
+                f"retired in revision {self.new.number}. Merge it into another in a new revision and build "
+                "in that one, label those documents again, or leave out the older rounds."
+            )
+        try:
+            return self.question.clean(self.question.rekey(value, self.keys), length=sys.maxsize)
+        except Invalid as error:
+            raise Conflict(
+                f"A label under revision {self.old.number} doesn't fit revision {self.new.number}: {error}"
+            ) from None
+
+
+def _merged(parts: Sequence[tuple[Answers, Mapping[int, Value]]]) -> Answers:
+    """The parts as one, with the value given for each code in use."""
+    known: dict[bytes, int] = {}
+    columns = [np.empty((3, 0), dtype=np.int64)]
+    for answers, values in parts:
+        recode = np.zeros(len(answers.values), dtype=np.int64)
+        for code, value in values.items():
+            recode[code] = known.setdefault(msgspec.json.encode(value, order="sorted"), len(known))
+        columns.append(np.stack([answers.documents, answers.annotators, recode[answers.codes]]))
+    documents, annotators, codes = np.concatenate(columns, axis=1)
+    return Answers(documents, annotators, codes, [msgspec.json.decode(text) for text in known])

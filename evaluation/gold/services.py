@@ -1,0 +1,120 @@
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import msgspec
+from django.db import transaction
+from django.dispatch import Signal
+
+from annotation.documents.models import Document
+from annotation.files.values import GoldFile
+from annotation.guidelines.models import Revision
+from annotation.imports.staging import document_pks
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.bulk import as_json, insert_rows
+from annotation.projects.models import Member, Project
+from annotation.question_types import Question, Value
+from evaluation.adjudication.counting import withdrawn
+from evaluation.gold.building import Electorate, warnings_on
+from evaluation.gold.models import GoldItem, GoldVersion
+from evaluation.gold.recipes import Recipe
+from evaluation.scoring import scoring_for
+from evaluation.scoring.consensus.verdicts import Outcome
+
+version_staged = Signal()
+"""Sent with the `version` once its items are written, and before anyone can see it."""
+
+
+def stage_built(attempt: Attempt, recipe: Recipe) -> GoldVersion:
+    project = attempt.member.project
+    attempt.progress(0, "Counting the votes")
+    electorate = Electorate.load(project, recipe)
+    gold = electorate.gold(recipe.strategy)
+    names = dict(project.members.values_list("pk", "name"))
+    version = GoldVersion(
+        question_key=recipe.question,
+        revision=electorate.revision,
+        recipe_json=asdict(electorate.recipe),
+        last_label=electorate.last_label,
+        outcomes=electorate.outcomes(gold),
+        reliability=[asdict(one) | {"annotator": names[one.annotator]} for one in gold.reliability],
+        notes=warnings_on(gold),
+    )
+    values = {d: verdict.value for d, verdict in gold.verdicts.items() if verdict.value is not None}
+    rows = (
+        (document, as_json(verdict.value), verdict.outcome.value, verdict.support, as_json([*labels.items()]))
+        for document, labels in electorate.answers.by_document()
+        if (verdict := gold.verdicts[document]).value is not None
+    )
+    _stage(attempt, version, values, ["document", "value", "source", "support", "labels"], rows, since=0.3)
+    return version
+
+
+def stage_imported(
+    attempt: Attempt, file: GoldFile, revision: Revision, question: Question, file_name: str
+) -> GoldVersion:
+    """The file's new documents must be staged already."""
+    project = attempt.member.project
+    pks, gone = document_pks(project, list(file.values)), set(withdrawn(project).values_list("pk", flat=True))
+    values = {pks[key]: value for key, value in file.values.items() if pks[key] not in gone}
+    outcomes = {Outcome.IMPORTED: len(values), Outcome.WITHDRAWN: len(file.values) - len(values)}
+    version = GoldVersion(
+        question_key=question.key,
+        revision=revision,
+        file_name=file_name,
+        outcomes={outcome: count for outcome, count in outcomes.items() if count},
+        notes=file.notes,
+    )
+    rows = ((document, as_json(value), Outcome.IMPORTED.value) for document, value in values.items())
+    _stage(attempt, version, values, ["document", "value", "source"], rows, since=0.75)
+    return version
+
+
+@transaction.atomic
+def publish_version(lead: Member, version: GoldVersion) -> None:
+    version.number = lead.project.next_number(lead.project.gold_versions)
+    version.save(update_fields=["number"])
+    lead.record(f"{'built' if version.recipe else 'imported'} gold version {version.number}")
+
+
+def fingerprint(project: Project, values: Mapping[int, Value]) -> str:
+    """SHA-256 over the sorted SHA-256s of each item's `[id, text, label]` as compact JSON.
+
+    So equal content gives an equal fingerprint, whatever the recipe, the order or the installation.
+    """
+    encode = msgspec.json.Encoder(order="sorted").encode
+    documents = Document.with_staged.filter(project=project).values_list("pk", "key", "text")
+    span = documents.filter(pk__range=(min(values, default=0), max(values, default=0)))
+    digests = [
+        hashlib.sha256(encode([key, text, values[pk]])).digest()
+        for pk, key, text in span.iterator(2_000)
+        if pk in values
+    ]
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
+
+
+def _stage(
+    attempt: Attempt,
+    version: GoldVersion,
+    values: Mapping[int, Value],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    since: float,
+) -> None:
+    consensus = scoring_for(version.question).consensus(version.question)
+    balance = zip(consensus.classes, consensus.balance(values.values()), strict=True)
+    version.project, version.author, version.batch = attempt.member.project, attempt.member, attempt.batch
+    version.size, version.fingerprint = len(values), fingerprint(version.project, values)
+    version.balance = [{"name": name, "documents": documents} for name, documents in balance]
+    version.save()
+    insert_rows(
+        GoldItem(version=version),
+        columns,
+        rows,
+        on_progress=lambda done: attempt.progress(
+            since + (1 - since) * done / len(values), "Storing the items"
+        ),
+    )
+    version_staged.send(GoldVersion, version=version)

@@ -1,0 +1,78 @@
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from annotation.documents.models import Document
+from annotation.files.options import Options
+from annotation.files.values import read_gold
+from annotation.imports.staging import stage_documents, stored_texts, uploaded_table
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.bulk import in_chunks, purge
+from annotation.jobs.models import Upload
+from annotation.jobs.tasks import task
+from annotation.projects.models import Project
+from annotation.web.components import counted
+from evaluation.adjudication.counting import labels_state
+from evaluation.adjudication.queries import decisions_state
+from evaluation.gold import comparing, services
+from evaluation.gold.comparing import Difference, Preview
+from evaluation.gold.models import GoldVersion
+from evaluation.gold.queries import get_version, revision_with
+from evaluation.gold.recipes import Recipe
+from evaluation.gold.serializers import GoldVersionSerializer
+from evaluation.reports.tasks import report
+
+
+@task("Building the gold", exclusive=True)
+def build_gold(attempt: Attempt, *, recipe: Recipe) -> None:
+    _publish(attempt, services.stage_built(attempt, recipe))
+
+
+@task("Importing the gold", exclusive=True)
+def import_gold(attempt: Attempt, *, upload: UUID, name: str, options: Options, question: str) -> None:
+    project = attempt.member.project
+    revision = revision_with(project, question)
+    asked = revision.question(question)
+    with uploaded_table(attempt, upload, options, [asked]) as table:
+        file = read_gold(table, options, asked, stored_texts(project))
+    documents = stage_documents(attempt, file.documents, file.context)
+    version = services.stage_imported(attempt, file, revision, asked, name)
+    with transaction.atomic():
+        documents.publish()
+        _publish(attempt, version)
+    purge(Upload.objects.filter(pk=upload))
+
+
+@transaction.atomic
+def _publish(attempt: Attempt, version: GoldVersion) -> None:
+    services.publish_version(attempt.member, version)
+    attempt.finish(
+        GoldVersionSerializer(version, context={"member": attempt.member}).data,
+        url=version.get_absolute_url(),
+        message=f"Gold version {version.number} is ready, with {counted(version.size, 'document')}.",
+    )
+
+
+def _inputs(project: Project, recipe: Recipe) -> object:
+    return labels_state(project, recipe.rounds), decisions_state(project)
+
+
+@report("Trying each strategy", basis=_inputs)
+def preview(attempt: Attempt, *, recipe: Recipe) -> Preview:
+    return comparing.preview(attempt.member.project, recipe)
+
+
+def _with_ids(found: Difference) -> dict[str, Any]:
+    def ids(documents: list[int]) -> list[str]:
+        chunks = (Document.objects.filter(pk__in=chunk).order_by("pk") for chunk in in_chunks(documents, 900))
+        return [key for chunk in chunks for key in chunk.values_list("key", flat=True)]
+
+    lists = {"changed": ids(found.changed), "added": ids(found.added), "removed": ids(found.removed)}
+    return lists | {"unchanged": found.unchanged}
+
+
+@report("Comparing the versions", basis=lambda project, old, new: "immutable", present=_with_ids)
+def difference(attempt: Attempt, *, old: int, new: int) -> Difference:
+    project = attempt.member.project
+    return comparing.difference(get_version(project, old), get_version(project, new))

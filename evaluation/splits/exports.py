@@ -1,0 +1,98 @@
+"""Gold items on their way out. They leave from this stage, since only it knows the parts and the seal."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import msgspec
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+
+from annotation.documents.models import Document
+from annotation.documents.queries import context_fields
+from annotation.errors import Forbidden, Invalid, quote
+from annotation.files.formats.conll import write_conll
+from annotation.projects.models import Member
+from annotation.projects.roles import Permission
+from evaluation.gold.models import GoldItem, GoldVersion, votes_in
+from evaluation.gold.queries import given_away
+from evaluation.splits.models import Split
+from evaluation.splits.queries import items_in, parts_by_document
+from evaluation.splits.seal import sealed_documents
+
+OWN_COLUMNS = {"id", "text", "label", "source", "votes", "part"}
+
+
+@dataclass(frozen=True)
+class Export:
+    version: GoldVersion
+    withheld: QuerySet[Document]
+    """These come with their id, text and context only."""
+    split: Split | None = None
+    part: str | None = None
+    source: bool = True
+    votes: bool = False
+
+    @classmethod
+    def to(
+        cls, member: Member, version: GoldVersion, split: Split | None, part: str | None, *, votes: bool
+    ) -> Self:
+        """As much as this member may see."""
+        if member.may(Permission.REVIEW):
+            return cls(version, given_away(member, version), split, part, votes=votes)
+        if votes:
+            raise Forbidden(f"Your role, {member.role}, doesn't let you {Permission.REVIEW.value}.")
+        return cls(version, sealed_documents(member, version.question_key), split, part, source=False)
+
+    @property
+    def name(self) -> str:
+        stem = f"{self.version.project.slug}-gold-{self.version.number}"
+        return "-".join(filter(None, [stem, self.split and f"split-{self.split.number}", self.part]))
+
+    @cached_property
+    def context(self) -> dict[str, str]:
+        """The context fields by the names of their columns."""
+        names = context_fields(self.version.project)
+        return {f"context_{name}" if name.casefold() in OWN_COLUMNS else name: name for name in names}
+
+    @property
+    def columns(self) -> list[str]:
+        optional = {"source": self.source, "votes": self.votes, "part": self.split and not self.part}
+        return ["id", "text", *self.context, "label", *(name for name, wanted in optional.items() if wanted)]
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        withheld = set(self.withheld.values_list("pk", flat=True))
+        parts = parts_by_document(self.split) if self.split and not self.part else {}
+        for pk, key, text, metadata, value, source, labels in _read(
+            items_in(self.version, self.split, self.part)
+        ):
+            record = {"id": key, "text": text, "part": parts.get(pk)}
+            if self.context:
+                metadata = msgspec.json.decode(metadata)
+                record |= {column: metadata.get(name) for column, name in self.context.items()}
+            if pk not in withheld:
+                record |= {"label": msgspec.json.decode(value), "source": source}
+                if self.votes:
+                    record["votes"] = [
+                        {"value": v, "count": n} for v, n in votes_in(msgspec.json.decode(labels))
+                    ]
+            yield record
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        columns = self.columns
+        return ([record.get(column) for column in columns] for record in self.records())
+
+    def conll(self) -> Iterator[bytes]:
+        if not (question := self.version.question).marks_text:
+            raise Invalid(f"CoNLL holds spans, and {quote(question.name)} doesn't ask for any.")
+        return write_conll(
+            ({"id": r["id"]} | ({} if "label" in r else {"withheld": "true"}), r["text"], r.get("label", []))
+            for r in self.records()
+        )
+
+
+def _read(items: QuerySet[GoldItem]) -> Iterator[tuple[Any, ...]]:
+    metadata, value, labels = (Cast(name, TextField()) for name in ("document__metadata", "value", "labels"))
+    columns = "document", "document__key", "document__text", metadata, value, "source", labels
+    return items.order_by("document").values_list(*columns).iterator(500)

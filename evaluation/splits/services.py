@@ -1,0 +1,119 @@
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import transaction
+from django.dispatch import receiver
+from django.utils import timezone
+
+from annotation.documents.queries import check_field
+from annotation.errors import Conflict, Invalid
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.bulk import insert_rows
+from annotation.projects.models import Member, Project
+from evaluation.gold.models import GoldVersion
+from evaluation.gold.services import version_staged
+from evaluation.splits.dealing import UNDEALT, Deck
+from evaluation.splits.models import DEV, TEST, TRAIN, Assignment, Kind, Split
+from evaluation.splits.queries import parts_by_document
+
+MOST_FOLDS = 100
+LARGEST_BUDGET = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class SplitDesign:
+    gold: int
+    kind: Kind = Kind.HOLDOUT
+    dev: float = 0
+    test: float = 0.2
+    k: int = 5
+    seed: int = 0
+    group_by: str = ""
+    sealed: bool = False
+    test_budget: int = 3
+
+    @property
+    def shares(self) -> dict[str, float]:
+        if self.kind == Kind.KFOLD:
+            return {f"fold-{n + 1}": 1 / self.k for n in range(self.k)}
+        shares = {TRAIN: round(1 - self.dev - self.test, 9), DEV: self.dev, TEST: self.test}
+        return {name: share for name, share in shares.items() if share > 0}
+
+
+def check_design(project: Project, design: SplitDesign) -> GoldVersion:
+    """The version that the design is drawn from, if it can work."""
+    version = project.gold_versions.filter(number=design.gold).first()
+    if version is None:
+        raise Invalid(f"This project has no gold version {design.gold}.", field="gold")
+    if design.kind == Kind.HOLDOUT and not (TRAIN in design.shares and len(design.shares) > 1):
+        raise Invalid(
+            "Dev and test must hold something back, and leave something for training.", field="test"
+        )
+    if design.sealed and TEST not in design.shares:
+        raise Invalid("Only a split with a test part can be sealed.", field="sealed")
+    if version.size < len(design.shares):
+        raise Invalid(
+            f"Version {design.gold} has too few documents for {len(design.shares)} parts.", field="gold"
+        )
+    if design.group_by:
+        check_field(project, design.group_by, field="group_by")
+    return version
+
+
+def stage_split(attempt: Attempt, design: SplitDesign) -> Split:
+    project = attempt.member.project
+    version, names = check_design(project, design), list(design.shares)
+    attempt.progress(0, "Dealing the documents")
+    deck = Deck.of(version, design.group_by)
+    parts = deck.deal(list(design.shares.values()), design.seed)
+    sizes = np.bincount(parts[deck.labelled]).tolist()
+    split = Split.objects.create(
+        project=project,
+        batch=attempt.batch,
+        gold=version,
+        kind=design.kind,
+        parts=[
+            {"name": n, "share": design.shares[n], "size": size} for n, size in zip(names, sizes, strict=True)
+        ],
+        seed=design.seed,
+        group_by=design.group_by,
+        sealed=design.sealed,
+        test_budget=design.test_budget,
+    )
+    insert_rows(
+        Assignment(split=split),
+        ["document", "part"],
+        zip(deck.documents, (names[part] for part in parts.tolist()), strict=True),
+        on_progress=lambda written: attempt.progress(written / len(parts), "Storing the parts"),
+    )
+    return split
+
+
+@transaction.atomic
+def publish_split(lead: Member, split: Split) -> None:
+    split.number = lead.project.next_number(lead.project.splits)
+    split.save(update_fields=["number"])
+    lead.record(f"drew {'and sealed ' * split.sealed}split {split.number}")
+
+
+@receiver(version_staged)
+def extend_splits(version: GoldVersion, **_: object) -> None:
+    """Documents that came after a split get their part before a gold version shows them."""
+    for split in list(version.project.splits.all()):
+        if not version.items.exclude(document__in=split.assignments.values("document")).exists():
+            continue
+        deck, known, names = Deck.of(version, split.group_by), parts_by_document(split), split.part_names
+        dealt = np.array([names.index(known[pk]) if pk in known else UNDEALT for pk in deck.documents])
+        parts = deck.deal_rest(dealt, [part["share"] for part in split.parts], split.seed).tolist()
+        rows = ((pk, names[part]) for pk, part in zip(deck.documents, parts, strict=True) if pk not in known)
+        insert_rows(Assignment(split=split), ["document", "part"], rows)
+
+
+@transaction.atomic
+def unseal(lead: Member, split: Split) -> None:
+    """For good: a label that has been seen can't be sealed again."""
+    opened = {"sealed": False, "unsealed_at": timezone.now(), "unsealed_by": lead}
+    if not Split.objects.filter(pk=split.pk, sealed=True).update(**opened):
+        raise Conflict(f"Split {split.number} isn't sealed.")
+    split.refresh_from_db()
+    lead.record(f"unsealed split {split.number}")

@@ -1,0 +1,113 @@
+import pytest
+
+from tests.cast import ALL_TYPES, TONE
+
+SPLIT = {"ana": "pos", "ben": "neg"}
+
+
+def gold(cast, rounds=(1,), strategy="expert"):
+    number = cast.lead.post("gold/", rounds=rounds, strategy=strategy)["number"]
+    return {row["id"]: row["label"] for row in cast.lead.rows(f"gold/{number}/items.jsonl")}
+
+
+def label(person, document, value, round=1):
+    person.post(f"rounds/{round}/labels/", document=document, answers={"tone": value})
+
+
+def test_a_decision_records_its_labels_and_survives_rebuilds(cast):
+    cast.add_labels({"d0": SPLIT})
+    made = cast.expert.post("adjudications/", document="d0", value="neu", reason="Neither.")
+    assert made["labels"] == [{"annotator": "ana", "value": "pos"}, {"annotator": "ben", "value": "neg"}]
+    assert cast.lead.get(f"adjudications/{made['id']}/")["reason"] == "Neither."
+    assert gold(cast) == gold(cast, strategy="majority") == {"d0": "neu"}
+    assert gold(cast, strategy="discard") == {}
+
+
+def test_undo_brings_back_the_decision_before_and_keeps_the_history(cast):
+    cast.add_labels({"d0": SPLIT})
+    first = cast.expert.post("adjudications/", document="d0", value="pos")
+    second = cast.expert.post("adjudications/", document="d0", discard=True)
+    assert gold(cast) == {}
+    cast.expert.delete(f"adjudications/{first['id']}/", expect=409)
+    cast.expert.delete(f"adjudications/{second['id']}/")
+    cast.expert.delete(f"adjudications/{second['id']}/", expect=409)
+    assert gold(cast) == {"d0": "pos"}
+    history = cast.lead.get("adjudications/?document=d0")["results"]
+    assert [(one["discard"], bool(one["undone_at"])) for one in history] == [(True, True), (False, False)]
+
+
+def test_one_expert_overrules_another_only_knowingly(cast):
+    cast.add_labels({"d0": SPLIT})
+    first = cast.expert.post("adjudications/", document="d0", value="pos")
+    assert "eve" in cast.lead.post("adjudications/", expect=409, document="d0", value="neg")["detail"]
+    cast.lead.post("adjudications/", document="d0", value="neg", replaces=first["id"])
+    assert gold(cast) == {"d0": "neg"}
+
+
+def test_a_changed_label_overtakes_a_decision_and_a_repeated_one_does_not(cast):
+    cast.add_documents(1)
+    cast.open_round()
+    label(cast.ana, "d0", "pos")
+    label(cast.ben, "d0", "neg")
+    cast.expert.post("adjudications/", document="d0", value="neu")
+    label(cast.ben, "d0", "neg")
+    assert gold(cast) == {"d0": "neu"}
+    label(cast.ben, "d0", "pos")
+    assert gold(cast) == {"d0": "pos"}
+    assert cast.expert.get("disputes/?show=overtaken")["documents"] == ["d0"]
+
+
+def test_each_round_keeps_the_decision_made_on_its_labels(cast):
+    cast.add_labels({"d0": SPLIT})
+    cast.lead.post("revisions/", guideline="# New", questions=[TONE], summary="Clearer")
+    cast.add_labels({"d0": SPLIT})
+    cast.expert.post("adjudications/", document="d0", value="pos", rounds=[1])
+    assert gold(cast, [1, 2]) == {}
+    cast.lead.post("adjudications/", document="d0", value="neg")
+    assert (gold(cast, [1]), gold(cast, [1, 2])) == ({"d0": "pos"}, {"d0": "neg"})
+
+
+def test_the_queue_puts_referrals_first_then_ties_then_close_votes(cast):
+    votes = {"clear": "pppn", "close": "ppn", "tie": "pn", "agreed": "pp", "done": "pn"}
+    names = {"p": "pos", "n": "neg"}
+    cast.add_labels({key: {f"w{n}": names[v] for n, v in enumerate(row)} for key, row in votes.items()})
+    cast.expert.post("adjudications/", document="done", value="pos")
+    cast.lead.post("disputes/", document="agreed", note="The model doubts it.")
+    queue = cast.expert.get("disputes/")
+    assert (queue["documents"], queue["decided"]) == (["agreed", "tie", "close", "clear"], 1)
+    cast.expert.post("adjudications/", document="agreed", value="neg")
+    assert cast.expert.get("disputes/")["waiting"] == 3
+    assert cast.expert.get("disputes/?show=ties")["documents"] == ["tie"]
+
+
+def test_an_expert_who_annotates_learns_nothing_of_unfinished_documents(cast):
+    cast.add_labels({"d0": SPLIT})
+    cast.lead.post("adjudications/", document="d0", value="pos")
+    cast.lead.post("disputes/", document="d0")
+    cast.lead.post("gold/", rounds=[1], strategy="expert")
+    cast.open_round(["eve", "ana"])
+    assert cast.expert.get("disputes/")["documents"] == cast.expert.get("adjudications/")["results"] == []
+    assert cast.expert.rows("gold/1/items.jsonl?votes=true")[0]["label"] is None
+    cast.expert.post("adjudications/", expect=403, document="d0", value="neg")
+    label(cast.expert, "d0", "neg", round=2)
+    assert cast.expert.rows("gold/1/items.jsonl")[0]["label"] == "pos"
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ({"question": "tone"}, 400),
+        ({"question": "tone", "value": "pos", "discard": True}, 400),
+        ({"question": "tone", "value": "maybe"}, 400),
+        ({"question": "tone", "value": "pos", "document": "nowhere"}, 400),
+        ({"question": "tone", "value": "pos", "rounds": [7]}, 400),
+        ({"value": "pos"}, 400),
+        ({"question": "names", "value": [{"start": 0, "end": 999, "category": "place"}]}, 400),
+        ({"question": "heat", "value": 0}, 409),
+    ],
+)
+def test_a_bad_decision_is_refused(make_cast, body, status):
+    cast = make_cast(ALL_TYPES)
+    cast.add_labels({"d0": {"ana": {"tone": "pos", "names": []}}})
+    cast.expert.post("adjudications/", expect=status, **{"document": "d0"} | body)
+    assert not cast.project.adjudications.exists()

@@ -1,0 +1,132 @@
+from collections import Counter
+
+import pytest
+
+from tests.cast import ALL_TYPES
+
+
+def import_gold(cast, numbers):
+    rows = [f"d{n},Text {n},n{n // 5},{'neg' if n % 4 == 0 else 'pos'}" for n in numbers]
+    return cast.lead.upload("gold/import/", "\n".join(["id,text,novel,label", *rows]))
+
+
+def draw(cast, expect=None, **design):
+    return cast.lead.post(
+        "splits/", expect, **{"gold": 1, "kind": "holdout", "dev": 0.2, "test": 0.2} | design
+    )
+
+
+def parts(cast, gold=1, split=1):
+    return {row["id"]: row["part"] for row in cast.lead.rows(f"gold/{gold}/items.jsonl?split={split}")}
+
+
+def test_a_holdout_is_stratified_and_seeded(cast):
+    import_gold(cast, range(100))
+    assert draw(cast, seed=1)["parts"] == {"train": 60, "dev": 20, "test": 20}
+    test = cast.lead.rows("gold/1/items.jsonl?split=1&part=test")
+    assert Counter(row["label"] for row in test) == {"pos": 15, "neg": 5}
+    draw(cast, seed=1)
+    draw(cast, seed=2)
+    assert parts(cast, split=1) == parts(cast, split=2) != parts(cast, split=3)
+
+
+def test_groups_and_identical_texts_stay_together(cast):
+    import_gold(cast, range(50))
+    cast.add_documents({f"twin{n}": f" TEXT  {n}" for n in range(50)})
+    everything = "\n".join(["id,label", *(f"{kind}{n},pos" for n in range(50) for kind in ("d", "twin"))])
+    cast.lead.upload("gold/import/", everything)
+    draw(cast, kind="kfold", k=5, group_by="novel")
+    homes = parts(cast, gold=2)
+    assert all(homes[f"d{n}"] == homes[f"twin{n}"] == homes[f"d{n - n % 5}"] for n in range(50))
+    assert set(Counter(homes.values()).values()) == {20}
+
+
+def test_later_documents_get_parts_and_earlier_ones_keep_theirs(cast):
+    import_gold(cast, range(48))
+    draw(cast, group_by="novel")
+    before = parts(cast)
+    import_gold(cast, range(100))
+    after = parts(cast, gold=2)
+    assert before.items() < after.items()
+    assert after["d49"] == before["d47"]
+    assert Counter(after.values()) == {"train": 60, "dev": 20, "test": 20}
+
+
+def test_the_balance_names_a_missing_category(cast):
+    cast.lead.upload(
+        "gold/import/", "\n".join(["text,label", "Rare,neu", *(f"Text {n},pos" for n in range(9))])
+    )
+    draw(cast)
+    balance = cast.expert.get("splits/1/balance/")
+    assert balance["classes"] == ["pos", "neu"]
+    assert [part["missing"] for part in balance["parts"]] == [[], ["neu"], ["neu"]]
+
+
+@pytest.mark.parametrize("question", ALL_TYPES[1:], ids=lambda question: question["type"])
+def test_every_type_is_stratified(make_cast, question):
+    cast = make_cast([question])
+    span = {"start": 0, "end": 4, "category": "place"}
+    common, rare = {
+        "topics": ([], ["food"]),
+        "stars": ("low", "high"),
+        "heat": (0, 9.5),
+        "names": ([], [span]),
+    }[question["key"]]
+    cast.add_labels({f"d{n}": {"ana": rare if n < 4 else common} for n in range(20)})
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    draw(cast, kind="kfold", k=4)
+    assert [sorted(part["balance"]) for part in cast.lead.get("splits/1/balance/")["parts"]] == [[1, 4]] * 4
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"gold": 9},
+        {"dev": 0.7, "test": 0.3},
+        {"dev": 0, "test": 0},
+        {"kind": "kfold", "sealed": True},
+        {"kind": "kfold", "k": 11},
+        {"group_by": "author"},
+        {"group_by": "novel"},
+    ],
+)
+def test_a_split_that_cannot_work_is_refused(cast, design):
+    import_gold(cast, range(10))
+    draw(cast, 400, **design)
+    assert cast.lead.get("splits/")["results"] == []
+
+
+@pytest.mark.parametrize("query", ["split=2", "split=1&part=fold-1", "part=test", "split=x"])
+def test_an_unknown_part_is_refused(cast, query):
+    import_gold(cast, range(10))
+    draw(cast)
+    cast.modeller.get(f"gold/1/items.jsonl?{query}", expect=400)
+
+
+def test_a_seal_holds_in_every_version_and_split_until_the_lead_lifts_it(cast):
+    import_gold(cast, range(20))
+    draw(cast, sealed=True)
+    draw(cast, kind="kfold", k=2)
+    test = {key for key, part in parts(cast).items() if part == "test"}
+    twin = f"id,text,label\ntwin,Text {min(test)[1:]},pos\n" + "\n".join(f"d{n},,neu" for n in range(20))
+    cast.lead.upload("gold/import/", twin)
+
+    def blanks(person, path):
+        return {row["id"] for row in person.rows(path) if row["label"] is None}
+
+    assert (
+        blanks(cast.modeller, "gold/1/items.jsonl")
+        == blanks(cast.modeller, "gold/1/items.jsonl?split=2")
+        == test
+    )
+    assert blanks(cast.modeller, "gold/2/items.jsonl") == test | {"twin"}
+    assert not blanks(cast.expert, "gold/1/items.jsonl")
+    assert not {"balance", "fingerprint", "outcomes"} & cast.modeller.get("gold/1/").keys()
+    cast.modeller.get("gold/1/items.jsonl?votes=true", expect=403)
+    cast.modeller.get("splits/1/balance/", expect=403)
+    cast.modeller.post("splits/1/unseal/", expect=403)
+
+    assert cast.lead.post("splits/1/unseal/")["unsealed_by"] == "lea"
+    assert not blanks(cast.modeller, "gold/1/items.jsonl")
+    assert cast.project.activities.filter(action="unsealed split 1").exists()
+    cast.lead.post("splits/1/unseal/", expect=409)
