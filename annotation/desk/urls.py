@@ -1,8 +1,16 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/work/", lambda request, **_: HttpResponse(), name="home"),
-    path("projects/<slug:slug>/work/<int:number>/", lambda request, **_: HttpResponse(), name="round"),
+from annotation.desk import api, views
+
+pages = [
+    path("projects/<slug:slug>/work/", views.home, name="home"),
+    path("projects/<slug:slug>/work/<int:number>/", views.desk, name="round"),
+    path("projects/<slug:slug>/work/<int:number>/news/", views.news, name="news"),
+    path("projects/<slug:slug>/work/<int:number>/labels/", views.own_labels, name="labels"),
+    path("projects/<slug:slug>/work/<int:number>/labels/<int:label>/", views.desk, name="label"),
 ]
-routes: list[URLPattern] = []
+routes = [
+    path("projects/<slug:slug>/work/", api.WorkList.as_view()),
+    path("projects/<slug:slug>/work/<int:number>/", api.WorkDetail.as_view()),
+    path("projects/<slug:slug>/work/<int:number>/labels/", api.OwnLabels.as_view(), name="own-labels"),
+]

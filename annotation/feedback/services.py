@@ -2,7 +2,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.documents.models import Document
-from annotation.errors import Invalid
+from annotation.errors import Invalid, quote
 from annotation.feedback.models import Reply, State, Thread
 from annotation.guidelines.models import Revision
 from annotation.projects.access import admit
@@ -14,8 +14,10 @@ from annotation.rounds.models import Round
 @transaction.atomic
 def ask(member: Member, text: str, *, round: Round | None = None, document: Document | None = None) -> Thread:
     """Sent again while it waits, a question stays one thread, so a client can retry."""
-    thread, _ = member.threads.filter(replies=None).get_or_create(
-        project=member.project, round=round, document=document, text=text, state=State.WAITING
+    if document and not (round and round.documents().filter(pk=document.pk).exists()):
+        raise Invalid(f"Name a round that has the document {quote(document.key)}.", field="round")
+    thread, _ = Thread.objects.filter(replies=None).get_or_create(
+        project=member.project, author=member, round=round, document=document, text=text, state=State.WAITING
     )
     return thread
 

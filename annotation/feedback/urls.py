@@ -1,8 +1,19 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/feedback/", lambda request, **_: HttpResponse(), name="list"),
-    path("projects/<slug:slug>/feedback/<int:pk>/", lambda request, **_: HttpResponse(), name="thread"),
+from annotation.feedback import api, views
+
+pages = [
+    path("projects/<slug:slug>/feedback/", views.thread_list, name="list"),
+    path("projects/<slug:slug>/feedback/<int:pk>/", views.thread_detail, name="thread"),
+    path("projects/<slug:slug>/feedback/<int:pk>/resolve/", views.resolve, name="resolve"),
+    path("projects/<slug:slug>/feedback/<int:pk>/reopen/", views.reopen, name="reopen"),
 ]
-routes: list[URLPattern] = []
+routes = [
+    path("projects/<slug:slug>/threads/", api.Threads.as_view(), name="threads"),
+    path("projects/<slug:slug>/threads/<int:pk>/", api.ThreadDetail.as_view()),
+    path("projects/<slug:slug>/threads/<int:pk>/replies/", api.Replies.as_view()),
+    path("projects/<slug:slug>/threads/<int:pk>/read/", api.Read.as_view(), name="thread-read"),
+    path("projects/<slug:slug>/threads/<int:pk>/resolve/", api.Resolve.as_view()),
+    path("projects/<slug:slug>/threads/<int:pk>/reopen/", api.Reopen.as_view()),
+    path("projects/<slug:slug>/clarifications/", api.Clarifications.as_view()),
+]

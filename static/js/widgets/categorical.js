@@ -34,7 +34,8 @@ export class Categorical extends Widget {
     this.keys.unshift(many ? ["/", "Filter the categories; ↑ ↓ and Enter choose"] : [shortcuts.join(" ").toUpperCase(), "Choose a category"]);
   }
 
-  #option({ key, name, definition }, position, shortcut) {
+  #option({ key, name, definition: markdown }, position, shortcut) {
+    const definition = markdown.replace(/(\*\*?|`)(\S.*?)\1/g, "$2");
     const attributes = { class: `choice ${colour(position)}`, title: definition || false, "aria-keyshortcuts": shortcut ?? false };
     const words = element("span", { dir: "auto" }, element("b", {}, name), definition && element("small", {}, definition));
     const made = button(attributes, () => this.#pick(key), shortcut && keycap(shortcut), words);
@@ -69,6 +70,11 @@ export class Categorical extends Widget {
   #pick(key) {
     if (this.#filter) this.#filter.value = "";
     this.pick(key);
+  }
+
+  get summary() {
+    const names = this.question.categories.filter(({ key }) => this.chosen.includes(key)).map(({ name }) => name);
+    return this.value && (names.join(", ") || "None of these");
   }
 
   get filtering() {

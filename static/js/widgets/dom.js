@@ -1,3 +1,5 @@
+export const byId = (id) => document.getElementById(id);
+
 /** An element with attributes and children. Strings become text, never markup; `false` is left out. */
 export function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);

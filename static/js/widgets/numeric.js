@@ -1,4 +1,4 @@
-import { element, keyOf, offerFocus } from "./dom.js";
+import { element, offerFocus } from "./dom.js";
 import { Widget } from "./widget.js";
 
 const NUMBER = /^[+-]?(\d+[.,]?\d*|[.,]\d+)$/;
@@ -66,13 +66,11 @@ export default class Numeric extends Widget {
   }
 
   press(event) {
-    if (/^[\d.,-]$/.test(event.key)) {
+    if (/^[\d.,-]$/.test(event.key) && !event.ctrlKey && !event.metaKey) {
       if (event.repeat) event.preventDefault();
       this.#field.focus();
       return true;
     }
-    // Letters stay shortcuts, even in the field.
-    const edits = /^(Arrow(Left|Right)|Backspace|Delete|Home|End)$/.test(keyOf(event));
-    return event.target === this.#slider ? event.key.startsWith("Arrow") || super.press(event) : (edits && event.target === this.#field) || super.press(event);
+    return (event.target === this.#slider && event.key.startsWith("Arrow")) || super.press(event);
   }
 }

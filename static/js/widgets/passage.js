@@ -50,8 +50,8 @@ export function offsetAt(passage, x, y) {
   return passage.contains(node ?? null) ? offsetOf(passage, node, caret.offset ?? caret.startOffset) : null;
 }
 
-/** The boxes in which a stretch is drawn. */
-export function boxesOf(passage, { start, end }) {
+/** A stretch of an element's text as a range of the page. */
+export function rangeOf(passage, { start, end }) {
   const range = new Range();
   const nodes = document.createTreeWalker(passage, NodeFilter.SHOW_TEXT);
   for (let passed = 0; nodes.nextNode() && passed < end; passed += nodes.currentNode.length) {
@@ -59,5 +59,5 @@ export function boxesOf(passage, { start, end }) {
     if (passed <= start) range.setStart(node, Math.min(start - passed, node.length));
     range.setEnd(node, Math.min(end - passed, node.length));
   }
-  return [...range.getClientRects()];
+  return range;
 }

@@ -1,6 +1,6 @@
 import { Categorical } from "./categorical.js";
 import { button, colour, element, keyOf } from "./dom.js";
-import { boxesOf, offsetAt, paint, selectedIn } from "./passage.js";
+import { offsetAt, paint, rangeOf, selectedIn } from "./passage.js";
 import { Text } from "./text.js";
 
 /** The widget whose marks a passage shows, since several questions may mark the same text. */
@@ -36,6 +36,7 @@ export default class Spans extends Categorical {
       ["Delete", "Remove the selected span"],
     );
     passage.classList.add("markable");
+    passage.ariaLive = "off"; // Or a screen reader would start the text again after each mark.
     this.#listen();
   }
 
@@ -63,6 +64,10 @@ export default class Spans extends Categorical {
 
   get chosen() {
     return this.#selected?.category ? [this.#selected.category] : [];
+  }
+
+  get summary() {
+    return this.value && `${this.value.length} marked`;
   }
 
   get problem() {
@@ -162,7 +167,9 @@ export default class Spans extends Categorical {
     const offset = offsetAt(this.#passage, x, y);
     if (offset === null) return null;
     const units = [1, -1].map((direction) => this.#text.unitFrom(offset, direction, this.#snap.checked)).filter(Boolean);
-    const distance = (unit) => Math.min(...boxesOf(this.#passage, unit).map((box) => Math.hypot(Math.max(box.left - x, 0, x - box.right), 20 * Math.max(box.top - y, 0, y - box.bottom))));
+    // A unit on the point's own line is nearer than any on another.
+    const gap = (box) => Math.max(box.left - x, 0, x - box.right) + 100 * Math.max(box.top - y, 0, y - box.bottom);
+    const distance = (unit) => Math.min(...Array.from(rangeOf(this.#passage, unit).getClientRects(), gap));
     return units.sort((a, b) => distance(a) - distance(b))[0] ?? null;
   }
 
@@ -194,7 +201,7 @@ export default class Spans extends Categorical {
 
   #changeLine(direction, extend) {
     const from = this.#head ?? this.#selected;
-    const [origin] = boxesOf(this.#passage, from);
+    const [origin] = rangeOf(this.#passage, from).getClientRects();
     const leading = parseFloat(getComputedStyle(this.#passage).lineHeight);
     const y = origin.top + origin.height / 2 + direction * leading;
     const unit = this.#unitAt(origin.left + origin.width / 2, y);

@@ -19,6 +19,8 @@ export class Widget extends EventTarget {
   value = null;
   /** Pairs of keys and what they do, for a page's help. */
   keys = [];
+  /** Whether choosing an answer also completes it, so that it needs no confirming. */
+  instant = false;
   #shortcuts = new Map();
 
   constructor(question) {
@@ -36,6 +38,11 @@ export class Widget extends EventTarget {
   /** Why the answer can't be saved as it stands; empty if it can. */
   get problem() {
     return this.value === null && !this.question.optional ? "This question needs an answer." : "";
+  }
+
+  /** The answer in a few words, if there is one. */
+  get summary() {
+    return this.value?.toString();
   }
 
   /** Starts on a text, which the page has put in the passage. */

@@ -1,0 +1,91 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
+
+from annotation.guidelines.models import Revision
+from annotation.labels.models import Label
+from annotation.projects.models import Member
+from annotation.rounds.models import Participant, Place, Round
+
+KINDS = {
+    "current": Q(current=True),
+    "unsure": Q(current=True, unsure=True),
+    "skipped": Q(current=True, skipped=True),
+    "late": Q(late=True),
+}
+
+
+@dataclass(frozen=True)
+class Work:
+    """An annotator's own progress in a round."""
+
+    round: Round
+    open: bool
+    remaining: int
+    """Of their own share. After it, they may take over documents that others haven't reached."""
+    labelled: int = 0
+    skipped: int = 0
+    unsure: int = 0
+    late: int = 0
+    seconds: float = 0
+
+    @property
+    def share(self) -> int:
+        return self.labelled + self.remaining
+
+    @property
+    def minutes_left(self) -> int:
+        """At their pace so far; zero until they have one."""
+        return round(self.seconds / self.labelled * self.remaining / 60) if self.labelled else 0
+
+
+def participations(member: Member) -> QuerySet[Participant]:
+    """Newest round first."""
+    published = member.participations.filter(round__number__isnull=False)
+    return published.select_related("round__revision").order_by("-round__number")
+
+
+def work_of(member: Member, participants: Sequence[Participant]) -> list[Work]:
+    rounds = [participant.round_id for participant in participants]
+    answered = Q(current=True, skipped=False)
+    tallies = member.labels.filter(round__in=rounds).values_list("round")
+    tallies = tallies.annotate(
+        answers=Count("pk", filter=answered),
+        skips=Count("pk", filter=KINDS["skipped"]),
+        doubts=Count("pk", filter=KINDS["unsure"]),
+        latecomers=Count("pk", filter=KINDS["late"]),
+        time=Sum("seconds", filter=answered, default=0),
+    )
+    counts = {round: rest for round, *rest in tallies}
+    waiting = Place.objects.filter(round__in=rounds, planned_for=member, filled=False)
+    planned = dict(waiting.values_list("round").annotate(Count("pk")))
+    works = []
+    for participant in participants:
+        round, tally = participant.round, counts.get(participant.round_id, [0])
+        is_open = round.is_open and participant.left_at is None
+        remaining = planned.get(round.pk, 0) if is_open else 0
+        if round.cap:
+            remaining = max(0, min(remaining, round.cap - tally[0]))
+        works.append(Work(round, is_open, remaining, *tally))
+    return works
+
+
+def work_in(participant: Participant) -> Work:
+    return work_of(participant.member, [participant])[0]
+
+
+def own_labels(participant: Participant, kind: str = "current") -> QuerySet[Label]:
+    """Newest first."""
+    labels = participant.round.labels.filter(KINDS[kind], annotator=participant.member_id)
+    return labels.select_related("document").order_by("-pk")
+
+
+def revision_last_used(participant: Participant) -> Revision | None:
+    """The newest revision that the annotator has labelled under, if this round's is newer still."""
+    member, revision = participant.member, participant.round.revision
+    rounds = member.project.rounds.filter(Exists(member.labels.filter(round=OuterRef("pk"))))
+    used = rounds.filter(revision__number__lte=revision.number).aggregate(last=Max("revision__number"))[
+        "last"
+    ]
+    return member.project.revisions.filter(number=used).exclude(pk=revision.pk).first() if used else None

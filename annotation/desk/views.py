@@ -1,0 +1,122 @@
+import time
+from typing import Any
+
+from django.http import HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from annotation.desk import queries
+from annotation.desk.serializers import OwnLabelSerializer
+from annotation.documents.queries import context_fields
+from annotation.feedback.models import Reply
+from annotation.feedback.queries import threads_for
+from annotation.guidelines.diffs import compare
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.models import Member
+from annotation.projects.roles import Permission
+from annotation.question_types import dump_questions
+from annotation.rounds.models import Participant, Round
+from annotation.rounds.queries import get_participant
+from annotation.web.pagination import paginate
+
+THREADS_AT_THE_DESK = 20
+
+
+def storage_key(member: Member, round: Round) -> str:
+    """Names what a browser keeps. The time tells apart installations that ran at the same address."""
+    return f"goldsmith:{member.pk}:{round.pk}:{round.opened_at.timestamp():.0f}:"
+
+
+@project_page(Permission.LABEL)
+def home(request: ProjectRequest) -> HttpResponse:
+    member = request.member
+    works = queries.work_of(member, list(queries.participations(member)))
+    rows = [(work, storage_key(member, work.round)) for work in works]
+    context = {
+        "open": [row for row in rows if row[0].open],
+        "closed": [row for row in rows if not row[0].open],
+        "remaining": sum(work.remaining for work in works),
+        "unread": member.threads.filter(unread=True),
+    }
+    return render(request, "desk/home.html", context)
+
+
+@never_cache
+@project_page(Permission.LABEL)
+def desk(request: ProjectRequest, number: int, label: int | None = None) -> HttpResponse:
+    """With a `label` of the annotator's own, the desk opens on that one."""
+    participant = get_participant(request.member, number)
+    revision, slug = participant.round.revision, request.project.slug
+    setup = {
+        "storage": storage_key(request.member, participant.round),
+        "csrfToken": get_token(request),
+        "now": int(time.time() * 1000),
+        "round": number,
+        "questions": dump_questions(list(revision.questions.values())),
+        "urls": {
+            "desk": reverse("desk:round", args=[slug, number]),
+            "news": reverse("desk:news", args=[slug, number]),
+            "next": reverse("api:next", args=[slug, number]),
+            "labels": reverse("api:labels", args=[slug, number]),
+            "ownLabels": reverse("api:own-labels", args=[slug, number]),
+            "threads": reverse("api:threads", args=[slug]),
+        },
+    }
+    if label is not None:
+        own = participant.round.labels.filter(annotator=request.member)
+        # A list that was loaded a while ago may link to a label that has been replaced since.
+        latest = own.filter(document=get_object_or_404(own, pk=label).document_id).latest("pk")
+        names = {"context_fields": context_fields(request.project)}
+        setup["revisit"] = OwnLabelSerializer(latest, context=names).data
+    context = {"setup": setup, "revision": revision, **_news(participant), **_changes(participant)}
+    return render(request, "desk/desk.html", context)
+
+
+@never_cache
+@project_page(Permission.LABEL)
+def news(request: ProjectRequest, number: int) -> HttpResponse:
+    """The parts of the desk that change while it is open."""
+    return render(request, "desk/news.html", _news(get_participant(request.member, number)))
+
+
+def _news(participant: Participant) -> dict[str, Any]:
+    member, round = participant.member, participant.round
+    return {
+        "round": round,
+        "work": queries.work_in(participant),
+        "clarifications": Reply.objects.clarifying(round),
+        "threads": threads_for(member).filter(author=member, round=round)[:THREADS_AT_THE_DESK],
+    }
+
+
+def _changes(participant: Participant) -> dict[str, Any]:
+    new = participant.round.revision
+    if (old := queries.revision_last_used(participant)) is None:
+        return {}
+    since = participant.member.project.revisions.filter(number__gt=old.number, number__lte=new.number)
+    return {
+        "known": old,
+        "revisions_since": since.only("number", "summary", "project"),
+        "diff": compare(old, new),
+    }
+
+
+@project_page(Permission.LABEL)
+def own_labels(request: ProjectRequest, number: int) -> HttpResponse:
+    participant = get_participant(request.member, number)
+    show = request.GET.get("show", "")
+    kind = show if show in queries.KINDS else "current"
+    context = {
+        "round": participant.round,
+        "work": queries.work_in(participant),
+        "kind": kind,
+        "storage": storage_key(request.member, participant.round),
+        "page": (page := paginate(request, queries.own_labels(participant, kind))),
+        "rows": [
+            (label, [(q, label.answers.get(key)) for key, q in participant.round.revision.questions.items()])
+            for label in page
+        ],
+    }
+    return render(request, "desk/labels.html", context)

@@ -1,0 +1,110 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.documents.queries import find_document
+from annotation.errors import Invalid
+from annotation.feedback import services
+from annotation.feedback.queries import clarifications_for, get_thread, threads_for
+from annotation.feedback.serializers import (
+    AskSerializer,
+    ClarificationSerializer,
+    ReplySerializer,
+    ResolutionSerializer,
+    ThreadFilterSerializer,
+    ThreadSerializer,
+)
+from annotation.projects.access import ProjectView
+from annotation.projects.roles import Permission
+from annotation.rounds.queries import get_participant
+from annotation.web.api import validated
+
+
+class Threads(ProjectView):
+    needs = Permission.LABEL
+
+    @extend_schema(parameters=[ThreadFilterSerializer], responses=ThreadSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Your questions, the most recently active first.
+
+        A lead also gets everyone else's, except on documents that they have yet to label themselves.
+        """
+        wanted = validated(ThreadFilterSerializer, request.query_params)
+        return self.paged(threads_for(self.member).filter(**wanted), ThreadSerializer)
+
+    @extend_schema(request=AskSerializer, responses={201: ThreadSerializer})
+    def post(self, request: Request) -> Response:
+        """Ask the leads about a document or the guideline. Sending it again makes no second thread."""
+        body = validated(AskSerializer, request.data)
+        thread = services.ask(
+            self.member,
+            body["text"],
+            round=get_participant(self.member, body["round"]).round if body["round"] else None,
+            document=find_document(self.project, body["document"]) if body["document"] else None,
+        )
+        return Response(ThreadSerializer(thread).data, 201)
+
+
+class ThreadDetail(ProjectView):
+    needs = Permission.LABEL
+
+    @extend_schema(responses=ThreadSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        """A question with its replies."""
+        return Response(ThreadSerializer(get_thread(self.member, pk)).data)
+
+
+class Replies(ProjectView):
+    needs = Permission.LABEL
+
+    @extend_schema(request=ReplySerializer, responses={201: ReplySerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Reply. With `clarifies`, a lead's reply also goes to everyone in the thread's round."""
+        thread = get_thread(self.member, pk)
+        reply = services.reply(self.member, thread, **validated(ReplySerializer, request.data))
+        return Response(ReplySerializer(reply).data, 201)
+
+
+class Read(ProjectView):
+    needs, even_archived = Permission.LABEL, True
+
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """Mark the responses to your question as read."""
+        services.mark_read(self.member, get_thread(self.member, pk))
+        return Response(status=204)
+
+
+class Resolve(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(request=ResolutionSerializer, responses=ThreadSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """Take a thread out of the inbox."""
+        thread = get_thread(self.member, pk)
+        number = validated(ResolutionSerializer, request.data)["revision"]
+        revision = self.project.revisions.filter(number=number).first()
+        if number and revision is None:
+            raise Invalid(f"The guideline has no revision {number}.", field="revision")
+        services.resolve(self.member, thread, revision)
+        return Response(ThreadSerializer(thread).data)
+
+
+class Reopen(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(request=None, responses=ThreadSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """Put a thread back in the inbox."""
+        thread = get_thread(self.member, pk)
+        services.reopen(self.member, thread)
+        return Response(ThreadSerializer(thread).data)
+
+
+class Clarifications(ProjectView):
+    needs = Permission.LABEL
+
+    @extend_schema(responses=ClarificationSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """What the leads told everyone in your rounds, newest first."""
+        return self.paged(clarifications_for(self.member), ClarificationSerializer)

@@ -1,0 +1,73 @@
+from rest_framework import serializers
+
+from annotation.feedback.models import LONGEST_MESSAGE, Reply, State, Thread
+from annotation.web.schema import LARGEST_INTEGER, Serializer
+
+
+def optional_number(help_text: str) -> serializers.IntegerField:
+    return serializers.IntegerField(
+        min_value=1, max_value=LARGEST_INTEGER, default=None, allow_null=True, help_text=help_text
+    )
+
+
+class AskSerializer(Serializer):
+    text = serializers.CharField(max_length=LONGEST_MESSAGE)
+    round = optional_number("The round that you are asking from.")
+    document = serializers.CharField(
+        trim_whitespace=False,
+        default=None,
+        allow_null=True,
+        help_text="The id of a document in that round. Without one, the question is about the guideline.",
+    )
+
+
+class ResolutionSerializer(Serializer):
+    revision = optional_number("The revision that answers the question, if one does.")
+
+
+class ThreadFilterSerializer(Serializer):
+    state = serializers.ChoiceField(State.values, required=False)
+
+
+class ReplySerializer(serializers.ModelSerializer[Reply]):
+    author = serializers.CharField(source="author.name", read_only=True)
+    text = serializers.CharField(max_length=LONGEST_MESSAGE)
+
+    class Meta:
+        model = Reply
+        fields = ["author", "text", "clarifies", "created_at"]
+        read_only_fields = ["created_at"]
+
+
+class ThreadSerializer(serializers.ModelSerializer[Thread]):
+    author = serializers.CharField(source="author.name")
+    round = serializers.IntegerField(source="round.number", allow_null=True)
+    document = serializers.CharField(source="document.key", allow_null=True)
+    revision = serializers.IntegerField(
+        source="revision.number", allow_null=True, help_text="The one that resolved it."
+    )
+    replies = ReplySerializer(many=True)
+
+    class Meta:
+        model = Thread
+        fields = [
+            "id",
+            "author",
+            "round",
+            "document",
+            "text",
+            "state",
+            "revision",
+            "unread",
+            "created_at",
+            "replies",
+        ]
+
+
+class ClarificationSerializer(serializers.ModelSerializer[Reply]):
+    round = serializers.IntegerField(source="thread.round.number")
+    author = serializers.CharField(source="author.name")
+
+    class Meta:
+        model = Reply
+        fields = ["round", "author", "text", "created_at"]

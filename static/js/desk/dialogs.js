@@ -1,0 +1,40 @@
+import { byId, element } from "../widgets/dom.js";
+
+/** Wires the dialogs. `onSkip` gets a reason; `onAsk` a question, and the document that it is about if any. */
+export function setUpDialogs({ sheet, store, onSkip, onAsk }) {
+  const [skip, ask] = ["skip", "ask"].map((id) => byId(id).querySelector("form"));
+
+  document.addEventListener("click", ({ target }) => {
+    const opens = target.closest("[data-opens]")?.dataset.opens;
+    if (opens === "ask") {
+      ask.about[0].disabled = !sheet.item;
+      ask.about.value = sheet.item ? "document" : "guideline";
+    }
+    if (opens) byId(opens).showModal();
+    if (opens === "skip") skip.reason.select();
+    if (target.closest("[data-closes]")) target.closest("dialog").close();
+    if (target.closest("[data-reason]")) {
+      skip.reason.value = target.textContent;
+      skip.requestSubmit();
+    }
+  });
+  for (const dialog of document.querySelectorAll("dialog")) dialog.addEventListener("close", () => sheet.focus());
+
+  skip.addEventListener("submit", () => onSkip(skip.reason.value.trim()));
+  ask.question.value = store.get("question") ?? "";
+  ask.question.addEventListener("input", () => store.set("question", ask.question.value));
+  ask.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && ask.requestSubmit());
+  ask.addEventListener("submit", () => {
+    const text = ask.question.value.trim();
+    if (text) onAsk(text, ask.about.value === "document" ? sheet.item.id : null);
+    ask.question.value = "";
+    store.delete("question");
+  });
+
+  const keys = new Map(sheet.widgets.flatMap((widget) => widget.keys).map(([keys, meaning]) => [meaning, keys]));
+  const rows = [...keys].flatMap(([meaning, keys]) => [element("dt", {}, element("kbd", {}, keys)), element("dd", {}, meaning)]);
+  byId("keys").prepend(...rows);
+
+  byId("changes")?.addEventListener("close", () => store.set("changes-seen", true));
+  if (!store.get("changes-seen")) byId("changes")?.showModal();
+}

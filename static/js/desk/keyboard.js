@@ -1,0 +1,37 @@
+import { byId, keyOf } from "../widgets/dom.js";
+
+/** Gives each key to the sheet or, if that has no use for it, to the button that names it in `data-key`. */
+export function setUpKeyboard({ sheet, side, store }) {
+  const useKeys = byId("use-keys");
+  useKeys.checked = !store.get("keys-off");
+  useKeys.addEventListener("change", () => store.set("keys-off", !useKeys.checked));
+
+  // The mouse leaves no button focused, so that Enter goes on meaning "save".
+  document.addEventListener("mousedown", (event) => event.target.closest(".desk-tools button, .desk-bar button, #side button") && event.preventDefault());
+
+  // A key that did something does it once, however long it is held, and isn't typed into a field that it opened.
+  let spent = null;
+  document.addEventListener("keydown", (event) => {
+    if (event.repeat && (event.code === spent || (event.key === "Enter" && !event.target.matches("textarea")))) {
+      return event.preventDefault();
+    }
+    handle(event);
+    spent = event.defaultPrevented && !event.key.startsWith("Arrow") ? event.code : null;
+  });
+
+  function handle(event) {
+    const key = keyOf(event);
+    if (event.isComposing || event.target.closest("dialog") || (key.length === 1 && !useKeys.checked)) return;
+    const elsewhere = event.target.matches("#comment, #search") || side.coversText;
+    if (key === "Escape" && (elsewhere || event.target.closest("#side"))) {
+      event.preventDefault();
+      side.rest();
+      return sheet.focus();
+    }
+    if (elsewhere || (key.length > 1 && event.target.closest("#side")) || sheet.press(event)) return;
+    const control = [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
+    if (control || key === "g") event.preventDefault();
+    if (key === "g") side.search();
+    else if (control && !control.hidden) control.click();
+  }
+}

@@ -1,0 +1,136 @@
+import { byId, element } from "../widgets/dom.js";
+import { setUpDialogs } from "./dialogs.js";
+import { setUpKeyboard } from "./keyboard.js";
+import { notify, showState, withdraw } from "./notices.js";
+import { Outbox } from "./outbox.js";
+import { Progress } from "./progress.js";
+import { Server } from "./server.js";
+import { Sheet } from "./sheet.js";
+import { Side } from "./side.js";
+import { Stopwatch } from "./stopwatch.js";
+import { Store } from "./store.js";
+import { Trail } from "./trail.js";
+
+const MINUTE = 60_000;
+const MOST_CLAIMS_AHEAD = 10;
+
+const setup = JSON.parse(byId("setup").textContent);
+const store = new Store(setup.storage);
+const server = new Server(setup);
+const stopwatch = new Stopwatch();
+const progress = new Progress();
+const trail = new Trail(server, setup.urls.ownLabels);
+const side = new Side(server, store);
+const sheet = await Sheet.create(setup.questions, { store, stopwatch, onSave: (label) => finish(label, sheet.summary) });
+const outbox = new Outbox({
+  setup,
+  store,
+  server,
+  // The server still counts a document whose label it refused among those that it hands out.
+  ahead: () => Math.min(progress.ahead + outbox.refused.length, MOST_CLAIMS_AHEAD),
+  onChange: render,
+  onQueue: receive,
+  onAnswer: (entry) => (entry.refusal || !entry.item || entry.sequence < setup.now) && fetchNews(),
+});
+let queuedAt = Date.now();
+let newsAt = Date.now();
+
+function render() {
+  const item = trail.current;
+  if (item !== sheet.item || !item) sheet.show(item);
+  showState(outbox, revisit);
+  byId("forward").hidden = byId("revisiting").hidden = !trail.revisiting;
+  byId("last").classList.toggle("unseen", trail.revisiting);
+  byId("revisiting").textContent = item?.label?.skip
+    ? `You skipped this document: ${item.label.comment}`
+    : "You have labelled this document. A new answer replaces the old one.";
+  byId("empty").hidden = Boolean(item);
+  if (item) return;
+  const [title, reason] = whyEmpty();
+  byId("empty").children[0].textContent = title;
+  byId("empty").children[1].textContent = reason;
+  byId("empty").classList.toggle("waiting", !trail.reason);
+}
+
+function whyEmpty() {
+  if (trail.reason) return ["Nothing more to label", trail.reason];
+  if (outbox.trouble) return ["Waiting for the server", "Your labels are kept in this browser. The next text comes as soon as they can be sent."];
+  if (outbox.refused.length && !outbox.waiting.length) return ["Some labels were refused", "See to them above, and the desk goes on."];
+  return ["One moment", "The next text is on its way."];
+}
+
+function receive(queue) {
+  queuedAt = Date.now();
+  const ids = [queue.next, ...queue.upcoming].map((item) => item?.id);
+  trail.receive(queue, outbox.entries.map((entry) => entry.item?.id));
+  if (trail.head && !ids.includes(trail.head.id) && !outbox.waiting.length) {
+    const why = queue.reason ?? "It was labelled in another window, or went to someone else while you were away.";
+    notify("gone", "warning", ["This document is no longer waiting for you. ", why], { "Move on": () => (trail.pass(), outbox.refresh()) });
+  } else withdraw("gone");
+}
+
+function finish(label, summary) {
+  const { id, text, context, label: earlier } = sheet.item;
+  const item = { id, text, context, label };
+  const lastOfShare = !earlier && progress.remaining === 1;
+  progress.count(label, earlier);
+  trail.finish(item);
+  sheet.clear();
+  for (const key of ["gone", "share", "back"]) withdraw(key);
+  byId("last").replaceChildren(earlier ? "Changed to: " : "Last: ", element("bdi", {}, summary));
+  outbox.add("labels", { document: id, ...label }, item);
+  if (lastOfShare && trail.head) notify("share", "success", ["Your share is done. If you go on, you take over documents that others haven't reached."]);
+}
+
+function revisit(item) {
+  trail.revisit(item);
+  render();
+}
+
+async function back() {
+  const from = sheet.item;
+  withdraw("back");
+  const found = await trail.loadEarlier().catch(() => null);
+  if (from !== sheet.item) return;
+  if (found) trail.step(1);
+  else notify("back", "", [found === null ? "Earlier labels can't be fetched just now." : "There is no earlier label."]);
+  render();
+}
+
+async function fetchNews() {
+  newsAt = Date.now();
+  const before = progress.labelled;
+  // The outbox reports a server that can't be reached; news can wait for the next time.
+  const news = await server.page(setup.urls.news).catch(() => null);
+  if (!news?.getElementById("progress")) return;
+  side.update(news);
+  if (!outbox.waiting.length && before === progress.labelled) progress.read(news);
+}
+
+/** Only while someone is at the desk, so that an abandoned one lets its claims lapse. */
+function keepInTouch() {
+  if (stopwatch.stillFor > 5 * MINUTE) return;
+  if (Date.now() - newsAt > MINUTE) fetchNews();
+  if (Date.now() - queuedAt > (trail.head ? 3 * MINUTE : MINUTE / 2) && !outbox.trouble) outbox.refresh();
+}
+
+byId("back").addEventListener("click", back);
+byId("forward").addEventListener("click", () => (withdraw("back"), trail.step(-1), render()));
+setUpKeyboard({ sheet, side, store });
+setUpDialogs({
+  sheet,
+  store,
+  onSkip: (comment) => finish({ answers: {}, skip: true, unsure: false, comment, seconds: stopwatch.seconds }, "Skipped"),
+  onAsk(text, id) {
+    outbox.add("threads", { text, round: setup.round, document: id });
+    byId("last").textContent = "Your question goes to the lead.";
+  },
+});
+for (const { item } of outbox.entries) if (item) trail.finish(item);
+if (setup.revisit) {
+  const { id } = setup.revisit.document;
+  trail.revisit(outbox.entries.findLast(({ item }) => item?.id === id)?.item ?? Trail.itemOf(setup.revisit));
+  history.replaceState(null, "", setup.urls.desk);
+}
+outbox.refresh();
+setInterval(keepInTouch, 2_000);

@@ -1,0 +1,52 @@
+// What the desk has to tell: whether the work is safe, and anything that needs the annotator's eye.
+
+import { button, byId, element } from "../widgets/dom.js";
+
+const TROUBLES = { offline: "Offline", failing: "Server error", "signed-out": "Signed out" };
+const shown = new Map();
+
+/** Shows a notice once under its key. `actions` are functions by their buttons' names, and each ends it. */
+export function notify(key, kind, words, actions = { OK() {} }) {
+  if (shown.has(key)) return;
+  const buttons = Object.entries(actions).map(([name, act]) =>
+    button({ class: "button small" }, () => (withdraw(key), act()), name),
+  );
+  shown.set(key, element("div", { class: `notice ${kind}` }, element("p", {}, ...words), ...buttons));
+  byId("notices").append(shown.get(key));
+}
+
+export function withdraw(key) {
+  shown.get(key)?.remove();
+  shown.delete(key);
+}
+
+export function showState(outbox, reopen) {
+  const { waiting, refused, trouble } = outbox;
+  const unsaved = waiting.length + refused.length;
+  const state = trouble ? "trouble" : refused.length ? "refused" : unsaved ? "saving" : "saved";
+  const words = {
+    trouble: TROUBLES[trouble] + (unsaved ? ` · ${unsaved} unsaved` : ""),
+    refused: `${refused.length} refused`,
+    saving: "Saving…",
+    saved: "Saved",
+  };
+  Object.assign(byId("state"), { textContent: words[state], className: `desk-state ${state}` });
+  byId("signed-out").hidden = trouble !== "signed-out";
+
+  if (trouble && outbox.atRisk) {
+    notify("storage", "error", ["This browser can't keep your unsaved labels. Leave this page open until they are saved."], {});
+  } else withdraw("storage");
+  for (const key of shown.keys()) if (key.sequence && !refused.includes(key)) withdraw(key);
+  for (const entry of refused) showRefusal(entry, outbox, reopen);
+}
+
+function showRefusal(entry, outbox, reopen) {
+  const { item, body, refusal } = entry;
+  const excerpt = element("q", { dir: "auto" }, item ? item.text.replace(/^(.{50}).+/su, "$1…") : body.text);
+  const words = [item ? "Your label on " : "Your question ", excerpt, refusal.late ? " came late. " : " wasn't saved. ", refusal.message];
+  const dismiss = () => outbox.dismiss(entry);
+  // The notice comes back while the entry is still refused, so opening it hides nothing.
+  const open = item && { Open: () => reopen(item) };
+  const actions = refusal.late ? { OK: dismiss } : { "Try again": () => outbox.retry(entry), ...open, Discard: dismiss };
+  notify(entry, refusal.late ? "warning" : "error", words, actions);
+}

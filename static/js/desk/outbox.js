@@ -1,0 +1,144 @@
+// Labels and questions on their way to the server. An entry is in the browser's storage from before it is
+// sent until the server has accepted it, or the annotator has seen why it didn't.
+
+import { Refusal, Trouble } from "./server.js";
+
+const FIRST_PAUSE = 400;
+const LONGEST_PAUSE = 5_000;
+
+export class Outbox {
+  /** Oldest first: `{sequence, route, body, item, refusal}`. A label's `item` is its document. */
+  entries;
+  /** What kept the last request from being answered; empty if nothing did. */
+  trouble = "";
+  #options;
+  #unkept = new Set();
+  #failures = new WeakMap();
+  #clockOffset;
+  #sequence = 0;
+  #wantsQueue = false;
+  #sending = false;
+  #pause = FIRST_PAUSE;
+  #timer;
+
+  /** `ahead()` says how many texts to claim. `onQueue` gets them, `onAnswer` each entry that was answered. */
+  constructor(options) {
+    this.#options = options;
+    this.entries = options.store.all("outbox:").sort((a, b) => a.sequence - b.sequence);
+    // The server orders saves by sequence, so it comes from the server's clock, which all devices share.
+    this.#clockOffset = options.setup.now - Date.now();
+    for (const type of ["online", "focus"]) addEventListener(type, () => this.#send());
+    addEventListener("offline", () => this.refresh());
+    addEventListener("beforeunload", (event) => this.atRisk && event.preventDefault());
+  }
+
+  get waiting() {
+    return this.entries.filter((entry) => !entry.refusal);
+  }
+
+  get refused() {
+    return this.entries.filter((entry) => entry.refusal);
+  }
+
+  /** Whether closing the page would lose something, since storage wouldn't take it. */
+  get atRisk() {
+    return this.#unkept.size > 0;
+  }
+
+  add(route, body, item) {
+    const last = Math.max(this.#sequence, this.entries.at(-1)?.sequence ?? 0);
+    this.#sequence = Math.max(last + 1, Date.now() + this.#clockOffset);
+    const entry = { sequence: this.#sequence, route, body, item };
+    this.entries.push(entry);
+    this.#keep(entry);
+    for (const earlier of this.refused) if (item && earlier.item?.id === item.id) this.#drop(earlier);
+    this.#send();
+  }
+
+  /** Asks for the next texts, which also renews the claims on them. */
+  refresh() {
+    this.#wantsQueue = true;
+    this.#send();
+  }
+
+  retry(entry) {
+    delete entry.refusal;
+    this.#keep(entry);
+    this.#send();
+  }
+
+  dismiss(entry) {
+    this.#drop(entry);
+    this.refresh();
+  }
+
+  #keep(entry) {
+    if (!this.#options.store.set(`outbox:${entry.sequence}`, entry)) this.#unkept.add(entry);
+  }
+
+  #drop(entry) {
+    this.entries = this.entries.filter((other) => other !== entry);
+    this.#unkept.delete(entry);
+    this.#options.store.delete(`outbox:${entry.sequence}`);
+  }
+
+  /** One request at a time, so that no reply is older than one before it. */
+  async #send() {
+    this.#options.onChange();
+    if (this.#sending) return;
+    this.#sending = true;
+    clearTimeout(this.#timer);
+    let entry;
+    try {
+      while ((entry = this.#next()) || this.#wantsQueue) {
+        await (entry ? this.#deliver(entry) : this.#fetchQueue());
+        [this.trouble, this.#pause] = ["", FIRST_PAUSE];
+        this.#options.onChange();
+      }
+    } catch (error) {
+      this.trouble = error instanceof Trouble ? error.message : "failing";
+      if (entry && this.trouble === "failing") this.#failures.set(entry, Date.now());
+      this.#timer = setTimeout(() => this.#send(), this.#pause);
+      this.#pause = Math.min(this.#pause * 2, LONGEST_PAUSE);
+      this.#options.onChange();
+      if (!(error instanceof Trouble)) throw error;
+    } finally {
+      this.#sending = false;
+    }
+  }
+
+  /** The oldest, except that one which makes the server fail mustn't hold up the rest. */
+  #next() {
+    const failedAt = (entry) => this.#failures.get(entry) ?? 0;
+    return this.waiting.sort((a, b) => failedAt(a) - failedAt(b))[0];
+  }
+
+  async #deliver(entry) {
+    const { server, setup, ahead, onQueue, onAnswer } = this.#options;
+    const body = entry.item ? { ...entry.body, sequence: entry.sequence, ahead: ahead() } : entry.body;
+    try {
+      const reply = await server.call(setup.urls[entry.route], body);
+      this.#drop(entry);
+      if (entry.item) {
+        this.#wantsQueue = false;
+        onQueue(reply);
+      }
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      entry.refusal = { message: error.message, late: error.late };
+      this.#keep(entry);
+      this.#wantsQueue = true;
+    }
+    onAnswer(entry);
+  }
+
+  async #fetchQueue() {
+    const { server, setup, ahead, onQueue } = this.#options;
+    const reply = await server.call(setup.urls.next, { ahead: ahead() }).catch((error) => {
+      if (error instanceof Refusal) return { next: null, upcoming: [], reason: error.message };
+      throw error;
+    });
+    this.#wantsQueue = false;
+    onQueue(reply);
+  }
+}

@@ -1,0 +1,67 @@
+const PATIENCE = 45_000;
+
+/** A failure that may pass: "offline", "failing" or "signed-out". */
+export class Trouble extends Error {}
+
+/** The server understood, and said no. */
+export class Refusal extends Error {
+  constructor({ errors, detail, late }) {
+    super(errors?.map(({ message }) => message).join(" ") ?? detail);
+    this.late = Boolean(late);
+  }
+}
+
+export class Server {
+  #setup;
+  #token;
+
+  constructor(setup) {
+    this.#setup = setup;
+    this.#token = setup.csrfToken;
+  }
+
+  async #fetch(url, options) {
+    try {
+      const response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE) });
+      return { status: response.status, redirected: response.redirected, text: await response.text() };
+    } catch {
+      throw new Trouble("offline");
+    }
+  }
+
+  /** The JSON of an API route; posts `body` if there is one. */
+  async call(url, body, mayRenew = true) {
+    const headers = { "Content-Type": "application/json", "X-CSRFToken": this.#token };
+    // Half of an emoji, as a cut and paste can leave, can't be stored.
+    const json = JSON.stringify(body, (_, value) => value?.toWellFormed?.() ?? value);
+    const { status, text } = await this.#fetch(url, body && { method: "POST", headers, body: json });
+    if (status === 401) throw new Trouble("signed-out");
+    if (status === 500) throw new Trouble("failing");
+    if (status > 500 || status === 408 || status === 429) throw new Trouble("offline");
+    let data;
+    try {
+      data = status === 204 ? null : JSON.parse(text);
+    } catch {
+      throw new Trouble("offline"); // A proxy or a hotel's network answered in the server's place.
+    }
+    if (status < 300) return data;
+    if (status !== 403 || !data.detail?.startsWith("CSRF")) throw new Refusal(data);
+    if (!mayRenew) throw new Trouble("signed-out");
+    await this.#renewToken();
+    return this.call(url, body, false);
+  }
+
+  async page(url) {
+    const { status, redirected, text } = await this.#fetch(url);
+    if (status !== 200 || redirected) throw new Trouble(status < 500 ? "signed-out" : "offline");
+    return new DOMParser().parseFromString(text, "text/html");
+  }
+
+  /** Signing in changes the token. If it was someone else who did, these labels mustn't go out as theirs. */
+  async #renewToken() {
+    const page = await this.page(this.#setup.urls.desk);
+    const setup = JSON.parse(page.getElementById("setup")?.textContent ?? "{}");
+    if (setup.storage !== this.#setup.storage) throw new Trouble("signed-out");
+    this.#token = setup.csrfToken;
+  }
+}

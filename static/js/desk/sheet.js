@@ -1,0 +1,176 @@
+// The document on the desk, with the answers being given to it.
+
+import { byId, element } from "../widgets/dom.js";
+import { createWidget } from "../widgets/widget.js";
+
+const BLANK = { answers: {}, unsure: false, comment: "", seconds: 0 };
+const DOUBLE_CLICK = 500;
+
+export class Sheet {
+  /** Null while there is no document. */
+  item = null;
+  #options;
+  #active;
+  #shownAt = 0;
+  #edited = false;
+  #problem = element("p", { class: "field-error", role: "alert" });
+
+  /** `onSave` gets a label that has no problems. */
+  static async create(questions, options) {
+    return new Sheet(await Promise.all(questions.map((question) => createWidget(question, byId("text")))), options);
+  }
+
+  constructor(widgets, options) {
+    this.widgets = widgets;
+    this.#options = options;
+    for (const widget of widgets) {
+      widget.addEventListener("change", () => this.#edit());
+      widget.addEventListener("engage", () => this.#turnTo(widget));
+      widget.addEventListener("complete", () => (widgets.length > 1 ? this.#moveOn(widget) : this.save()));
+    }
+    byId("answers").append(...widgets.map((widget) => widget.element));
+    byId("answers").classList.toggle("several-questions", widgets.length > 1);
+    byId("save").addEventListener("click", () => this.save());
+    byId("unsure").addEventListener("click", () => this.#toggleDoubt());
+    byId("comment").addEventListener("input", () => this.#edit());
+    byId("comment").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && this.focus());
+    addEventListener("pagehide", () => this.#putDown());
+    // The second half of a double click mustn't answer the next document.
+    const isEcho = (event) => event.detail > 1 && performance.now() - this.#shownAt < DOUBLE_CLICK;
+    document.addEventListener("click", (event) => event.target.closest("#answers, #save") && isEcho(event) && event.stopPropagation(), true);
+  }
+
+  get label() {
+    const answered = this.widgets.filter((widget) => widget.value !== null);
+    const unsure = byId("unsure").ariaPressed === "true";
+    return {
+      answers: Object.fromEntries(answered.map((widget) => [widget.question.key, widget.value])),
+      unsure,
+      comment: byId("doubt").hidden ? "" : byId("comment").value.trim(),
+      seconds: this.#options.stopwatch.seconds,
+    };
+  }
+
+  /** The answers in a few words. */
+  get summary() {
+    return this.widgets.map((widget) => widget.summary).filter(Boolean).join(" · ") || "No answer";
+  }
+
+  show(item) {
+    this.#putDown();
+    this.item = item;
+    for (const id of ["document", "answers"]) byId(id).hidden = !item;
+    for (const id of ["unsure", "open-skip"]) byId(id).disabled = !item;
+    const draft = item && this.#options.store.get(`draft:${item.id}`);
+    const label = draft ?? item?.label ?? BLANK;
+    this.#edited = Boolean(draft);
+    byId("unsure").ariaPressed = label.unsure;
+    byId("comment").value = label.skip ? "" : label.comment;
+    byId("doubt").hidden = !label.unsure && !byId("comment").value;
+    this.#problem.remove();
+    this.#offerSave();
+    if (!item) return;
+    const context = Object.entries(item.context).filter(([, value]) => value);
+    byId("context").replaceChildren(...context.flatMap((pair) => pair.map((words, index) => element(index ? "dd" : "dt", { dir: "auto" }, words))));
+    byId("text").textContent = item.text;
+    const answers = new Map(Object.entries(label.answers));
+    // In reverse, so that the text is left with the marks of the first question that has any.
+    for (const widget of this.widgets.toReversed()) widget.show(item.text, answers.get(widget.question.key));
+    this.#options.stopwatch.seconds = Math.max(item.seconds ?? 0, label.seconds ?? 0);
+    this.#shownAt = performance.now();
+    byId("document").scrollTop = byId("answers").scrollTop = 0;
+    this.#goTo(this.widgets[0]);
+  }
+
+  /** Ends the work on the document, whose label is now the outbox's to keep. */
+  clear() {
+    this.#options.store.delete(`draft:${this.item.id}`);
+    this.item = null;
+  }
+
+  #putDown() {
+    if (!this.item) return;
+    this.item.seconds = this.#options.stopwatch.seconds;
+    if (this.#edited) this.#keepDraft();
+  }
+
+  #keepDraft() {
+    this.#options.store.set(`draft:${this.item.id}`, this.label);
+  }
+
+  #edit() {
+    this.#edited = true;
+    this.#problem.remove();
+    this.#keepDraft();
+    this.#offerSave();
+  }
+
+  /** Where one key gives the whole label, there is nothing to save unless only the comment is changing. */
+  #offerSave() {
+    const [first, second] = this.widgets;
+    byId("save").hidden = !this.item || (!second && first.instant && !(this.item.label && this.#edited));
+  }
+
+  #toggleDoubt() {
+    const unsure = byId("unsure").ariaPressed !== "true";
+    byId("unsure").ariaPressed = unsure;
+    byId("doubt").hidden = !unsure;
+    this.#edit();
+    if (unsure) byId("comment").focus();
+  }
+
+  #turnTo(widget) {
+    if (widget === this.#active) return;
+    this.#active = widget;
+    for (const other of this.widgets) other.element.classList.toggle("active", other === widget);
+    if (!widget.element.contains(document.activeElement)) byId("document").focus({ preventScroll: true });
+    widget.activate();
+  }
+
+  #goTo(widget) {
+    this.#turnTo(widget);
+    this.focus();
+    widget.element.scrollIntoView({ block: "nearest" });
+  }
+
+  focus() {
+    if (!this.item || document.querySelector("dialog[open]")) return;
+    byId("document").focus({ preventScroll: true });
+    this.#active.activate();
+  }
+
+  #moveOn(from) {
+    this.#goTo(this.widgets[this.widgets.indexOf(from) + 1] ?? from);
+  }
+
+  #complain(widget) {
+    this.#problem.textContent = widget.problem;
+    widget.element.append(this.#problem);
+    this.#goTo(widget);
+  }
+
+  save() {
+    const faulty = this.widgets.find((widget) => widget.problem);
+    if (faulty) this.#complain(faulty);
+    else this.#options.onSave(this.label);
+  }
+
+  /** Whether a key was the sheet's. */
+  press(event) {
+    if (!this.item) return false;
+    const active = this.#active;
+    if (active.press(event)) return true;
+    const at = this.widgets.indexOf(active);
+    const neighbour = this.widgets[at + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+    if (neighbour) this.#goTo(neighbour);
+    else if (event.key !== "Enter" || event.target.closest("a, button, summary")) return false;
+    else {
+      const open = this.widgets.slice(at + 1).find((widget) => widget.value === null);
+      if (active.problem) this.#complain(active);
+      else if (open) this.#goTo(open);
+      else this.save();
+    }
+    event.preventDefault();
+    return true;
+  }
+}

@@ -1,0 +1,115 @@
+// The panel beside the text: the guideline and its search, clarifications, and the annotator's questions.
+
+import { byId, element } from "../widgets/dom.js";
+import { rangeOf } from "../widgets/passage.js";
+import { notify, withdraw } from "./notices.js";
+
+const MOST_MATCHES = 200;
+const narrow = matchMedia("(max-width: 56rem)");
+
+export class Side {
+  #server;
+  #store;
+  #matches = [];
+  #at = 0;
+  #announced;
+
+  constructor(server, store) {
+    this.#server = server;
+    this.#store = store;
+    byId("toggle-side").addEventListener("click", () => {
+      this.#setOpen(byId("side").hidden);
+      if (!narrow.matches) store.set("side-closed", byId("side").hidden);
+    });
+    byId("show-guideline").addEventListener("click", () => (this.#show("guideline").scrollTop = 0));
+    byId("show-categories").addEventListener("click", () => this.#show("guideline").querySelector("section").scrollIntoView());
+    byId("show-threads").addEventListener("click", () => this.#showThreads());
+    byId("search").addEventListener("input", () => this.#find());
+    byId("search").addEventListener("keydown", ({ key, shiftKey }) => key === "Enter" && this.#goTo(this.#at + (shiftKey ? -1 : 1)));
+    narrow.addEventListener("change", () => this.rest());
+    this.rest();
+    this.#announce();
+  }
+
+  /** On a narrow screen the panel covers the text, so it stays shut until it is asked for. */
+  rest() {
+    this.#setOpen(!narrow.matches && !this.#store.get("side-closed"));
+  }
+
+  get coversText() {
+    return narrow.matches && !byId("side").hidden;
+  }
+
+  #setOpen(open) {
+    byId("side").hidden = !open;
+    byId("toggle-side").ariaExpanded = open;
+    byId("toggle-side").textContent = this.coversText ? "Back to the text" : "Guideline";
+  }
+
+  #show(pane) {
+    this.#setOpen(true);
+    const guideline = pane === "guideline";
+    byId("guideline").hidden = byId("finder").hidden = !guideline;
+    byId("questions").hidden = guideline;
+    byId("show-guideline").ariaPressed = guideline;
+    byId("show-threads").ariaPressed = !guideline;
+    return byId(pane);
+  }
+
+  #showThreads() {
+    this.#show("questions");
+    withdraw("reply");
+    for (const thread of byId("threads").querySelectorAll("[data-unread]")) {
+      // If this fails, the reply is announced again with the next news.
+      this.#server.call(thread.dataset.unread, {}).catch(() => {});
+    }
+  }
+
+  search() {
+    this.#show("guideline");
+    byId("search").focus();
+    byId("search").select();
+  }
+
+  #find() {
+    const words = byId("search").value.trim().replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/\s+/g, "\\s+");
+    const pane = byId("guideline");
+    const found = words ? [...pane.textContent.matchAll(new RegExp(words, "giu"))].slice(0, MOST_MATCHES) : [];
+    this.#matches = found.map((match) => rangeOf(pane, { start: match.index, end: match.index + match[0].length }));
+    CSS.highlights?.set("found", new Highlight(...this.#matches));
+    this.#goTo(0);
+  }
+
+  #goTo(at) {
+    const count = this.#matches.length;
+    this.#at = count && (at + count) % count;
+    const match = this.#matches[this.#at];
+    byId("found").value = match ? `${this.#at + 1} of ${count}` : byId("search").value.trim() && "No match";
+    CSS.highlights?.set("current", match ? new Highlight(match) : new Highlight());
+    const pane = byId("guideline");
+    if (match) pane.scrollTop += match.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 3;
+  }
+
+  /** Takes in a newer copy of the clarifications and the questions. */
+  update(news) {
+    for (const id of ["clarifications", "threads"]) {
+      const fresh = news.getElementById(id);
+      if (fresh && !fresh.isEqualNode(byId(id))) byId(id).replaceWith(fresh);
+    }
+    this.#announce();
+  }
+
+  #announce() {
+    if (byId("threads").querySelector("[data-unread]")) {
+      notify("reply", "warning", ["A lead has responded to your question."], { Read: () => this.#showThreads() });
+    }
+    const seen = this.#store.get("clarification") ?? 0;
+    const [newest, ...more] = [...byId("clarifications").children].filter(({ dataset }) => dataset.id > seen);
+    if (!newest) return;
+    const words = [element("b", {}, "New clarification: "), element("bdi", {}, newest.lastElementChild.innerText)];
+    if (more.length) words.push(` (And ${more.length} more, above the guideline.)`);
+    if (this.#announced !== newest.dataset.id) withdraw("clarification");
+    this.#announced = newest.dataset.id;
+    notify("clarification", "warning", words, { OK: () => this.#store.set("clarification", Number(newest.dataset.id)) });
+  }
+}
