@@ -154,7 +154,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "knox.auth.TokenAuthentication",
+        "annotation.accounts.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotation.web.negotiation.AlwaysJSON",

@@ -1,25 +1,14 @@
 """Writing and deleting a great many rows, in transactions so short that annotators keep saving."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import msgspec
 from django.db import connection, models, transaction
 
+from annotation.files.writers import batched
+
 ROWS_PER_TRANSACTION = 5_000
-
-T = TypeVar("T")
-
-
-def in_chunks(items: Iterable[T], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[T]]:
-    """
-    >>> list(in_chunks("abc", 2))
-    [['a', 'b'], ['c']]
-    """
-    iterator = iter(items)
-    while chunk := list(islice(iterator, size)):
-        yield chunk
 
 
 def as_json(value: object) -> str:
@@ -47,7 +36,7 @@ def insert_rows(
     ]
     target = f"{quote(meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
     written = 0
-    for chunk in in_chunks((*row, *constants) for row in rows):
+    for chunk in batched(((*row, *constants) for row in rows), ROWS_PER_TRANSACTION):
         with transaction.atomic(), connection.cursor() as cursor:
             if connection.vendor == "postgresql":
                 with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
@@ -69,3 +58,7 @@ def purge(rows: models.QuerySet[Any]) -> None:
             purge(relation.field.model._base_manager.filter(**{f"{relation.field.name}__in": rows}))
     while ids := list(rows.order_by().values_list("pk", flat=True)[:ROWS_PER_TRANSACTION]):
         rows.model._base_manager.filter(pk__in=ids).only("pk").delete()
+
+
+def in_chunks(items: Iterable[Any], size: int = ROWS_PER_TRANSACTION) -> Iterable[list[Any]]:
+    return batched(items, size)

@@ -15,6 +15,7 @@ from django.db import transaction
 from kombu.exceptions import OperationalError
 
 from annotation.accounts.access import signed_in
+from annotation.accounts.models import Account
 from annotation.errors import Conflict
 from annotation.jobs import attempts
 from annotation.jobs.attempts import Attempt
@@ -56,11 +57,14 @@ def inline_jobs() -> Iterator[None]:
         _inline.reset(token)
 
 
-def start_job(member: Member, *, task: str, title: str, arguments: object, **more: str) -> Job:
-    """`task` is the dotted path of something with a `perform(attempt, arguments)`."""
+def start_job(starter: Member | Account, *, task: str, title: str, arguments: object, **more: str) -> Job:
+    """`task` is the dotted path of something with a `perform(attempt, arguments)`.
+
+    An account starts the jobs that belong to no project, and these have no `attempt.member`.
+    """
     job = Job.objects.create(
-        account=signed_in(member.account),
-        project=member.project,
+        account=starter if isinstance(starter, Account) else signed_in(starter.account),
+        project=None if isinstance(starter, Account) else starter.project,
         task=task,
         title=title,
         arguments=msgspec.to_builtins(arguments),
@@ -82,14 +86,17 @@ class Task:
     title: str
     exclusive: bool
 
-    def start(self, member: Member, *, back_url: str = "", **arguments: object) -> Job:
+    def start(self, starter: Member | Account, /, *, back_url: str = "", **arguments: object) -> Job:
         """Arguments are ids, plain values and dataclasses. A failed job's page links to `back_url`."""
+        lane = uuid.uuid4().hex
+        if self.exclusive and isinstance(starter, Member):
+            lane = f"project-{starter.project_id}"
         return start_job(
-            member,
+            starter,
             task=f"{self.function.__module__}.{self.function.__name__}",
             title=self.title,
             arguments=arguments,
-            lane=f"project-{member.project_id}" if self.exclusive else uuid.uuid4().hex,
+            lane=lane,
             back_url=back_url,
         )
 

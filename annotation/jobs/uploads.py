@@ -10,16 +10,15 @@ from uuid import UUID
 from django.core.files import File
 
 from annotation.accounts.models import Account
-from annotation.errors import Conflict, TooLarge
+from annotation.errors import Conflict
+from annotation.files.limits import check_size
 from annotation.jobs.models import Chunk, Upload
 
 CHUNK_BYTES = 2**20
-MAX_FILE_BYTES = 500 * 10**6
 
 
 def store_upload(account: Account, file: "File[Any]") -> Upload:
-    if file.size > MAX_FILE_BYTES:
-        raise TooLarge(f"A file can be {MAX_FILE_BYTES // 10**6} MB at most.", field="file")
+    check_size(file.size)
     upload = Upload.objects.create(account=account, name=(file.name or "")[-255:], size=file.size)
     # One transaction for each chunk, so that SQLite's one writer is never kept for long.
     for data in file.chunks(CHUNK_BYTES):

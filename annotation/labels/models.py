@@ -48,7 +48,7 @@ class Label(models.Model):
     objects = LabelQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["round", "annotator"], name="label_annotator")]
+        indexes = [models.Index(fields=["round", "annotator", "document"], name="label_annotator")]
         constraints = [
             models.UniqueConstraint(
                 fields=["round", "document", "annotator"], condition=Q(current=True), name="one_current_label"

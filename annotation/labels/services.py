@@ -11,6 +11,12 @@ from annotation.question_types import Value
 from annotation.rounds import places
 from annotation.rounds.models import Participant
 
+SAID = ("answers", "skipped", "unsure", "comment")
+EARLIER = """
+    SELECT * FROM annotation_label WHERE round_id = %s AND annotator_id = %s AND document_id = %s
+    ORDER BY id DESC
+"""  # In SQL for speed, as in `places`.
+
 
 class Late(Conflict):
     """The label was kept for the lead to see, but doesn't count."""
@@ -55,8 +61,7 @@ def clean_answers(revision: Revision, answers: Mapping[str, object], document: D
 
 @transaction.atomic
 def next_documents(participant: Participant, *, ahead: int = 0) -> Queue:
-    participant.round.lock()
-    return _queue(participant, ahead)
+    return _queue(participant, ahead, _why_shut_out(participant, is_open=participant.round.lock()))
 
 
 def save_label(
@@ -66,8 +71,6 @@ def save_label(
     round = participant.round
     if submission.skip and submission.answers:
         raise Invalid("Send answers or a skip, not both.", field="skip")
-    if not round.imported and not round.places.filter(document=document).exists():
-        raise Invalid(f"The document {quote(document.key)} isn't in this round.", field="document")
     label = Label(
         round=round,
         document=document,
@@ -80,32 +83,29 @@ def save_label(
         sequence=submission.sequence,
     )
     with transaction.atomic():
-        round.lock()
-        if _store(participant, label):
-            return _queue(participant, ahead)
-    reason = _why_shut_out(participant) or "There was no room left for your label on this document."
+        shut_out = _why_shut_out(participant, is_open=round.lock(changing=True))
+        if _store(participant, label, shut_out=bool(shut_out)):
+            return _queue(participant, ahead, shut_out)
+    reason = shut_out or "There was no room left for your label on this document."
     raise Late(f"{reason} Your answer is kept for the lead to see, but doesn't count.")
 
 
-def _store(participant: Participant, label: Label) -> bool:
+def _store(participant: Participant, label: Label, *, shut_out: bool) -> bool:
     """False if the label came late. A repeated or overtaken save changes nothing."""
-    earlier = label.round.labels.filter(document=label.document, annotator=label.annotator_id)
-    last = max(earlier, key=lambda other: other.pk, default=None)
-    if last and not last.late and _adds_nothing(label, last):
+    earlier = list(Label.objects.raw(EARLIER, [label.round_id, label.annotator_id, label.document_id]))
+    is_repeat = bool(earlier) and _adds_nothing(label, earlier[0])
+    if is_repeat and not earlier[0].late:
         return True
-    if _why_shut_out(participant):
-        label.late = True
-    elif label.skipped:
+    placed = not shut_out and not label.skipped and places.fill(participant, label.document)
+    if not placed and not label.round.has(label.document):
+        raise Invalid(f"The document {quote(label.document.key)} isn't in this round.", field="document")
+    label.current = placed or (label.skipped and not shut_out)
+    label.late = not label.current
+    if label.current and label.skipped:
         places.give_up(participant, label.document)
-    else:
-        label.late = not places.fill(participant, label.document)
-    label.current = not label.late
-    if label.current:
-        if last:
-            earlier.current().update(current=False)
-        label.save()
-        label.round.note_change()
-    elif not (last and _adds_nothing(label, last)):
+    if label.current and earlier:
+        Label.objects.filter(pk__in=[other.pk for other in earlier if other.current]).update(current=False)
+    if label.current or not is_repeat:
         label.save()
     return label.current
 
@@ -113,20 +113,18 @@ def _store(participant: Participant, label: Label) -> bool:
 def _adds_nothing(label: Label, last: Label) -> bool:
     if label.sequence is None or last.sequence is None:
         return False
-    same = all(
-        getattr(label, name) == getattr(last, name) for name in ("answers", "skipped", "unsure", "comment")
-    )
+    same = all(getattr(label, name) == getattr(last, name) for name in SAID)
     return label.sequence < last.sequence or (label.sequence == last.sequence and same)
 
 
-def _why_shut_out(participant: Participant) -> str | None:
-    if not participant.round.is_open:
+def _why_shut_out(participant: Participant, *, is_open: bool) -> str | None:
+    if not is_open:
         return "This round is closed."
     return "You are no longer an annotator in this round." if participant.left_at else None
 
 
-def _queue(participant: Participant, ahead: int) -> Queue:
-    if reason := _why_shut_out(participant):
-        return Queue([], reason)
+def _queue(participant: Participant, ahead: int, shut_out: str | None) -> Queue:
+    if shut_out:
+        return Queue([], shut_out)
     documents = places.claim(participant, 1 + ahead)
     return Queue(documents, None if documents else places.why_none(participant))

@@ -2,8 +2,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import msgspec
-from django.db import models
-from django.db.models import F, Q
+from django.db import connection, models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -77,13 +77,17 @@ class Round(models.Model):
         rows = self.labels if self.imported else self.places
         return Document.objects.filter(pk__in=rows.values("document"))
 
-    def lock(self) -> None:
-        """Claims, saves and closing take turns on this row, so none of them can cross another."""
-        state = Round.objects.select_for_update(no_key=True).values_list("closed_at", "cap")
-        self.closed_at, self.cap = state.get(pk=self.pk)
+    def has(self, document: Document) -> bool:
+        return (document.labels if self.imported else document.places).filter(round=self).exists()
 
-    def note_change(self) -> None:
-        Round.objects.filter(pk=self.pk).update(changes=F("changes") + 1)
+    def lock(self, *, changing: bool = False) -> bool:
+        """Claims, saves and closing take turns on this row. Returns whether the round is open, now."""
+        with connection.cursor() as cursor:  # In SQL for speed: every save comes through here.
+            cursor.execute(
+                "UPDATE annotation_round SET changes = changes + %s WHERE id = %s RETURNING closed_at",
+                [int(changing), self.pk],
+            )
+            return cursor.fetchall()[0][0] is None
 
 
 class ParticipantQuerySet(models.QuerySet["Participant"]):

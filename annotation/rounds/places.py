@@ -1,45 +1,81 @@
-"""Handing out a round's places. Call everything here in a transaction that holds `round.lock()`."""
+"""Handing out a round's places. Call everything here in a transaction that holds `round.lock()`.
+
+Every save runs these statements. They are written in SQL, since the ORM takes longer to build them than
+the database takes to run them and commit.
+"""
 
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db import connection
 from django.utils import timezone
 
 from annotation.documents.models import Document
-from annotation.rounds.models import Participant, Place
+from annotation.rounds.models import Participant
 
 CLAIM_LIFETIME = timedelta(minutes=15)
 FREE = {"holder": None, "claimed_at": None, "expires_at": None, "filled": False}
 
+HELD = "round_id = %(round)s AND holder_id = %(member)s AND NOT filled"
+UNCLAIMED = "round_id = %(round)s AND NOT filled AND (expires_at IS NULL OR expires_at < %(now)s)"
+NEW_TO_THE_MEMBER = """
+    NOT EXISTS (
+        SELECT 1 FROM annotation_label AS label
+        WHERE label.round_id = %(round)s AND label.annotator_id = %(member)s
+            AND label.document_id = place.document_id AND label."current"
+    ) AND NOT EXISTS (
+        SELECT 1 FROM annotation_place AS own
+        WHERE own.round_id = %(round)s AND own.document_id = place.document_id AND own.holder_id = %(member)s
+    )
+"""
+RENEW = f"UPDATE annotation_place SET expires_at = %(until)s WHERE {HELD} RETURNING id"
+CLAIM = f"""
+    UPDATE annotation_place SET holder_id = %(member)s, claimed_at = %(now)s, expires_at = %(until)s
+    WHERE id = (
+        SELECT id FROM annotation_place AS place
+        WHERE {UNCLAIMED} AND {{among}} AND {NEW_TO_THE_MEMBER}
+        ORDER BY "position" LIMIT 1
+    )
+    RETURNING "position"
+"""
+HELD_DOCUMENTS = f"""
+    SELECT document.id, "key", "text", metadata
+    FROM annotation_place AS place JOIN annotation_document AS document ON document.id = place.document_id
+    WHERE {HELD} ORDER BY claimed_at, place.id LIMIT %(count)s
+"""
+FILL_OWN = """
+    UPDATE annotation_place SET filled = TRUE
+    WHERE round_id = %(round)s AND document_id = %(document)s AND holder_id = %(member)s
+    RETURNING id
+"""
+FILL_SPARE = f"""
+    UPDATE annotation_place SET holder_id = %(member)s, filled = TRUE
+    WHERE id = (
+        SELECT id FROM annotation_place WHERE {UNCLAIMED} AND document_id = %(document)s
+        ORDER BY COALESCE(planned_for_id = %(member)s, FALSE) DESC LIMIT 1
+    )
+    RETURNING id
+"""
+HELD_BY_OTHERS = f"""
+    SELECT id FROM annotation_place AS place
+    WHERE round_id = %(round)s AND NOT filled AND holder_id IS NOT NULL AND {NEW_TO_THE_MEMBER} LIMIT 1
+"""
+
 
 def claim(participant: Participant, count: int) -> list[Document]:
     """The participant's next `count` documents: those that they hold, then newly claimed ones."""
-    now = timezone.now()
-    held = list(_held(participant).select_related("document").order_by("claimed_at", "pk")[:count])
-    if any(place.expires_at and place.expires_at < now + CLAIM_LIFETIME / 2 for place in held):
-        Place.objects.filter(pk__in=[place.pk for place in held]).update(expires_at=now + CLAIM_LIFETIME)
-    wanted = count - len(held)
     if (room := _room(participant)) is not None:
-        held, wanted = held[:room], min(wanted, room - len(held))
-    for _ in range(wanted):
-        if (place := _next_place(participant)) is None:
-            break
-        claimed = {"claimed_at": timezone.now(), "expires_at": now + CLAIM_LIFETIME}
-        Place.objects.filter(pk=place.pk).update(holder=participant.member_id, **claimed)
-        held.append(place)
-    return [place.document for place in held]
+        count = min(count, room)
+    held = len(_run(RENEW, participant))
+    while held < count and _claim_one(participant):
+        held += 1
+    return list(Document.with_staged.raw(HELD_DOCUMENTS, _parameters(participant, count=count)))
 
 
 def fill(participant: Participant, document: Document) -> bool:
     """Gives the participant's label a place on the document, if there is one for it."""
-    places = participant.round.places.filter(document=document)
-    if places.filter(holder=participant.member_id).update(filled=True):
+    if _run(FILL_OWN, participant, document=document.pk):
         return True
-    spare = sorted(_unclaimed(places), key=lambda place: place.planned_for_id != participant.member_id)
-    if not spare or _room(participant) == 0:
-        return False
-    places.filter(pk=spare[0].pk).update(holder=participant.member_id, filled=True)
-    return True
+    return _room(participant) != 0 and bool(_run(FILL_SPARE, participant, document=document.pk))
 
 
 def give_up(participant: Participant, document: Document) -> None:
@@ -50,28 +86,32 @@ def give_up(participant: Participant, document: Document) -> None:
 
 
 def release(participant: Participant) -> None:
-    _held(participant).update(**FREE)
+    participant.round.places.filter(holder=participant.member_id, filled=False).update(**FREE)
 
 
 def why_none(participant: Participant) -> str:
     """Why `claim` found nothing."""
     if _room(participant) == 0:
-        return (
-            f"You have reached this round's limit of {participant.round.cap:,} documents for one annotator."
-        )
-    unfilled = participant.round.places.filter(filled=False)
-    if _new_to(participant, unfilled).exists():
+        return f"You have reached this round's limit of {participant.round.cap:,} for one annotator."
+    if _run(HELD_BY_OTHERS, participant):
         minutes = CLAIM_LIFETIME // timedelta(minutes=1)
-        return (
-            f"Others are on the last documents. Any that they leave for {minutes} minutes will come to you."
-        )
-    if unfilled.exists():
+        return f"Others are on the last documents. Any that they leave for {minutes} minutes come to you."
+    if participant.round.places.filter(filled=False).exists():
         return "You have done your part. What is left needs labels from other annotators."
     return "Every document in this round has all its labels."
 
 
-def _held(participant: Participant) -> QuerySet[Place]:
-    return participant.round.places.filter(holder=participant.member_id, filled=False)
+def _claim_one(participant: Participant) -> bool:
+    """Their own share comes first, which balances the pairs; then anyone's, so that nobody is waited for."""
+    if _run(CLAIM.format(among="planned_for_id = %(member)s"), participant):
+        return True
+    # The cursor spares each search the documents that the participant has passed already.
+    for among in ('"position" >= %(cursor)s', '"position" < %(cursor)s'):
+        if positions := _run(CLAIM.format(among=among), participant, cursor=participant.cursor):
+            participant.cursor = positions[0]
+            participant.save(update_fields=["cursor"])
+            return True
+    return False
 
 
 def _room(participant: Participant) -> int | None:
@@ -81,28 +121,13 @@ def _room(participant: Participant) -> int | None:
     return max(0, cap - participant.round.labels.answered().filter(annotator=participant.member_id).count())
 
 
-def _unclaimed(places: QuerySet[Place]) -> QuerySet[Place]:
-    return places.filter(Q(expires_at=None) | Q(expires_at__lt=timezone.now()), filled=False)
+def _parameters(participant: Participant, **more: int) -> dict[str, int | str | None]:
+    now, adapt = timezone.now(), connection.ops.adapt_datetimefield_value
+    who = {"round": participant.round_id, "member": participant.member_id}
+    return {**who, "now": adapt(now), "until": adapt(now + CLAIM_LIFETIME), **more}
 
 
-def _new_to(participant: Participant, places: QuerySet[Place]) -> QuerySet[Place]:
-    round, member = participant.round, participant.member_id
-    return places.filter(
-        ~Exists(round.labels.current().filter(document=OuterRef("document"), annotator=member)),
-        ~Exists(round.places.filter(document=OuterRef("document"), holder=member)),
-    )
-
-
-def _next_place(participant: Participant) -> Place | None:
-    """Their own share comes first, which balances the pairs; then anyone's, so that nobody is waited for."""
-    places = _new_to(participant, _unclaimed(participant.round.places.all()))
-    places = places.select_related("document").order_by("position")
-    if place := places.filter(planned_for=participant.member_id).first():
-        return place
-    # The cursor spares each search the documents that the participant has passed already.
-    cursor = participant.cursor
-    place = places.filter(position__gte=cursor).first() or places.filter(position__lt=cursor).first()
-    if place:
-        participant.cursor = place.position
-        participant.save(update_fields=["cursor"])
-    return place
+def _run(statement: str, participant: Participant, **more: int) -> list[int]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, _parameters(participant, **more))
+        return [row[0] for row in cursor.fetchall()]

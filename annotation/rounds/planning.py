@@ -13,7 +13,7 @@ def shared_count(documents: int, share: float) -> int:
 
 
 def teams(annotators: Sequence[int], overlap: int) -> Iterator[tuple[int, ...]]:
-    """Endless teams: each seat goes to whoever has least to do, then has met the others on it least.
+    """Endless teams: each seat goes to whoever has met the others on it least, then has least to do.
 
     >>> from itertools import islice
     >>> list(islice(teams([1, 2, 3, 4], 2), 6))
@@ -26,12 +26,12 @@ def teams(annotators: Sequence[int], overlap: int) -> Iterator[tuple[int, ...]]:
         team: list[int] = []
         for _ in range(overlap):
             others = (annotator for annotator in annotators if annotator not in team)
-            team.append(min(others, key=lambda one: (load[one], sum(met[one, other] for other in team))))
+            team.append(min(others, key=lambda one: (sum(met[one, other] for other in team), load[one])))
         load.update(team)
         met.update(permutations(team, 2))
         return tuple(team)
 
-    # A cycle that is a multiple of the head count ends with even loads.
+    # Choosing is slow and a round can be huge, so the teams repeat once each pair has had many turns.
     people = len(annotators)
     return cycle(pick() for _ in range(people * max(1, min(12 * (people - 1), LONGEST_CYCLE // people))))
 

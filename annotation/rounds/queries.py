@@ -14,10 +14,12 @@ def get_round(project: Project, number: int) -> Round:
 
 def get_participant(member: Member, number: int) -> Participant:
     """The member as an annotator of that round, now or earlier."""
-    round = get_round(member.project, number)
     try:
-        participant = round.participants.get(member=member)
+        participant = Participant.objects.select_related("round__revision").get(
+            member=member, round__number=number
+        )
     except Participant.DoesNotExist:
+        get_round(member.project, number)
         raise Forbidden(f"You aren't one of the annotators of round {number}.") from None
-    participant.member = member
+    participant.member, participant.round.project = member, member.project
     return participant

@@ -88,25 +88,21 @@ def publish_round(lead: Member, round: Round) -> None:
 
 @transaction.atomic
 def close_round(lead: Member, round: Round) -> None:
-    round.lock()
-    if not round.is_open:
+    if not round.lock(changing=True):
         raise Conflict(f"Round {round.number} is closed already.")
     round.closed_at = timezone.now()
     round.save(update_fields=["closed_at"])
-    round.note_change()
     lead.record(f"closed round {round.number}")
 
 
 @transaction.atomic
 def reopen_round(lead: Member, round: Round) -> None:
-    round.lock()
     if round.imported:
         raise Conflict("An imported round can't be opened. Open a new one on the same documents.")
-    if round.is_open:
+    if round.lock(changing=True):
         raise Conflict(f"Round {round.number} is open already.")
     round.closed_at = None
     round.save(update_fields=["closed_at"])
-    round.note_change()
     lead.record(f"reopened round {round.number}")
 
 
@@ -139,6 +135,5 @@ def leave_round(lead: Member, round: Round, name: str) -> None:
 
 
 def _lock_open(round: Round) -> None:
-    round.lock()
-    if not round.is_open:
+    if not round.lock():
         raise Conflict(f"Round {round.number} is closed. Reopen it first.")

@@ -7,17 +7,17 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.db import connection
 
 from annotation.accounts.models import Account, AccountLink
 from annotation.accounts.services import issue_link
+from annotation.management.base import InstallationCommand
 from evaluation.demo.install import install_demo
 
 
-class Command(BaseCommand):
+class Command(InstallationCommand):
     help = "Migrates, then runs the web server, and the worker too unless REDIS_URL is set."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="The address to listen on.")
