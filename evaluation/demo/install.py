@@ -12,6 +12,7 @@ from evaluation.demo import cast
 # Named and not imported: they load scikit-learn, which only the first start should wait for.
 STORIES = {
     "dime-novels": "evaluation.demo.dime_novels.story.tell",
+    "guest-book": "evaluation.demo.guest_book.story.tell",
 }
 
 

@@ -1,21 +1,42 @@
 """What the people of a project do, each step through the service or job that the pages use."""
 
 import csv
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from random import Random
+from typing import Any, Self
+
+import msgspec
+from django.core.files.base import ContentFile
 
 from annotation.accounts.models import Account
 from annotation.documents.models import Document
-from annotation.jobs.models import Batch, Job
+from annotation.documents.queries import find_document
+from annotation.feedback import services as feedback
+from annotation.feedback.models import Thread
+from annotation.files.options import Options
+from annotation.guidelines.content import Content
+from annotation.guidelines.queries import draft_content
+from annotation.guidelines.services import promote_document, publish_draft, save_draft
+from annotation.imports.tasks import import_documents
+from annotation.jobs.models import Job, Upload
+from annotation.jobs.uploads import store_upload
+from annotation.labels.queries import answer_rows
 from annotation.labels.services import Submission, next_documents, save_label
-from annotation.projects.models import Member
+from annotation.lifecycle.services import create_project
+from annotation.projects.models import Member, Project
 from annotation.projects.services import add_member
-from annotation.rounds.models import Round
-from annotation.rounds.services import RoundDesign
+from annotation.question_types import parse_questions
+from annotation.rounds.models import Round, Sample, Source
+from annotation.rounds.services import RoundDesign, close_round
 from annotation.rounds.tasks import open_round
 from evaluation.demo import cast
+from evaluation.demo.script import Change, Doubt, Script
+from evaluation.scoring.answers import Answers
+
+Annotator = Callable[[Document, int, Random], Submission]
+"""From a document, the number of the revision to follow, and a source of chance."""
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
@@ -30,38 +51,91 @@ def result_of(job: Job) -> Any:
     return job.result
 
 
+def upload_rows(member: Member, name: str, rows: Iterable[Mapping[str, object]]) -> Upload:
+    assert member.account
+    lines = msgspec.json.Encoder().encode_lines(rows)
+    return store_upload(member.account, ContentFile(lines, f"{name}.jsonl"))
+
+
+def disputed(round: Round, question_key: str) -> list[Document]:
+    question = round.revision.question(question_key)
+    answers = Answers.of(answer_rows(round.labels.answered(), question_key))
+    pks = [pk for pk, labels in answers.by_document() if not question.agree(list(labels.values()))]
+    return list(Document.objects.filter(pk__in=pks).order_by("pk"))
+
+
 @dataclass(frozen=True)
 class Team:
     lead: Member
     members: Mapping[str, Member]
+    seed: int
 
     @classmethod
-    def gather(cls, lead: Member, accounts: Mapping[str, Account]) -> "Team":
+    def found(cls, slug: str, script: Script, accounts: Mapping[str, Account], *, seed: int) -> Self:
+        lead = create_project(
+            accounts[cast.LEAD],
+            slug=slug,
+            name=script.name,
+            description=script.description,
+            guideline=script.guideline,
+            questions=parse_questions(script.questions),
+            target=script.target,
+            simulated=True,
+        )
         others = {name: role for name, role in cast.ROLES.items() if name != cast.LEAD}
-        return cls(lead, {name: add_member(lead, accounts[name], role) for name, role in others.items()})
-
-    def import_documents(self, rows: Sequence[Mapping[str, str]], *, context: str) -> None:
-        project = self.lead.project
-        batch = Batch.objects.create(project=project, published=True)
-        names = [name for name in rows[0] if name not in ("id", "text")]
-        for name in names:
-            project.metadata_fields.get_or_create(name=name, is_context=name == context)
-        Document.objects.bulk_create(
-            Document(
-                project=project, batch=batch, key=r["id"], text=r["text"], metadata={n: r[n] for n in names}
-            )
-            for r in rows
+        return cls(
+            lead, {name: add_member(lead, accounts[name], role) for name, role in others.items()}, seed
         )
 
-    def open_round(self, design: RoundDesign) -> Round:
-        opened = result_of(open_round.start(self.lead, design=design))
-        return self.lead.project.rounds.get(number=opened["number"])
+    @property
+    def project(self) -> Project:
+        return self.lead.project
 
-    def label(self, round: Round, names: Sequence[str], read: Callable[[str, Document], Submission]) -> None:
-        """The annotators take turns, as if they worked side by side, until nothing is left for them."""
-        participants = {name: round.participants.get(member=self.members[name]) for name in names}
+    def import_documents(self, rows: Iterable[Mapping[str, str]], *, context: str) -> None:
+        upload = upload_rows(self.lead, "documents", rows)
+        result_of(import_documents.start(self.lead, upload=upload.pk, options=Options(context=[context])))
+
+    def hold_round(self, name: str, annotators: Mapping[str, Annotator], sample: Sample) -> Round:
+        round = self._work(RoundDesign(name, list(annotators), overlap=3, sample=sample), annotators)
+        close_round(self.lead, round)
+        return round
+
+    def open_for_the_visitor(self, name: str, partner: Mapping[str, Annotator]) -> Round:
+        """The partner has been through it, so each of the visitor's labels adds to the round's agreement."""
+        design = RoundDesign(name, [cast.VISITOR, *partner], overlap=2, sample=Sample(Source.UNLABELLED))
+        return self._work(design, partner)
+
+    def _work(self, design: RoundDesign, annotators: Mapping[str, Annotator]) -> Round:
+        """Opens a round. The annotators take turns, as if side by side, until nothing is left for them."""
+        round = self.project.rounds.get(
+            number=result_of(open_round.start(self.lead, design=design))["number"]
+        )
+        participants = {name: round.participants.get(member=self.members[name]) for name in annotators}
         queues = {name: next_documents(participant) for name, participant in participants.items()}
-        while working := [name for name in names if queues[name].documents]:
+        while working := [name for name, queue in queues.items() if queue.documents]:
             for name in working:
                 document = queues[name].documents[0]
-                queues[name] = save_label(participants[name], document, read(name, document))
+                chance = Random(f"{self.seed} {round.number} {name} {document.key}")
+                submission = annotators[name](document, round.revision.number, chance)
+                queues[name] = save_label(participants[name], document, submission)
+        return round
+
+    def discuss(self, doubt: Doubt, asker: Member, round: Round, document: Document) -> Thread:
+        thread = feedback.ask(asker, doubt.question, round=round, document=document)
+        feedback.reply(self.lead, thread, doubt.reply)
+        return thread
+
+    def revise(self, change: Change, answering: Sequence[Thread]) -> None:
+        for key, category in change.promoted.items():
+            promote_document(self.lead, find_document(self.project, key), category=category)
+        draft = draft_content(self.project)
+        version = draft.version
+        for question in draft.questions:
+            for outline in question["categories"]:
+                outline["definition"] = change.definitions.get(outline["key"], outline["definition"])
+        save_draft(
+            self.lead, Content(f"{draft.guideline}\n{change.section}", draft.questions), version=version
+        )
+        revision = publish_draft(self.lead, summary=change.summary)
+        for thread in answering:
+            feedback.resolve(self.lead, thread, revision)

@@ -1,68 +1,85 @@
+"""From the first guideline to the round that waits for the visitor."""
+
 from collections.abc import Mapping
 from pathlib import Path
-from random import Random
 
 from annotation.accounts.models import Account
-from annotation.documents.models import Document
-from annotation.guidelines.services import publish_revision
-from annotation.labels.services import Submission
-from annotation.lifecycle.services import create_project
+from annotation.feedback.models import Thread
+from annotation.feedback.services import ask
 from annotation.rounds.models import Round, Sample, Source
-from annotation.rounds.services import RoundDesign, close_round
+from evaluation.adjudication.services import decide
+from evaluation.agreement.models import Cause
+from evaluation.agreement.services import tag_cause
 from evaluation.demo import cast
-from evaluation.demo.dime_novels.guideline import Edition, editions
-from evaluation.demo.dime_novels.readers import READERS
-from evaluation.demo.steps import Team, read_rows
+from evaluation.demo.dime_novels.leaderboard import fill_leaderboard
+from evaluation.demo.dime_novels.readers import KINDS, QUESTION, READERS
+from evaluation.demo.reports import compute_reports
+from evaluation.demo.script import Doubt, read_script
+from evaluation.demo.steps import Team, disputed, read_rows
 
+FOLDER = Path(__file__).parent
 SEED = 1
-DESCRIPTION = (
-    "How violent was the dime novel? Follow a naive guideline through three revisions to a benchmark. "
-    "The novels are invented, a language model wrote the passages for this demo, and the annotators and "
-    "the expert are simulated."
-)
 LATECOMER = "The Sawdust Queen"
-ROUNDS = {
-    "Pilot": Sample(size=100, seed=SEED, stratify_by="kind"),
-    "Pilot again, with threats and accidents settled": Sample(Source.ROUND, round=1),
-    "Pilot again, with damage settled": Sample(Source.ROUND, round=2),
-    "Twelve novels in full": Sample(),
+PILOT_NAMES = ("Pilot", "Pilot, second try", "Pilot, third try")
+PILOT_SIZE = 100
+CAUSES = {
+    "threat": Cause.UNCLEAR,
+    "accident": Cause.UNCLEAR,
+    "damage to things": Cause.NOT_COVERED,
+    "aftermath": Cause.NOT_COVERED,
+    "borderline": Cause.AMBIGUOUS,
 }
+SLIPS_LEFT_OPEN = 3
 
 
 def tell(slug: str, accounts: Mapping[str, Account]) -> None:
-    passages = read_rows(Path(__file__).with_name("passages.tsv"))
-    history = list(editions({passage["id"]: passage["text"] for passage in passages}))
-    lead = create_project(
-        accounts[cast.LEAD],
-        slug=slug,
-        name="Violence in dime novels",
-        description=DESCRIPTION,
-        guideline=history[0].guideline,
-        questions=[history[0].question],
-        target=0.8,
-        simulated=True,
+    script, passages = read_script(FOLDER), read_rows(FOLDER / "passages.tsv")
+    team = Team.found(slug, script, accounts, seed=SEED)
+    team.import_documents((row for row in passages if row["novel"] != LATECOMER), context="novel")
+
+    sample = Sample(size=PILOT_SIZE, seed=SEED, stratify_by="kind")
+    for name, change in zip(PILOT_NAMES, script.revisions, strict=True):
+        pilot = team.hold_round(name, READERS, sample)
+        _tag_causes(team, pilot)
+        team.revise(change, [_raise_doubt(team, pilot, doubt) for doubt in change.doubts])
+        sample = Sample(Source.ROUND, round=pilot.number)
+
+    main = team.hold_round("Twelve novels in full", READERS, Sample())
+    _adjudicate(team, main)
+    fill_leaderboard(team, main)
+
+    team.import_documents((row for row in passages if row["novel"] == LATECOMER), context="novel")
+    last = team.open_for_the_visitor("A new novel", {cast.OWL: READERS[cast.OWL]})
+    lion = team.project.documents.get(text__startswith="The lion")
+    ask(
+        team.members[cast.OWL],
+        "The guideline says “somebody”. Is a lion somebody?",
+        round=last,
+        document=lion,
     )
-    team = Team.gather(lead, accounts)
-    team.import_documents([row for row in passages if row["novel"] != LATECOMER], context="novel")
-    for edition, (name, sample) in zip(history, ROUNDS.items(), strict=True):
-        if edition is not history[0]:
-            publish_revision(
-                lead, guideline=edition.guideline, questions=[edition.question], summary=edition.summary
-            )
-        round = team.open_round(RoundDesign(name, list(READERS), overlap=3, sample=sample))
-        _label(team, round, list(READERS), edition)
-        close_round(lead, round)
-
-    team.import_documents([row for row in passages if row["novel"] == LATECOMER], context="novel")
-    yours = RoundDesign(
-        f"A new novel: {LATECOMER}", [cast.VISITOR, cast.OWL], overlap=2, sample=Sample(Source.UNLABELLED)
-    )
-    _label(team, team.open_round(yours), [cast.OWL], history[-1])
+    compute_reports(team.lead)
 
 
-def _label(team: Team, round: Round, names: list[str], edition: Edition) -> None:
-    def read(name: str, document: Document) -> Submission:
-        chance = Random(f"{SEED} {round.number} {name} {document.key}")
-        return READERS[name].read(document, edition.rules, chance)
+def _tag_causes(team: Team, round: Round) -> None:
+    for document in disputed(round, QUESTION):
+        kind = document.metadata["kind"]
+        cause = Cause.SLIP if KINDS[kind].ruling(round.revision.number) else CAUSES.get(kind, Cause.SLIP)
+        tag_cause(team.lead, round, round.revision.question(), document, cause)
 
-    team.label(round, names, read)
+
+def _raise_doubt(team: Team, round: Round, doubt: Doubt) -> Thread:
+    """It comes from whoever was first unsure about that kind of passage."""
+    label = round.labels.filter(document__metadata__kind=doubt.about).order_by("-unsure", "pk")[0]
+    return team.discuss(doubt, label.annotator, round, label.document)
+
+
+def _adjudicate(team: Team, round: Round) -> None:
+    """The expert mends most slips and discards a hopeless passage. The other disputes are the visitor's."""
+    expert, disputes = team.members[cast.EXPERT], disputed(round, QUESTION)
+    borderline = [document for document in disputes if document.metadata["kind"] == "borderline"]
+    slips = [document for document in disputes if document not in borderline]
+    for document in slips[SLIPS_LEFT_OPEN:]:
+        kind = document.metadata["kind"]
+        reason = f"The guideline settles this kind of passage ({kind})."
+        decide(expert, document, QUESTION, KINDS[kind].category, reason=reason)
+    decide(expert, borderline[0], QUESTION, None, reason="The passage doesn’t say whether harm was meant.")

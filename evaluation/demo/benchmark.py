@@ -1,0 +1,69 @@
+"""Gold, splits and runs: the steps from a closed round to a leaderboard."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.projects.models import Member
+from annotation.question_types import Value
+from annotation.rounds.models import Round
+from evaluation.demo.steps import result_of, upload_rows
+from evaluation.gold.models import GoldVersion
+from evaluation.gold.recipes import Recipe
+from evaluation.gold.tasks import build_gold
+from evaluation.runs.models import Kind
+from evaluation.runs.reading import Submission
+from evaluation.runs.scopes import Scope
+from evaluation.runs.tasks import score_upload
+from evaluation.scoring.consensus.verdicts import Strategy
+from evaluation.splits.models import TRAIN, Split
+from evaluation.splits.queries import items_in
+from evaluation.splits.services import SplitDesign
+from evaluation.splits.tasks import draw_split
+
+Columns = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    predict: Callable[[Sequence[str], Sequence[Value], Sequence[str]], list[Columns]]
+    """Learns from texts and their gold, and gives the columns of a prediction for each of the other texts."""
+    seed: int | None = None
+    kind: Kind = Kind.LABELS
+
+
+def gold_from(lead: Member, round: Round, question_key: str, strategy: Strategy) -> GoldVersion:
+    assert round.number
+    recipe = Recipe(question=question_key, rounds=[round.number], strategy=strategy)
+    return lead.project.gold_versions.get(number=result_of(build_gold.start(lead, recipe=recipe))["number"])
+
+
+def split_by(lead: Member, design: SplitDesign) -> Split:
+    return lead.project.splits.get(number=result_of(draw_split.start(lead, design=design))["number"])
+
+
+def upload_run(author: Member, model: Model, scope: Scope) -> None:
+    """On a holdout's part, the model learns from the train part; on folds, each time from the others."""
+    if scope.folds:
+        turns = {fold: [other for other in scope.folds if other != fold] for fold in scope.folds}
+    else:
+        turns = {scope.part: [TRAIN]}
+    rows = [row for part, seen in turns.items() for row in _predictions(model, scope, seen, part)]
+    submission = Submission(scope=scope.address, model=model.name, seed=model.seed, kind=model.kind)
+    upload = upload_rows(author, "predictions", rows)
+    result_of(score_upload.start(author, upload=upload.pk, submission=submission))
+
+
+def _predictions(model: Model, scope: Scope, seen: list[str], part: str) -> list[Columns]:
+    """For all of the part's documents, in this gold or not, so that the run can be scored on any other."""
+    assert scope.split
+    lessons = (items_in(scope.gold, scope.split, name).order_by("document") for name in seen)
+    texts, values = zip(
+        *(row for items in lessons for row in items.values_list("document__text", "value")), strict=True
+    )
+    unseen = scope.split.assignments.filter(part=part).order_by("document")
+    ids, others = zip(*unseen.values_list("document__key", "document__text"), strict=True)
+    return [
+        {"id": id, **columns} for id, columns in zip(ids, model.predict(texts, values, others), strict=True)
+    ]

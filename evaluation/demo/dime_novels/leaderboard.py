@@ -1,0 +1,60 @@
+"""From the main round to gold by each strategy, two splits, and models that give every page a subject."""
+
+from functools import partial
+from typing import Any
+
+from sklearn.cluster import KMeans
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import SGDClassifier
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+from annotation.rounds.models import Round
+from evaluation.demo import cast
+from evaluation.demo.benchmark import Model, gold_from, split_by, upload_run
+from evaluation.demo.dime_novels.readers import CATEGORIES, QUESTION
+from evaluation.demo.learners import classify, cluster, letters, logistic, words
+from evaluation.demo.steps import Team
+from evaluation.runs import models as runs
+from evaluation.runs.scopes import Scope
+from evaluation.scoring.consensus.verdicts import Strategy
+from evaluation.splits.models import DEV, TEST, Kind
+from evaluation.splits.services import SplitDesign
+
+STRATEGIES = (Strategy.DISCARD, Strategy.EXPERT, Strategy.DAWID_SKENE, Strategy.MAJORITY)
+SEEDS = range(1, 5)
+
+
+def fill_leaderboard(team: Team, round: Round) -> None:
+    lead, modeller = team.lead, team.members[cast.MODELLER]
+    *_, gold = (gold_from(lead, round, QUESTION, strategy) for strategy in STRATEGIES)
+    assert gold.number
+    holdout = split_by(lead, SplitDesign(gold=gold.number, dev=0.2, test=0.25, seed=team.seed, sealed=True))
+    folds = split_by(
+        lead, SplitDesign(gold=gold.number, kind=Kind.KFOLD, k=6, seed=team.seed, group_by="novel")
+    )
+
+    bayes = _classifier("Naive Bayes", words(), MultinomialNB(alpha=0.3))
+    regression = _classifier("Logistic regression", letters(), logistic())
+    neighbours = _classifier("Nearest neighbours", words(), KNeighborsClassifier(metric="cosine"))
+    means = make_pipeline(letters(), KMeans(len(CATEGORIES), random_state=team.seed))
+    clusters = Model("k-means", partial(cluster, means), kind=runs.Kind.CLUSTERS)
+    for model in (bayes, regression, clusters, *(model for seed in SEEDS for model in _seeded(seed))):
+        upload_run(modeller, model, Scope(gold, holdout, DEV))
+    for model in (bayes, regression):
+        upload_run(modeller, model, Scope(gold, holdout, TEST))
+    # The folds hold the sealed documents too, and the modeller couldn't learn from those.
+    for model in (bayes, regression, neighbours):
+        upload_run(lead, model, Scope(gold, folds))
+
+
+def _classifier(name: str, *steps: Any, seed: int | None = None) -> Model:
+    return Model(name, partial(classify, make_pipeline(*steps)), seed)
+
+
+def _seeded(seed: int) -> list[Model]:
+    return [
+        _classifier("Random forest", words(), RandomForestClassifier(30, random_state=seed), seed=seed),
+        _classifier("Gradient descent", letters(), SGDClassifier("log_loss", random_state=seed), seed=seed),
+    ]

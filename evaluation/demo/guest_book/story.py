@@ -1,0 +1,71 @@
+"""Two rounds with a revision between them, then gold and a model for each question."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from sklearn.pipeline import make_pipeline
+
+from annotation.accounts.models import Account
+from annotation.rounds.models import Round, Sample
+from evaluation.adjudication.services import decide
+from evaluation.demo import cast
+from evaluation.demo.benchmark import Model, gold_from, split_by, upload_run
+from evaluation.demo.guest_book.entries import Entry, read_entries
+from evaluation.demo.guest_book.readers import HABITS, reader
+from evaluation.demo.learners import choose_sets, classify, letters, logistic, regress, tag
+from evaluation.demo.reports import compute_reports
+from evaluation.demo.script import read_script
+from evaluation.demo.steps import Team, disputed
+from evaluation.runs.scopes import Scope
+from evaluation.scoring.consensus.verdicts import Strategy
+from evaluation.splits.models import Kind
+from evaluation.splits.services import SplitDesign
+
+FOLDER = Path(__file__).parent
+SEED = 1
+LATECOMER = "The Halfway House"
+PILOT_SIZE = 30
+LEFT_OPEN = 3
+"""Of each question's disputes."""
+MODELS = {
+    "topics": Model("Logistic regression per topic", choose_sets),
+    "verdict": Model("Logistic regression", partial(classify, make_pipeline(letters(), logistic()))),
+    "heat": Model("Ridge regression", regress),
+    "names": Model("Token classifier", tag),
+}
+
+
+def tell(slug: str, accounts: Mapping[str, Account]) -> None:
+    script, entries = read_script(FOLDER), read_entries(FOLDER / "entries.tsv")
+    rows = [{"id": id, "inn": entry.inn, "text": entry.text} for id, entry in entries.items()]
+    readers = {name: reader(habits, entries) for name, habits in HABITS.items()}
+    team = Team.found(slug, script, accounts, seed=SEED)
+    team.import_documents((row for row in rows if row["inn"] != LATECOMER), context="inn")
+
+    pilot = team.hold_round("Pilot", readers, Sample(size=PILOT_SIZE, seed=SEED))
+    (change,) = script.revisions
+    asker = team.members[cast.HARE]
+    team.revise(change, [team.discuss(d, asker, pilot, disputed(pilot, d.about)[0]) for d in change.doubts])
+    main = team.hold_round("Four inns in full", readers, Sample())
+    _adjudicate(team, main, entries)
+    _fill_leaderboards(team, main)
+
+    team.import_documents((row for row in rows if row["inn"] == LATECOMER), context="inn")
+    team.open_for_the_visitor("A new inn", {cast.DOVE: readers[cast.DOVE]})
+    compute_reports(team.lead)
+
+
+def _adjudicate(team: Team, round: Round, entries: Mapping[str, Entry]) -> None:
+    for key in round.revision.questions:
+        for document in disputed(round, key)[LEFT_OPEN:]:
+            decide(team.members[cast.EXPERT], document, key, asdict(entries[document.key])[key])
+
+
+def _fill_leaderboards(team: Team, round: Round) -> None:
+    for key, model in MODELS.items():
+        gold = gold_from(team.lead, round, key, Strategy.MAJORITY)
+        assert gold.number
+        folds = split_by(team.lead, SplitDesign(gold=gold.number, kind=Kind.KFOLD, k=4, seed=team.seed))
+        upload_run(team.members[cast.MODELLER], model, Scope(gold, folds))
