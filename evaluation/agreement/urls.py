@@ -1,9 +1,49 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/rounds/<int:number>/agreement/", lambda request, **_: HttpResponse(), name="round"),
-    path("projects/<slug:slug>/rounds/<int:number>/annotators/", lambda request, **_: HttpResponse(), name="annotators"),
-    path("projects/<slug:slug>/rounds/<int:number>/disagreements/", lambda request, **_: HttpResponse(), name="disagreements"),
+from evaluation.agreement import api, downloads, views
+
+PROJECT = "projects/<slug:slug>"
+ROUND = f"{PROJECT}/rounds/<int:number>"
+
+pages = [
+    path(f"{ROUND}/agreement/", views.round_agreement, name="round"),
+    path(f"{ROUND}/agreement/pairs/", views.pairs, name="pairs"),
+    path(f"{ROUND}/agreement/pair/", views.pair, name="pair"),
+    path(f"{ROUND}/agreement/groups/", views.groups, name="groups"),
+    path(f"{ROUND}/agreement/change/", views.comparison, name="comparison"),
+    path(f"{ROUND}/annotators/", views.annotators, name="annotators"),
+    path(f"{ROUND}/disagreements/", views.disagreement_browser, name="disagreements"),
+    path(f"{ROUND}/disagreements/<int:document>/cause/", views.tag_cause, name="cause"),
 ]
-routes: list[URLPattern] = []
+routes = [
+    path(f"{PROJECT}/agreement/", api.PerRound.as_view()),
+    path(f"{PROJECT}/agreement.<table:suffix>", downloads.TrendTable.as_view(), name="agreement-file"),
+    path(f"{PROJECT}/agreement/chart.<chart:suffix>", downloads.TrendChart.as_view(), name="agreement-chart"),
+    path(f"{ROUND}/agreement/", api.InRound.as_view()),
+    path(f"{ROUND}/agreement/annotators/", api.PerAnnotator.as_view()),
+    path(f"{ROUND}/agreement/groups/", api.PerGroup.as_view()),
+    path(f"{ROUND}/agreement/pair/", api.OfPair.as_view()),
+    path(f"{ROUND}/disagreements/", api.Disagreements.as_view()),
+    path(f"{ROUND}/disagreements/cause/", api.Causes.as_view()),
+    path(
+        f"{ROUND}/disagreements.<table:suffix>",
+        downloads.DisagreementsTable.as_view(),
+        name="disagreements-file",
+    ),
+    *(
+        path(
+            f"{ROUND}/agreement/{name}.<table:suffix>",
+            downloads.round_file(name, subject).as_view(),
+            name=f"agreement-{name}-file",
+        )
+        for name, subject in downloads.TABLES.items()
+    ),
+    *(
+        path(
+            f"{ROUND}/agreement/{name}/chart.<chart:suffix>",
+            downloads.round_file(name, subject, chart=True).as_view(),
+            name=f"agreement-{name}-chart",
+        )
+        for name, subject in downloads.CHARTS.items()
+    ),
+]

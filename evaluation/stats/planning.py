@@ -8,12 +8,14 @@ from evaluation.stats.estimate import Estimate
 Verdict: TypeAlias = Literal["rose", "fell", "inconclusive"]
 
 
-def verdict(change: Estimate) -> Verdict:
+def verdict(change: Estimate) -> Verdict | None:
     """A change is claimed only if its interval excludes 0. Small rounds hide real ones, so never "no change".
 
     >>> verdict(Estimate(0.2, 0.05, 0.35)), verdict(Estimate(0.2, -0.05, 0.45))
     ('rose', 'inconclusive')
     """
+    if change.value is None:
+        return None
     if change.low is not None and change.low > 0:
         return "rose"
     if change.high is not None and change.high < 0:

@@ -1,6 +1,9 @@
 """The measures of agreement, under the keys that reports give them, with what a reader needs to know."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+from evaluation.stats.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -106,3 +109,7 @@ MEASURES = {
         "The mean of span F1 over all pairs of annotators. A pair counts by the documents it shares.",
     ),
 }
+
+
+def named(figures: Mapping[str, Estimate]) -> list[tuple[Measure, Estimate]]:
+    return [(MEASURES[key], figure) for key, figure in figures.items()]

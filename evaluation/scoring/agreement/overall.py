@@ -104,9 +104,9 @@ def per_group(agreement: AnyAgreement, groups: Mapping[str, Sequence[int]]) -> l
         used, codes = renumber(answers.codes)
         answers = replace(answers, codes=codes, values=[answers.values[code] for code in used])
         part = type(agreement)(agreement.question, answers)
-        shared = part.ratings.documents
-        headline, raw = _hedged(estimate(part.headline), part), raw_agreement(shared, part.agreeing_shares())
-        rows.append(GroupAgreement(name, len(shared), headline, raw))
+        shared, shares = part.ratings.documents, part.agreeing_shares()
+        figures = _hedged(estimate(part.headline), part), raw_agreement(shared, shares)
+        rows.append(GroupAgreement(name, len(shared), int((shares < 1).sum()), *figures))
     return rows
 
 

@@ -1,6 +1,6 @@
 """Agreement by who gave the answers: each pair of annotators, and each annotator."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -80,12 +80,11 @@ def pair_table(agreement: AnyAgreement, a: int, b: int) -> PairTable | None:
     scores = score_pairs(two, next(iter(agreement.pair_measures.values())))
     pair = Pair(a, b, len(two.documents), {}, defined(scores.observed[0]), defined(scores.expected[0]))
     pair = _with_intervals(agreement, pair)
-    cells = Counter[tuple[int, int]]()
-    for values, count in Counter(
-        zip(_values_of(two, a).tolist(), _values_of(two, b).tolist(), strict=True)
-    ).items():
+    cells, documents = Counter[tuple[int, int]](), defaultdict(set)
+    for document, *values in np.c_[two.documents, _values_of(two, a), _values_of(two, b)].tolist():
         for cell in agreement.align(*values):
-            cells[cell] += count
+            cells[cell] += 1
+            documents[cell].add(document)
     size = agreement.uses.shape[1]
     square = set(
         range(size) if size <= MOST_HEADINGS_IN_FULL else (n for cell in cells for n in cell if n < size)
@@ -94,18 +93,8 @@ def pair_table(agreement: AnyAgreement, a: int, b: int) -> PairTable | None:
         [agreement.headings[n] for n in sorted(square | {cell[side] for cell in cells})] for side in (0, 1)
     )
     working = [] if np.isnan(scores.figure[0]) else agreement.working(pair, cells)
-    listed = [TableCell(*cell, count) for cell, count in sorted(cells.items())]
+    listed = [TableCell(*cell, count, sorted(documents[cell])) for cell, count in sorted(cells.items())]
     return PairTable(pair, rows, columns, listed, agreement.table_caption, working)
-
-
-def cell_documents(agreement: AnyAgreement, a: int, b: int, row: int, column: int) -> list[int]:
-    """The documents behind a cell of `pair_table`."""
-    two = _between(agreement.ratings, a, b)
-    met = list(zip(_values_of(two, a).tolist(), _values_of(two, b).tolist(), strict=True))
-    inside = {values for values in set(met) if (row, column) in agreement.align(*values)}
-    return [
-        document for document, values in zip(two.documents.tolist(), met, strict=True) if values in inside
-    ]
 
 
 def per_annotator(agreement: AnyAgreement) -> list[AnnotatorAgreement]:

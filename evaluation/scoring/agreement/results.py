@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from evaluation.stats.estimate import Estimate
+from evaluation.stats.planning import Verdict, verdict
 
 Figures: TypeAlias = dict[str, Estimate]
 """By their keys in `MEASURES`, the most important first."""
@@ -75,12 +76,21 @@ class Confusion:
     share: float
     """Its share of all disagreement."""
 
+    @property
+    def code(self) -> str:
+        return f"{self.first.number}-{self.second.number}"
+
 
 @dataclass(frozen=True)
 class TableCell:
     row: int
     column: int
     count: int
+    documents: list[int]
+
+    @property
+    def code(self) -> str:
+        return f"{self.row}-{self.column}"
 
 
 @dataclass(frozen=True)
@@ -120,6 +130,7 @@ class AnnotatorAgreement:
 class GroupAgreement:
     name: str
     documents: int
+    disputed: int
     headline: Estimate
     raw_agreement: Estimate
 
@@ -132,6 +143,10 @@ class CategoryChange:
     before: float | None
     after: float | None
     change: Estimate
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return verdict(self.change)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.scoring.agreement.nominal import NominalAgreement
 from evaluation.scoring.agreement.ordinal import OrdinalAgreement
 from evaluation.scoring.agreement.overall import change, per_category, per_group, summarise
-from evaluation.scoring.agreement.people import all_pairs, cell_documents, pair_table, per_annotator
+from evaluation.scoring.agreement.people import all_pairs, pair_table, per_annotator
 from evaluation.scoring.agreement.sets import SetAgreement
 from evaluation.scoring.agreement.spans import SpanAgreement
 from evaluation.scoring.answers import Answers
@@ -146,7 +146,7 @@ def test_a_pairs_table_has_its_figures_and_leads_to_documents(kind):
     assert table.pair == all_pairs(agreement).listed[0]
     assert f"{next(iter(table.pair.figures.values())).value:.3f}" in table.working[-1]
     for cell in table.cells:
-        assert 0 < len(cell_documents(agreement, 11, 22, cell.row, cell.column)) <= cell.count
+        assert 0 < len(cell.documents) <= cell.count
     assert pair_table(agreement, 11, 99) is None
 
 

@@ -1,0 +1,111 @@
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.documents.queries import find_document
+from annotation.guidelines.queries import find_question
+from annotation.jobs.responses import job_response, job_schema
+from annotation.projects.access import ProjectView
+from annotation.projects.roles import Permission
+from annotation.rounds.queries import get_round
+from annotation.web.api import validated
+from evaluation.agreement import disagreements, listing, serializers, services, tasks
+from evaluation.agreement.scope import (
+    DisagreementsQuery,
+    EnquiryQuery,
+    GroupsQuery,
+    PairQuery,
+    QuestionQuery,
+    Scope,
+    read_query,
+)
+from evaluation.reports.responses import STALE, report_response
+from evaluation.reports.tasks import Report, Snapshot
+
+
+class AgreementView(ProjectView):
+    needs = Permission.REVIEW
+
+    def question_key(self, request: Request) -> str:
+        return find_question(self.project, read_query(QuestionQuery, request.query_params)["question"]).key
+
+    def at_hand(self, request: Request, report: Report[Any], **arguments: object) -> Snapshot[Any] | None:
+        """The stored report, if it is as new as the request wants it."""
+        snapshot = report.stored(self.project, **arguments)
+        will_do = not snapshot.stale or request.query_params.get("stale") == "ok"
+        return snapshot if snapshot.data is not None and will_do else None
+
+
+class PerRound(AgreementView):
+    @job_schema(serializers.AgreementTrendSerializer, status=200, parameters=[QuestionQuery, STALE])
+    def get(self, request: Request) -> Response:
+        """Agreement in each round, with the change since the round before."""
+        return report_response(request, self.member, tasks.trend_report, question=self.question_key(request))
+
+
+class InRound(AgreementView):
+    @job_schema(serializers.RoundAgreementSerializer, status=200, parameters=[EnquiryQuery, STALE])
+    def get(self, request: Request, number: int) -> Response:
+        """A round's agreement: overall, per pair of annotators and per category."""
+        scope = Scope.read(self.project, number, request.query_params, EnquiryQuery)
+        if any(scope.asked.values()):
+            return report_response(
+                request, self.member, tasks.enquiry_report, **scope.arguments(*scope.asked)
+            )
+        return report_response(request, self.member, tasks.round_report, **scope.arguments())
+
+
+class PerAnnotator(AgreementView):
+    @job_schema(serializers.TeamAgreementSerializer, status=200, parameters=[QuestionQuery, STALE])
+    def get(self, request: Request, number: int) -> Response:
+        """Each annotator against the others, with their habits and pace."""
+        scope = Scope.read(self.project, number, request.query_params)
+        return report_response(request, self.member, tasks.team_report, **scope.arguments())
+
+
+class PerGroup(AgreementView):
+    @job_schema(serializers.AgreementByFieldSerializer, status=200, parameters=[GroupsQuery, STALE])
+    def get(self, request: Request, number: int) -> Response:
+        """Agreement for each value of a metadata field."""
+        scope = Scope.read(self.project, number, request.query_params, GroupsQuery)
+        return report_response(request, self.member, tasks.groups_report, **scope.arguments("field"))
+
+
+class OfPair(AgreementView):
+    @job_schema(serializers.PairTableSerializer, status=200, parameters=[PairQuery, STALE])
+    def get(self, request: Request, number: int) -> Response:
+        """Two annotators' contingency table, and their figures with intervals."""
+        scope = Scope.read(self.project, number, request.query_params, PairQuery)
+        return report_response(request, self.member, tasks.pair_report, **scope.arguments("a", "b"))
+
+
+class Disagreements(AgreementView):
+    @job_schema(
+        serializers.DisagreementListSerializer,
+        status=200,
+        parameters=[DisagreementsQuery, STALE, OpenApiParameter("page", int)],
+    )
+    def get(self, request: Request, number: int) -> Response:
+        """The disputed documents with all their labels, worst first."""
+        scope = Scope.read(self.project, number, request.query_params, DisagreementsQuery)
+        url = request.build_absolute_uri()
+        report, arguments = disagreements.source_of(scope)
+        if snapshot := self.at_hand(request, report, **arguments):
+            return Response(listing.page_body(self.member, scope, snapshot, url))
+        return job_response(request, listing.list_disagreements.start(self.member, number=number, url=url))
+
+
+class Causes(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(request=serializers.CauseTagSerializer, responses=serializers.CauseTagSerializer)
+    def put(self, request: Request, number: int) -> Response:
+        """Tag the cause of the disagreement on a document."""
+        round, tag = get_round(self.project, number), validated(serializers.CauseTagSerializer, request.data)
+        question = round.revision.question(tag.get("question"))
+        services.tag_cause(
+            self.member, round, question, find_document(self.project, tag["document"]), tag["cause"]
+        )
+        return Response(tag | {"question": question.key})

@@ -1,0 +1,163 @@
+"""The reports as the API gives them: flat, and with names for ids. `serializers` describes these shapes."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from evaluation.agreement.results import (
+    Comparison,
+    Enquiry,
+    Groups,
+    PairDetail,
+    RoundAgreement,
+    Standing,
+    Team,
+    Trend,
+)
+from evaluation.scoring.agreement.measures import MEASURES
+from evaluation.scoring.agreement.results import Confusion, Pair
+from evaluation.stats.estimate import Estimate
+
+Body: TypeAlias = dict[str, Any]
+
+
+def standing_body(standing: Standing) -> Body:
+    summary = standing.summary
+    absent = {
+        key: Estimate.undefined(f"For this type of question, {MEASURES[used].short} takes its place.")
+        for key, used in (("alpha", summary.headline), ("mean_kappa", summary.mean))
+        if key != used
+    }
+    return {
+        "round": standing.round,
+        "revision": standing.revision,
+        "question": standing.question,
+        "documents": summary.documents,
+        "labels": summary.labels,
+        "annotators": summary.annotators,
+        "headline": summary.headline,
+        **summary.figures,
+        **absent,
+    }
+
+
+def pair_body(pair: Pair, names: Mapping[int, str]) -> Body:
+    people = {"a": names[pair.a], "b": names[pair.b], "documents": pair.documents}
+    return people | pair.figures | {"observed": pair.observed, "expected": pair.expected}
+
+
+def confusion_body(confusion: Confusion) -> Body:
+    return {
+        "first": confusion.first.name,
+        "second": confusion.second.name,
+        "documents": confusion.documents,
+        "share": confusion.share,
+        "confusion": confusion.code,
+    }
+
+
+def round_body(report: RoundAgreement) -> Body:
+    summary, pairs = report.standing.summary, report.pairs
+    return standing_body(report.standing) | {
+        "disputed_documents": summary.disputed_documents,
+        "notes": summary.notes,
+        "pairs": [pair_body(pair, report.names) for pair in pairs.listed],
+        "categories": [
+            {"key": row.key, "name": row.name, "documents": row.documents, "uses": row.uses} | row.figures
+            for row in report.categories
+        ],
+        "confusions": [confusion_body(confusion) for confusion in report.confusions],
+        "left_out": vars(report.left_out)
+        | {
+            "single_documents": summary.single_documents,
+            "undefined_pairs": pairs.undefined,
+            "unlisted_pairs": pairs.unlisted,
+        },
+    }
+
+
+def change_body(comparison: Comparison) -> Body:
+    return {
+        "against": comparison.before.round,
+        "change": comparison.change.headline,
+        "kappa_change": comparison.change.mean,
+        "verdict": comparison.verdict,
+        "warnings": comparison.warnings,
+    }
+
+
+def category_change_bodies(comparison: Comparison) -> list[Body]:
+    return [
+        {
+            "key": row.key,
+            "name": row.name,
+            "before": row.before,
+            "after": row.after,
+            "change": row.change,
+            "verdict": row.verdict,
+        }
+        for row in comparison.change.categories
+    ]
+
+
+def enquiry_body(enquiry: Enquiry) -> Body:
+    body = round_body(enquiry.agreement) | {"documents_needed": enquiry.documents_needed}
+    if comparison := enquiry.comparison:
+        body |= change_body(comparison) | {"category_changes": category_change_bodies(comparison)}
+    return body
+
+
+def trend_body(trend: Trend) -> Body:
+    rows = [
+        {"name": step.name}
+        | standing_body(step.standing)
+        | (change_body(step.comparison) if step.comparison else {})
+        for step in trend.steps
+    ]
+    return {"next": None, "previous": None, "results": rows}
+
+
+def team_body(team: Team) -> Body:
+    rows = [
+        {
+            "name": person.name,
+            "labels": person.labels,
+            "documents": person.agreement.documents,
+            "with_others": person.agreement.with_others,
+            "without": person.agreement.without,
+            "unsure": person.unsure,
+            "median_seconds": person.median_seconds,
+            "habits": [
+                {"name": habit.heading.name, "own": habit.own, "others": habit.others}
+                for habit in person.agreement.habits
+            ],
+        }
+        for person in team.annotators
+    ]
+    return {"annotators": rows, "alone": team.alone}
+
+
+def groups_body(groups: Groups) -> Body:
+    headline = groups.standing.summary.headline
+    rows = [
+        {
+            "value": row.name,
+            "documents": row.documents,
+            "disputed": row.disputed,
+            headline: row.headline,
+            "raw_agreement": row.raw_agreement,
+        }
+        for row in groups.groups
+    ]
+    return {"field": groups.field, "groups": rows, "unlisted": groups.unlisted}
+
+
+def pair_detail_body(detail: PairDetail) -> Body:
+    if (table := detail.table) is None:
+        return {"a": detail.a, "b": detail.b, "documents": 0, "cells": [], "working": []}
+    names = {heading.number: heading.name for heading in (*table.rows, *table.columns)}
+    cells = [
+        {"first": names[cell.row], "second": names[cell.column], "count": cell.count, "cell": cell.code}
+        for cell in table.cells
+    ]
+    people = {table.pair.a: detail.a, table.pair.b: detail.b}
+    return pair_body(table.pair, people) | {"cells": cells, "working": table.working}

@@ -1,0 +1,132 @@
+"""From a round's labels to results. It needs scipy, so only the worker loads it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from annotation.errors import quote
+from annotation.labels.queries import answer_rows
+from annotation.question_types import Question
+from annotation.rounds.models import Round
+from evaluation.agreement import queries
+from evaluation.agreement.results import (
+    Annotator,
+    Comparison,
+    ConfusedDocuments,
+    Disputed,
+    Groups,
+    PairDetail,
+    RoundAgreement,
+    Standing,
+    Team,
+)
+from evaluation.scoring import scoring_for
+from evaluation.scoring.agreement import overall, people
+from evaluation.scoring.agreement.base import AnyAgreement
+from evaluation.scoring.agreement.disputes import Disputes
+from evaluation.scoring.answers import Answers
+from evaluation.stats.estimate import Estimate
+
+MOST_GROUPS = 40
+NAMES_IN_A_WARNING = 5
+CHOSEN_FOR_DISAGREEMENT = (
+    "Round {} has documents that were chosen for disagreement. Labelled again, such documents differ from "
+    "others whatever the guideline says, so there is no verdict."
+)
+
+
+def _load(round: Round, key: str, **only: object) -> AnyAgreement:
+    question = round.revision.question(key)
+    answers = Answers.of(answer_rows(round.labels.answered().filter(**only), key))
+    return scoring_for(question).agreement(question, answers)
+
+
+def round_agreement(round: Round, key: str) -> RoundAgreement:
+    agreement = _load(round, key)
+    summary = overall.summarise(agreement)
+    return RoundAgreement(
+        Standing(
+            round.number or 0, round.revision.number, key, round.is_open, round.for_disagreement, summary
+        ),
+        people.all_pairs(agreement),
+        overall.per_category(agreement),
+        Disputes(agreement).confusions(),
+        queries.left_out(round, answers=len(agreement.answers)),
+        queries.annotator_names(round),
+    )
+
+
+def team(round: Round, standing: Standing) -> Team:
+    rows = people.per_annotator(_load(round, standing.question))
+    rows.sort(key=lambda row: np.inf if row.with_others.value is None else row.with_others.value)
+    names, effort = queries.annotator_names(round), queries.effort(round)
+    annotators = [
+        Annotator(names[row.annotator], *effort.pop(row.annotator, (0, 0, None)), row) for row in rows
+    ]
+    return Team(standing, annotators, alone=sorted(names[member] for member in effort))
+
+
+def groups(round: Round, standing: Standing, field: str) -> Groups:
+    found = queries.documents_by_value(round, field)
+    rows = overall.per_group(_load(round, standing.question), dict(found[:MOST_GROUPS]))
+    rows.sort(key=lambda row: np.inf if row.headline.value is None else row.headline.value)
+    return Groups(standing, field, rows, len(found) - len(rows))
+
+
+def pair_detail(round: Round, key: str, a: int, b: int) -> PairDetail:
+    names = queries.annotator_names(round)
+    return PairDetail(names[a], names[b], people.pair_table(_load(round, key, annotator__in=(a, b)), a, b))
+
+
+def disputed(round: Round, key: str) -> Disputed:
+    disputes = Disputes(_load(round, key))
+    confusions = [
+        ConfusedDocuments(found, disputes.confused_documents(found.first.number, found.second.number))
+        for found in disputes.confusions()
+    ]
+    return Disputed(disputes.documents(), confusions, len(disputes.agreement.ratings.documents))
+
+
+def comparison(rounds: tuple[Round, Round], after: Standing, before: Standing) -> Comparison:
+    new, old = (_load(round, after.question) for round in rounds)
+    change = overall.change(new, old)
+    if biased := next((side for side in (after, before) if side.for_disagreement), None):
+        refused = Estimate.undefined(CHOSEN_FOR_DISAGREEMENT.format(biased.round))
+        categories = [replace(row, change=Estimate.undefined("No verdict.")) for row in change.categories]
+        change = replace(change, headline=refused, mean=refused, categories=categories)
+
+    names = queries.annotator_names(rounds[0]) | queries.annotator_names(rounds[1])
+    now, then = ({names[member] for member in side.ratings.annotators.tolist()} for side in (new, old))
+    warnings = [
+        *(_differences("annotators", now, then, after, before) if now and then else ()),
+        *_question_warnings(new.question, old.question, after, before),
+        *(
+            f"Round {side.round} is open, so its figures may still move."
+            for side in (before, after)
+            if side.is_open
+        ),
+    ]
+    return Comparison(after, before, change, warnings)
+
+
+def _question_warnings(new: Question, old: Question, after: Standing, before: Standing) -> Iterator[str]:
+    names = {category.key: category.name for question in (old, new) for category in question.categories}
+    now, then = ({names[category.key] for category in question.categories} for question in (new, old))
+    yield from _differences("categories", now, then, after, before)
+    changed = [s.label.lower() for s in new.settings() if getattr(old, s.name, None) != getattr(new, s.name)]
+    if changed and new.type == old.type:
+        yield f"The question’s settings differ between the rounds: {', '.join(changed)}."
+
+
+def _differences(
+    what: str, now: set[str], then: set[str], after: Standing, before: Standing
+) -> Iterator[str]:
+    sides = [(then - now, before.round), (now - then, after.round)]
+    if lists := [f"only round {number} has {_some(sorted(names))}" for names, number in sides if names]:
+        yield f"The {what} differ, which can move agreement by itself: {'; '.join(lists)}."
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - NAMES_IN_A_WARNING
+    return ", ".join(map(quote, names[:NAMES_IN_A_WARNING])) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,236 @@
+"""What this stage's reports hold: the statistics, with the names and rounds that they are about."""
+
+from dataclasses import dataclass
+
+from annotation.web.components import counted
+from evaluation.scoring.agreement.measures import MEASURES, Measure
+from evaluation.scoring.agreement.results import (
+    FEW_SHARED_DOCUMENTS,
+    AnnotatorAgreement,
+    CategoryAgreement,
+    Change,
+    Confusion,
+    GroupAgreement,
+    Habit,
+    Heading,
+    Pairs,
+    PairTable,
+    Summary,
+)
+from evaluation.stats.estimate import Estimate
+from evaluation.stats.planning import Verdict, documents_needed, verdict
+
+NOTABLE_HABIT = 0.05
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A round's overall agreement on a question."""
+
+    round: int
+    revision: int
+    question: str
+    is_open: bool
+    for_disagreement: bool
+    summary: Summary
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[self.summary.headline]
+
+    @property
+    def headline(self) -> Estimate:
+        return self.summary.figures[self.summary.headline]
+
+    @property
+    def mean_measure(self) -> Measure:
+        return MEASURES[self.summary.mean]
+
+    @property
+    def mean(self) -> Estimate:
+        return self.summary.figures[self.summary.mean]
+
+    def documents_for(self, margin: float) -> int | None:
+        """How many shared documents a round like this one needs for an interval of ± `margin`."""
+        return documents_needed(self.headline, self.summary.documents, margin)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Labels that are in no figure."""
+
+    skipped: int
+    unanswered: int
+    late: int
+
+
+@dataclass(frozen=True)
+class RoundAgreement:
+    standing: Standing
+    pairs: Pairs
+    categories: list[CategoryAgreement]
+    confusions: list[Confusion]
+    left_out: LeftOut
+    names: dict[int, str]
+    """Of the annotators."""
+
+    @property
+    def omissions(self) -> list[str]:
+        counts = (
+            (self.standing.summary.single_documents, "document", " with only one answer"),
+            (self.left_out.skipped, "skip", ""),
+            (self.left_out.unanswered, "label", " with no answer to this question"),
+            (self.left_out.late, "late label", ""),
+            (self.pairs.undefined, "pair", " of annotators with no figure, from the mean over pairs"),
+        )
+        return [counted(number, noun) + detail for number, noun, detail in counts if number]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    after: Standing
+    before: Standing
+    change: Change
+    warnings: list[str]
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return verdict(self.change.headline)
+
+    @property
+    def mean_verdict(self) -> Verdict | None:
+        return verdict(self.change.mean)
+
+    @property
+    def is_live(self) -> bool:
+        return self.after.is_open or self.before.is_open
+
+
+@dataclass(frozen=True)
+class Enquiry:
+    """A round's agreement, with the answers to what was asked besides."""
+
+    agreement: RoundAgreement
+    comparison: Comparison | None
+    documents_needed: int | None
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    standing: Standing
+    comparison: Comparison | None
+    """With the last round before it that can be compared."""
+
+
+@dataclass(frozen=True)
+class Trend:
+    question: str
+    name: str
+    steps: list[Step]
+    latest: Standing | None
+    """The round that best tells where the project stands."""
+    since_first: Comparison | None
+
+    @property
+    def is_live(self) -> bool:
+        return any(step.standing.is_open for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Trends:
+    questions: list[Trend]
+
+    @property
+    def is_live(self) -> bool:
+        return any(trend.is_live for trend in self.questions)
+
+
+@dataclass(frozen=True)
+class Annotator:
+    name: str
+    labels: int
+    unsure: int
+    median_seconds: float | None
+    agreement: AnnotatorAgreement
+
+    @property
+    def strongest_habit(self) -> Habit | None:
+        """What they use more than the others do by the widest margin, if that is wide enough to mention."""
+        habit = max(self.agreement.habits, key=lambda habit: habit.own - habit.others)
+        return habit if habit.own - habit.others >= NOTABLE_HABIT else None
+
+
+@dataclass(frozen=True)
+class Team:
+    standing: Standing
+    annotators: list[Annotator]
+    """Those who agree least with the others come first."""
+    alone: list[str]
+    """Those who share no document with anyone."""
+
+    @property
+    def furthest(self) -> Annotator | None:
+        """Who agrees least, of those with enough documents to tell. Of only two, neither does."""
+        known = [person for person in self.annotators if person.agreement.with_others.value is not None]
+        busy = [person for person in known if person.agreement.documents >= FEW_SHARED_DOCUMENTS]
+        return (busy or known)[0] if len(known) > 2 else None
+
+
+@dataclass(frozen=True)
+class Groups:
+    standing: Standing
+    field: str
+    groups: list[GroupAgreement]
+    unlisted: int
+    """How many values of the field, the rarest, were too many to list."""
+
+    @property
+    def most_disputed(self) -> GroupAgreement | None:
+        return max((group for group in self.groups if group.disputed), key=lambda g: g.disputed, default=None)
+
+    @property
+    def has_figures(self) -> bool:
+        return any(group.headline.value is not None for group in self.groups)
+
+
+@dataclass(frozen=True)
+class PairDetail:
+    a: str
+    b: str
+    table: PairTable | None
+
+    def documents_in(self, code: str) -> list[int]:
+        cells = self.table.cells if self.table else []
+        return next((cell.documents for cell in cells if cell.code == code), [])
+
+    def headings_of(self, code: str) -> tuple[Heading, Heading] | None:
+        if self.table is None:
+            return None
+        headings = {heading.number: heading for heading in (*self.table.rows, *self.table.columns)}
+        return next(((headings[c.row], headings[c.column]) for c in self.table.cells if c.code == code), None)
+
+
+@dataclass(frozen=True)
+class ConfusedDocuments:
+    confusion: Confusion
+    documents: list[int]
+
+
+@dataclass(frozen=True)
+class Disputed:
+    """Documents, worst first."""
+
+    documents: list[int]
+    confusions: list[ConfusedDocuments]
+    shared_documents: int
+
+    def documents_in(self, code: str) -> list[int]:
+        """Those of one confusion or, without its `code`, all."""
+        if not code:
+            return self.documents
+        return next((found.documents for found in self.confusions if found.confusion.code == code), [])
+
+    def headings_of(self, code: str) -> tuple[Heading, Heading] | None:
+        confusions = (found.confusion for found in self.confusions)
+        return next(((found.first, found.second) for found in confusions if found.code == code), None)

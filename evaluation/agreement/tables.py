@@ -1,0 +1,61 @@
+"""The API's lists as flat tables, for download."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from evaluation.agreement import bodies
+from evaluation.agreement.bodies import Body
+from evaluation.agreement.disagreements import Case, case_body
+from evaluation.agreement.results import Comparison, Team
+from evaluation.stats.estimate import Estimate
+
+DISAGREEMENT_COLUMNS = ["id", "text", "cause", "annotator", "value", "skipped", "unsure", "comment"]
+
+Table = tuple[list[str], Iterable[list[Any]]]
+
+
+def flat(records: Iterable[Body]) -> Table:
+    """An estimate becomes a column for its value and two for its interval. Nested lists are left out.
+
+    >>> flat([{"a": "ana", "kappa": Estimate(0.5, 0.25, 0.75)}])
+    (['a', 'kappa', 'kappa_low', 'kappa_high'], [['ana', 0.5, 0.25, 0.75]])
+    """
+    rows = [dict(_cells(record)) for record in records]
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    return columns, [[row.get(name) for name in columns] for row in rows]
+
+
+def _cells(record: Body) -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if isinstance(value, Estimate):
+            yield from ((name, value.value), (f"{name}_low", value.low), (f"{name}_high", value.high))
+        elif not isinstance(value, list):
+            yield name, value
+
+
+def listed(body: Callable[[Any], Body], name: str) -> Callable[[Any], Table]:
+    """Makes a table of the list that the API gives under `name`."""
+    return lambda report: flat(body(report)[name])
+
+
+def habits(team: Team) -> Table:
+    people = bodies.team_body(team)["annotators"]
+    return flat({"annotator": person["name"]} | habit for person in people for habit in person["habits"])
+
+
+def changes(comparison: Comparison) -> Table:
+    overall = {
+        "key": None,
+        "name": "Overall",
+        "before": comparison.before.headline.value,
+        "after": comparison.after.headline.value,
+        "change": comparison.change.headline,
+        "verdict": comparison.verdict,
+    }
+    return flat([overall, *bodies.category_change_bodies(comparison)])
+
+
+def disagreements(cases: Iterable[Case]) -> Table:
+    """A row for each label."""
+    records = (body | label for body in map(case_body, cases) for label in body["labels"])
+    return DISAGREEMENT_COLUMNS, ([record[name] for name in DISAGREEMENT_COLUMNS] for record in records)

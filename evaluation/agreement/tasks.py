@@ -1,0 +1,126 @@
+"""The reports. `round` and `against` are numbers of rounds, `question` is a key, `a` and `b` are members."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
+
+from django.utils.functional import SimpleLazyObject
+
+from annotation.guidelines.queries import find_question
+from annotation.jobs.attempts import Attempt
+from annotation.projects.models import Project
+from annotation.rounds.queries import get_round
+from evaluation.agreement import bodies, queries
+from evaluation.agreement.results import (
+    Comparison,
+    Disputed,
+    Enquiry,
+    Groups,
+    PairDetail,
+    RoundAgreement,
+    Standing,
+    Step,
+    Team,
+    Trend,
+    Trends,
+)
+from evaluation.reports.tasks import Report, report
+
+if TYPE_CHECKING:
+    from evaluation.agreement import computing
+else:  # The web process starts without scipy.
+    computing = SimpleLazyObject(lambda: import_module("evaluation.agreement.computing"))
+
+T = TypeVar("T")
+
+
+def named_rounds(project: Project, *, round: int, against: int | None = None, **_: object) -> object:
+    return list(project.rounds.filter(number__in=(round, against or round)).values_list("pk", "changes"))
+
+
+def all_rounds(project: Project, **_: object) -> object:
+    return list(project.rounds.values_list("pk", "changes", "name"))
+
+
+def _fresh(report: Report[T], attempt: Attempt, **arguments: object) -> T:
+    data = report.fresh(attempt, **arguments).data
+    assert data is not None
+    return data
+
+
+def _standing(attempt: Attempt, round: int | None, question: str) -> Standing:
+    return _fresh(round_report, attempt, round=round, question=question).standing
+
+
+@report("Computing agreement", basis=named_rounds, present=bodies.round_body)
+def round_report(attempt: Attempt, *, round: int, question: str) -> RoundAgreement:
+    return computing.round_agreement(get_round(attempt.member.project, round), question)
+
+
+@report("Comparing the rounds", basis=named_rounds)
+def comparison_report(attempt: Attempt, *, round: int, question: str, against: int) -> Comparison:
+    project = attempt.member.project
+    after, before = (_standing(attempt, number, question) for number in (round, against))
+    return computing.comparison((get_round(project, round), get_round(project, against)), after, before)
+
+
+@report("Computing agreement", basis=named_rounds, present=bodies.enquiry_body)
+def enquiry_report(
+    attempt: Attempt, *, round: int, question: str, against: int | None, margin: float | None
+) -> Enquiry:
+    agreement = _fresh(round_report, attempt, round=round, question=question)
+    comparison = None
+    if against:
+        comparison = _fresh(comparison_report, attempt, round=round, question=question, against=against)
+    return Enquiry(agreement, comparison, agreement.standing.documents_for(margin) if margin else None)
+
+
+@report("Comparing the annotators", basis=named_rounds, present=bodies.team_body)
+def team_report(attempt: Attempt, *, round: int, question: str) -> Team:
+    return computing.team(get_round(attempt.member.project, round), _standing(attempt, round, question))
+
+
+@report("Computing agreement per group", basis=named_rounds, present=bodies.groups_body)
+def groups_report(attempt: Attempt, *, round: int, question: str, field: str) -> Groups:
+    standing = _standing(attempt, round, question)
+    return computing.groups(get_round(attempt.member.project, round), standing, field)
+
+
+@report("Comparing two annotators", basis=named_rounds, present=bodies.pair_detail_body)
+def pair_report(attempt: Attempt, *, round: int, question: str, a: int, b: int) -> PairDetail:
+    return computing.pair_detail(get_round(attempt.member.project, round), question, a, b)
+
+
+@report("Finding the disagreements", basis=named_rounds, present=lambda _: {})
+def disputed_report(attempt: Attempt, *, round: int, question: str) -> Disputed:
+    return computing.disputed(get_round(attempt.member.project, round), question)
+
+
+@report("Computing agreement per round", basis=all_rounds, present=bodies.trend_body)
+def trend_report(attempt: Attempt, *, question: str) -> Trend:
+    def compared(after: Standing, before: Standing) -> Comparison:
+        return _fresh(comparison_report, attempt, round=after.round, question=question, against=before.round)
+
+    project = attempt.member.project
+    rounds = queries.rounds_asking(project, question)
+    steps: list[Step] = []
+    comparable: list[Standing] = []
+    for round in rounds:
+        attempt.progress(len(steps) / len(rounds), f"Round {round.number}")
+        standing = _standing(attempt, round.number, question)
+        is_defined = standing.headline.value is not None
+        comparison = compared(standing, comparable[-1]) if is_defined and comparable else None
+        steps.append(Step(round.name, standing, comparison))
+        if is_defined and not standing.for_disagreement:
+            comparable.append(standing)
+
+    # A round that has only just begun would hide what the finished ones show.
+    telling = [standing for standing in comparable if not standing.is_open] or comparable
+    latest = telling[-1] if telling else steps[-1].standing if steps else None
+    since_first = compared(telling[-1], telling[0]) if len(telling) > 1 else None
+    return Trend(question, find_question(project, question).name, steps, latest, since_first)
+
+
+@report("Computing agreement on every question", basis=all_rounds)
+def trends_report(attempt: Attempt) -> Trends:
+    keys = queries.question_keys(attempt.member.project)
+    return Trends([_fresh(trend_report, attempt, question=key) for key in keys])

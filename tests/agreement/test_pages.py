@@ -1,0 +1,150 @@
+import html
+import re
+
+import pytest
+from django.db import connection
+from django.template.loader import render_to_string
+from django.test import RequestFactory
+from django.test.utils import CaptureQueriesContext
+
+from evaluation.agreement import panels
+from tests.cast import ALL_TYPES, TONE
+
+PAGES = [
+    "agreement/?",
+    "agreement/pairs/?",
+    "agreement/pair/?a=ana&b=ben",
+    "agreement/groups/?field=source",
+    "agreement/change/?against=1",
+    "annotators/?",
+    "disagreements/?",
+]
+
+
+def words(page):
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", page)).split())
+
+
+def links(page, part):
+    return {html.unescape(url) for url in re.findall(r'(?:href|src)="(/[^"]+)"', page) if part in url}
+
+
+@pytest.mark.parametrize("key", [question["key"] for question in ALL_TYPES])
+def test_every_page_has_a_finding_and_its_files_for_every_type(mixed, key):
+    for path in PAGES:
+        page = mixed.expert.page(f"rounds/2/{path}&question={key}")
+        assert 'class="finding"' in page
+        assert "None" not in words(page).replace("None of these", "")
+        for url in links(page, ".csv"):
+            assert len(mixed.expert.download(url).splitlines()) > 1
+
+
+def test_charts_are_drawn_and_hold_users_text_as_text(make_cast):
+    cast = make_cast([TONE | {"categories": ["$x$ <b>", "neg"]}])
+    cast.add_documents(3, lambda key: {"source": "$x$ <b>"})
+    rows = {"d0": ["$x$ <b>"] * 3, "d1": ["neg"] * 3, "d2": ["neg", "neg", "$x$ <b>"]}
+    for _ in range(2):
+        cast.add_labels(
+            {key: dict(zip(("ana", "ben", "$x$ <b>"), row, strict=True)) for key, row in rows.items()}
+        )
+    for path in ("annotators/chart.svg", "groups/chart.svg?field=source", "changes/chart.svg?against=1"):
+        assert b"$x$ &lt;b&gt;" in cast.lead.download(f"rounds/2/agreement/{path}")
+    cast.project.target = 0.8
+    cast.project.save()
+    chart = cast.lead.download("agreement/chart.svg").decode()
+    assert all(text in chart for text in ("Target, 0.80", "Round 2", "revision 1", "Mean kappa"))
+    assert cast.lead.download("agreement/chart.pdf").startswith(b"%PDF")
+
+
+def test_pages_without_shared_documents_say_what_to_do(cast):
+    cast.add_documents(2, lambda key: {"source": "news"})
+    for _ in range(2):
+        cast.add_labels({"d0": {"ana": "pos"}, "d1": {"ben": "pos"}})
+    for path in PAGES:
+        assert "No shared documents" in cast.lead.page(f"rounds/2/{path}")
+    assert b"<svg" in cast.lead.download("agreement/chart.svg")
+
+
+def test_an_undefined_alpha_gives_its_reason_beside_raw_agreement(cast, add_table):
+    add_table([[12]])
+    page = words(cast.lead.page("rounds/1/agreement/"))
+    assert "There is no alpha. Every answer is the same" in page
+    assert "Raw agreement100% 74% to 100%" in page
+
+
+def test_the_matrix_leads_to_a_pairs_table_and_that_to_documents(cast, add_table):
+    add_table([[10, 10, 0], [5, 45, 10], [1, 4, 15]])
+    page = cast.lead.page(min(links(cast.lead.page("rounds/1/agreement/"), "/pair/")))
+    assert "(20 × 16 + 60 × 59 + 20 × 25) / 100² = 0.436" in page
+    assert "(0.700 − 0.436) / (1 − 0.436) = 0.468" in page
+    (cell,) = links(page, "cell=2-0")
+    assert "On 1 document, ana and ben answered “neu” and “pos”." in words(cast.lead.page(cell))
+
+
+def test_a_large_team_is_shown_a_window_at_a_time(cast):
+    team = [f"w{n:02}" for n in range(30)]
+    cast.add_labels(
+        {f"d{d}": {who: ["pos", "neg"][(d + n) % 3 == 0] for n, who in enumerate(team)} for d in range(3)}
+    )
+    assert len(links(cast.lead.page("rounds/1/agreement/"), "/pair/")) == 12 * 11
+    page = cast.lead.page("rounds/1/agreement/pairs/?rows=2&columns=1&annotator=w29")
+    assert any("a=w24&b=w12" in url for url in links(page, "/pair/"))
+    assert "1–25 of 29" in page
+    assert cast.lead.get("rounds/1/agreement/")["pairs"][0]["kappa"]["low"] is None
+    assert cast.lead.get("rounds/1/agreement/pair/?a=w00&b=w01")["kappa"]["low"] is not None
+
+
+def test_the_change_stands_beside_the_guidelines_diff(cast, add_table):
+    add_table([[30, 20], [20, 30]])
+    cast.lead.post(
+        "revisions/", guideline="# Rules\n\nIrony is negative.", questions=[TONE], summary="Settle irony"
+    )
+    add_table([[49, 1], [1, 49]], "fresh")
+    page = words(cast.lead.page("rounds/2/agreement/change/?against=1"))
+    assert "Alpha rose from 0.204 in round 1 to 0.960 in round 2." in page
+    assert all(text in page for text in ("Revision 2: Settle irony", "Irony is negative."))
+
+
+def test_an_open_rounds_page_keeps_asking_without_a_job_per_label(cast):
+    cast.add_documents(3)
+    cast.open_round()
+    assert "hx-trigger" in cast.lead.page("rounds/1/agreement/")
+    jobs = cast.project.jobs.count()
+    for n in range(3):
+        cast.ana.post("rounds/1/labels/", document=f"d{n}", answers={"tone": "pos"})
+        assert "Catching up" in cast.lead.page("rounds/1/agreement/")
+    assert cast.project.jobs.count() == jobs
+
+
+def panel(name, cast, *arguments):
+    context = getattr(panels, name)(cast.lead.member, *arguments)
+    context |= {"project": cast.project, "request": RequestFactory().get("/")}
+    return words(render_to_string(f"agreement/{name}.html", context))
+
+
+def test_the_trend_goes_by_finished_rounds_and_the_target(cast, add_table):
+    add_table([[30, 20], [20, 30]])
+    add_table([[49, 1], [1, 49]])
+    begun = add_table([[1, 1], [1, 1]])
+    begun.closed_at, cast.project.target = None, 0.8
+    begun.save()
+    finding = "Alpha rose from 0.204 in round 1 to 0.960 in round 2. That is safely above the target of 0.80."
+    assert finding in panel("trend_panel", cast, "tone")
+    assert "0.00 4" in panel("matrix_panel", cast, begun, "tone")
+
+
+def test_the_table_of_questions_has_them_all(mixed):
+    table = panel("questions_panel", mixed)
+    assert all(f"{question['key']} 2 12" in table for question in ALL_TYPES)
+
+
+@pytest.mark.parametrize("path", ["agreement/", "annotators/", "disagreements/"])
+def test_the_number_of_queries_does_not_grow(cast, path):
+    counts = []
+    for number, size in enumerate((2, 9), 1):
+        cast.add_labels({f"d{d}": {f"w{n}": ["pos", "neg"][n % 2] for n in range(size)} for d in range(size)})
+        cast.lead.page(f"rounds/{number}/{path}")
+        with CaptureQueriesContext(connection) as queries:
+            cast.lead.page(f"rounds/{number}/{path}")
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
