@@ -6,6 +6,7 @@ import unicodedata
 from array import array
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -231,6 +232,7 @@ class Register:
         return row[0], cells
 
 
+@lru_cache(maxsize=1)
 def _unspaced_hash(text: str) -> int:
     return hash(" ".join(text.split()))
 

@@ -11,7 +11,7 @@ from annotation.files import column_names
 from annotation.files.findings import Findings
 from annotation.files.layout import wide_columns
 from annotation.files.options import Options
-from annotation.files.survey import can_read
+from annotation.files.survey import keys_in
 from annotation.files.table import Table
 from annotation.files.writers import as_text
 from annotation.names import fold
@@ -22,6 +22,7 @@ from annotation.question_types.registry import key_for
 SAMPLE_ROWS = 2_000
 SAMPLE_CELL = 300
 SHORTEST_PROSE = 20
+MOST_COMPARED = 50
 VERDICT = re.compile(r"(^|[\W_])(major|final|gold|tie|consensus|adjud|agree|truth|mean|average|median|total)")
 NOT_AN_ANSWER = re.compile(r"(^|[\W_])(id|at|time|date|timestamp|duration|confidence|notes?)$")
 AFFIXED = (re.compile(r"(.+)[ _.:-]([^ _.:-]+)"), re.compile(r"([^ _.:-]+)[ _.:-](.+)"))
@@ -46,6 +47,9 @@ class Column:
         return {
             word for value in self.values for word in re.findall(r"\w+", re.sub(r"[.,]\d+", "", fold(value)))
         }
+
+    def resembles(self, other: "Column") -> bool:
+        return 2 * len(self.words & other.words) >= max(len(self.words), len(other.words))
 
     @property
     def prose(self) -> float:
@@ -81,28 +85,36 @@ def propose_document_columns(columns: Sequence[Column], options: Options) -> Opt
     if id_ is None:
         others = [c for c in columns if c.name != text and fold(c.name) not in column_names.ANNOTATORS]
         named = [c.name for c in others if re.search(r"(^|[\W_])(id|no|nr|number)\.?$", fold(c.name))]
-        id_ = next(iter(named), "" if text or not others else others[0].name)
+        long = _called(columns, column_names.ANNOTATORS)
+        first = [c.name for c in others[:1] if not text and (long or len(c.values) == len(c.cells))]
+        id_ = next(iter(named + first), "")
     return replace(options, id=id_, text=text)
 
 
 def propose_label_columns(
-    table: Table, columns: Sequence[Column], options: Options, questions: Sequence[Question] = ()
+    table: Table, options: Options, questions: Sequence[Question] = (), *, wide: bool | None = None
 ) -> Options:
-    """Also whose answers are where. Without `questions`, keys are made up from the columns' names."""
+    """Also whose answers are where. Without `questions`, keys are made up from the columns' names.
+
+    `wide` says whether there is a column per annotator, if that is known.
+    """
+    columns = sample(table)
     options = propose_document_columns(columns, options)
     if options.annotators:
         return options
-    annotator = _called(columns, column_names.ANNOTATORS) if options.annotator is None else options.annotator
+    annotator = "" if wide else options.annotator or _called(columns, column_names.ANNOTATORS) or ""
     taken = {fold(name or "") for name in (options.id, options.text, annotator, *column_names.HISTORY)}
     rest = [column for column in columns if fold(column.name) not in taken]
-    if not annotator and (annotators := _wide(table, rest, questions)):
-        return replace(options, annotator=None, answers={}, annotators=annotators)
+    if not annotator and wide is not False:
+        annotators = _wide(table, rest, questions)
+        if annotators or wide:
+            return replace(options, annotator="", answers={}, annotators=annotators)
     documents = next((column.cells for column in columns if column.name == (options.id or options.text)), ())
-    answers = options.answers or propose_answers(table, rest, questions, documents)
+    answers = options.answers or _answers(table, rest, questions, documents)
     return replace(options, annotator=annotator, answers=answers)
 
 
-def propose_answers(
+def _answers(
     table: Table, columns: Sequence[Column], questions: Sequence[Question], documents: Sequence[str] = ()
 ) -> dict[str, str]:
     """For a row per label. Answers differ between the rows of one document, as its metadata doesn't."""
@@ -174,18 +186,12 @@ def _agreement(columns: Mapping[str, Column]) -> int:
 
 
 def _alike(columns: Sequence[Column], questions: Sequence[Question]) -> list[Column]:
-    """The largest group of columns that are numbered alike or, failing that, hold the same answers."""
-    if questions:
-        columns = [c for c in columns if any(can_read(questions[0], value) for value in c.values)] or columns
+    """The columns that are numbered alike, or that answer the question, or that hold the same values."""
+    fitting = [c for c in columns for q in questions[:1] if any(keys_in(q, v) is not None for v in c.values)]
     numbered = defaultdict(list)
-    for column in columns:
+    for column in fitting or columns:
         numbered[re.sub(r"\d+", "", fold(column.name))].append(column)
-    groups = [group for group in numbered.values() if len(group) > 1] or [
-        [
-            other
-            for other in columns
-            if 2 * len(one.words & other.words) >= max(len(one.words), len(other.words))
-        ]
-        for one in columns[:50]
-    ]
-    return max(reversed(groups), key=len, default=[])
+    if groups := [group for group in numbered.values() if len(group) > 1]:
+        return max(reversed(groups), key=len)
+    kin = ([other for other in columns if one.resembles(other)] for one in reversed(columns[:MOST_COMPARED]))
+    return fitting or max(kin, key=len, default=[])

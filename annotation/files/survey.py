@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from annotation.errors import Invalid, TooLarge
 from annotation.files.findings import Findings
@@ -18,64 +19,131 @@ USUAL_MISSING = {
     *("x", "-", "–", "—", "?", ".", "na", "n/a", "nan", "null", "missing", "skip", "skipped"),
     *("#n/a", "#div/0!", "#value!", "#ref!"),
 }
+MOST_CELLS_LISTED = 20_000
+
+
+@dataclass(frozen=True)
+class Design:
+    """What a person has said about a question that is made from a file. The rest follows from its values."""
+
+    type: str | None = None
+    prompt: str = ""
+    order: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Seen:
+    value: str
+    count: int
+    category: str | None
+    """The one that it is read as."""
+    missing: bool
 
 
 def count_values(table: Table, options: Options) -> dict[str, Counter[str]]:
-    """For each question that the options name, how often each cell is in its columns, in the whole file."""
-    places = [
-        (key, table.require(name, "answers"))
+    """For each question that the options name, how often each cell is in its columns."""
+    places = sorted(
+        (table.require(name, "answers"), key)
         for answers in (options.answers, *options.annotators.values())
         for key, name in answers.items()
         if name
-    ]
-    counts: dict[str, Counter[str]] = {key: Counter() for key, _ in places}
+    )
+    counts: dict[str, Counter[str]] = {key: Counter() for _, key in places}
     if len(counts) > MAX_QUESTIONS:
         raise TooLarge(f"A project can have {MAX_QUESTIONS} questions at most.", field="file")
     for _, cells in table.rows(Findings()):
-        for key, place in places:
+        for place, key in places:
             if not is_empty(cell := cells[place]):
                 counts[key][cell if isinstance(cell, str) else as_text(cell)] += 1
     return counts
 
 
-def propose_missing(counts: Mapping[str, Counter[str]], questions: Sequence[Question] = ()) -> list[str]:
-    """The usual marks for "no answer", where they can't be one: `NA` may well be a category.
+def with_missing(
+    options: Options, counts: Mapping[str, Counter[str]], questions: Sequence[Question] = ()
+) -> Options:
+    """Adds the usual marks for "no answer" where they can't be one, for `NA` may well be a category.
 
     With the questions known, that is where they are no category. Otherwise it is where all else is a number.
     """
-    by_key = {question.key: question for question in questions}
-    missing: set[str] = set()
-    answers: set[str] = set()
+    by_key, categories = {question.key: question for question in questions}, {}
     for key, cells in counts.items():
         marks = {cell.strip() for cell in cells if len(cell) < 20 and spelling(cell) in USUAL_MISSING}
         if key in by_key:
-            answers |= {mark for mark in marks if can_read(by_key[key], mark)}
+            marks = {mark for mark in marks if keys_in(by_key[key], mark) is None}
         else:
             others = [cell for cell in cells if cell.strip() not in marks]
             if len(others) < 2 or any(number_in(cell) is None for cell in others):
-                answers |= marks
-        missing |= marks
-    return sorted(missing - answers)
+                marks = set()
+        chosen = options.categories.get(key, {})
+        decided = set(map(spelling, chosen))
+        categories[key] = {
+            **{mark: None for mark in sorted(marks) if spelling(mark) not in decided},
+            **chosen,
+        }
+    return replace(options, categories=categories)
 
 
-def propose_questions(
-    counts: Mapping[str, Counter[str]], options: Options, types: Mapping[str, str] | None = None
-) -> list[Question]:
-    """A question for each key, of the type that `types` gives it, or else that its values suggest."""
-    missing = set(map(spelling, options.missing))
+def design_questions(
+    counts: Mapping[str, Counter[str]], options: Options, designs: Mapping[str, Design]
+) -> tuple[list[Question], Options]:
+    """A question for each key, and the options with only those of their `categories` that still apply."""
+    made = {key: _design(key, cells, options, designs.get(key, Design())) for key, cells in counts.items()}
+    categories = {key: meanings for key, (_, meanings) in made.items()}
+    return [question for question, _ in made.values()], replace(options, categories=categories)
+
+
+def _design(
+    key: str, cells: Counter[str], options: Options, design: Design
+) -> tuple[Question, dict[str, str | None]]:
+    missing = set(map(spelling, options.missing_for(key)))
+    answers = [cell for cell, _ in cells.most_common() if not missing or spelling(cell) not in missing]
+    question = propose_question(key, answers, design.type)
+    keys = {spelling(category.key): category.key for category in question.categories}
+    meanings = {
+        value: target and keys[spelling(target)]
+        for value, target in options.categories.get(key, {}).items()
+        if target is None or spelling(target) in keys
+    }
+    merged = {keys.get(spelling(value)) for value, target in meanings.items() if target} - set(
+        meanings.values()
+    )
+    places = {spelling(point): place for place, point in enumerate(design.order)}
+    kept = (category for category in question.categories if category.key not in merged)
+    categories = sorted(kept, key=lambda category: places.get(spelling(category.key), len(places)))
+    return replace(question, prompt=design.prompt, categories=tuple(categories)), meanings
+
+
+def list_values(question: Question, cells: Counter[str], options: Options) -> list[Seen]:
+    """The categories that the cells name, and whatever else in them the question can't read: that first."""
+    by_name = {spelling(category.name): category.key for category in question.categories}
+    keys = by_name | {spelling(category.key): category.key for category in question.categories}
+    places = {category.key: place for place, category in enumerate(question.categories)}
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    for cell, count in cells.most_common(MOST_CELLS_LISTED):
+        values = keys_in(question, cell)
+        for value in map(str.strip, (question.mentions(cell) or [cell]) if values is None else values):
+            plain = spelling(value)
+            counts[value if value in places else keys.get(plain) or spellings.setdefault(plain, value)] += (
+                count
+            )
+    chosen = {spelling(value): key for value, key in options.categories.get(question.key, {}).items()}
+    missing = set(map(spelling, options.missing_for(question.key)))
     return [
-        propose_question(
-            key,
-            [cell for cell, _ in cells.most_common() if not missing or spelling(cell) not in missing],
-            (types or {}).get(key),
+        Seen(
+            value,
+            counts[value],
+            chosen.get(spelling(value), value if value in places else None),
+            spelling(value) in missing,
         )
-        for key, cells in counts.items()
+        for value in sorted(counts, key=lambda value: places.get(value, -1))
     ]
 
 
-def can_read(question: Question, cell: str) -> bool:
+def keys_in(question: Question, cell: str) -> list[str] | None:
+    """The categories in a cell; `None` if the question can't read it."""
     try:
-        question.read(cell, length=MAX_TEXT)
+        value = question.read(cell, length=MAX_TEXT)
     except Invalid:
-        return False
-    return True
+        return None
+    return [] if value is None else question.keys_in(value)

@@ -8,10 +8,11 @@ from django.utils import timezone
 
 from annotation.files.documents import DocumentsFile
 from annotation.files.labels import LabelsFile
+from annotation.files.writers import batched
 from annotation.guidelines.models import Revision
 from annotation.imports.staging import StagedDocuments, document_pks, stage_documents
 from annotation.jobs.attempts import Attempt
-from annotation.jobs.bulk import as_json, in_chunks, insert_rows
+from annotation.jobs.bulk import ROWS_PER_TRANSACTION, as_json, insert_rows
 from annotation.labels.models import Label
 from annotation.projects.models import Member, Project
 from annotation.projects.services import members_named
@@ -47,7 +48,7 @@ def stage_labels(
     Participant.objects.bulk_create(Participant(round=round, member_id=pk) for pk in members.values())
 
     def rows() -> Iterator[tuple[Any, ...]]:
-        for labels in in_chunks(file.labels):
+        for labels in batched(file.labels, ROWS_PER_TRANSACTION):
             pks = document_pks(project, list({label.document for label in labels}))
             for label in labels:
                 details = label.skipped, label.unsure, label.comment, label.seconds

@@ -16,8 +16,9 @@ from annotation.files.options import Options
 from annotation.files.reader import read_table
 from annotation.files.spool import Spool
 from annotation.files.table import Row, Table
+from annotation.files.writers import batched
 from annotation.jobs.attempts import Attempt
-from annotation.jobs.bulk import as_json, in_chunks, insert_rows
+from annotation.jobs.bulk import as_json, insert_rows
 from annotation.jobs.uploads import open_upload
 from annotation.projects.models import Project
 from annotation.question_types import Question
@@ -61,7 +62,7 @@ def document_pks(project: Project, ids: Sequence[str]) -> dict[str, int]:
     documents = Document.with_staged.filter(project=project)
     return {
         key: pk
-        for chunk in in_chunks(ids, ROWS_IN_A_BATCH)
+        for chunk in batched(ids, ROWS_IN_A_BATCH)
         for key, pk in documents.filter(key__in=chunk).values_list("key", "pk")
     }
 

@@ -1,18 +1,24 @@
+from dataclasses import replace
 from uuid import UUID
 
+import msgspec
 from django.db import transaction
 from django.urls import reverse
 
-from annotation.files.documents import read_documents
+from annotation.errors import Invalid, TooLarge
+from annotation.files.documents import nothing_stored, read_documents
 from annotation.files.labels import LabelsFile, read_labels
 from annotation.files.options import Options
+from annotation.files.survey import count_values, design_questions
 from annotation.guidelines.models import Revision
 from annotation.imports import services
+from annotation.imports.previews import Choices, Preview
 from annotation.imports.staging import stage_documents, stored_texts, uploaded_table
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import purge
 from annotation.jobs.models import Upload
 from annotation.jobs.tasks import task
+from annotation.lifecycle.services import create_project
 from annotation.rounds.services import publish_round
 from annotation.web.components import counted
 
@@ -42,6 +48,41 @@ def import_labels(attempt: Attempt, *, upload: UUID, options: Options, name: str
         file = read_labels(table, options, questions, stored_texts(project))
     _store_labels(attempt, file, revision, name)
     purge(Upload.objects.filter(pk=upload))
+
+
+@task("Making the project")
+def import_project(attempt: Attempt, *, upload: UUID, choices: Choices) -> None:
+    """The project is only made once the file has passed, and is then the job's own for any later attempt."""
+    with uploaded_table(attempt, upload, choices.options) as table:
+        questions, options = design_questions(
+            count_values(table, choices.options), choices.options, choices.designs
+        )
+        file = read_labels(
+            table, replace(options, text=options.text or options.id), questions, nothing_stored
+        )
+    if attempt.job.project_id is None:
+        with transaction.atomic():
+            lead = create_project(attempt.job.account, name=choices.name, guideline="", questions=questions)
+            attempt.job.project = lead.project
+            attempt.job.save(update_fields=["project"])
+    _store_labels(attempt, file, attempt.member.project.revisions.latest(), name="")
+    purge(Upload.objects.filter(pk=upload))
+
+
+@task("Reading the file")
+def preview_file(attempt: Attempt, *, upload: UUID, choices: Choices, labels: bool) -> None:
+    project, preview = attempt.job.project, Preview(choices)
+    stored = stored_texts(project) if project else nothing_stored
+    questions = list(project.revisions.latest().questions.values()) if project and labels else []
+    try:
+        with uploaded_table(attempt, upload, choices.options, questions) as table:
+            if labels:
+                preview.show_labels(table, questions, stored)
+            else:
+                preview.show_documents(table, stored)
+    except (Invalid, TooLarge) as refusal:
+        preview.problems = refusal.problems
+    attempt.finish(msgspec.to_builtins(preview), status=200)
 
 
 def _store_labels(attempt: Attempt, file: LabelsFile, revision: Revision, name: str) -> None:

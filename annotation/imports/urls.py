@@ -1,12 +1,14 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-from annotation.imports import api
+from annotation.imports import api, views
 
-pages: list[URLPattern] = [
-    path("new-project/from-labels/", lambda request, **_: HttpResponse(), name="project"),
-    path("projects/<slug:slug>/import/documents/", lambda request, **_: HttpResponse(), name="documents"),
-    path("projects/<slug:slug>/import/labels/", lambda request, **_: HttpResponse(), name="labels"),
+pages = [
+    path("new-project/from-labels/", views.project, name="project"),
+    path("new-project/from-labels/<uuid:job>/", views.project, name="project"),
+    path("projects/<slug:slug>/import/documents/", views.documents, name="documents"),
+    path("projects/<slug:slug>/import/documents/<uuid:job>/", views.documents, name="documents"),
+    path("projects/<slug:slug>/import/labels/", views.labels, name="labels"),
+    path("projects/<slug:slug>/import/labels/<uuid:job>/", views.labels, name="labels"),
 ]
 routes = [
     path("projects/<slug:slug>/documents/import/", api.DocumentsImport.as_view()),

@@ -70,6 +70,8 @@ class Question(ABC):
     description: ClassVar[str]
     fewest_categories: ClassVar[int] = 0
     """Zero for a type that has none."""
+    ordered: ClassVar[bool] = False
+    """Whether the order of the categories means something."""
     marks_text: ClassVar[bool] = False
     """Whether answers hold offsets, and so are only right for the exact text that they were given on."""
 

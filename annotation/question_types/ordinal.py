@@ -17,6 +17,7 @@ class Ordinal(SingleLabel):
     type = "ordinal"
     title = "Scale"
     description = "Annotators pick one point of a scale. List the points from lowest to highest."
+    ordered = True
 
     @classmethod
     def suits(cls, column: str, cells: Sequence[str]) -> bool:

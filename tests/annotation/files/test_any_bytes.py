@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import replace
 
 import msgspec
 import pytest
@@ -11,8 +10,8 @@ from annotation.errors import Refusal
 from annotation.files.documents import nothing_stored, read_documents
 from annotation.files.labels import read_labels
 from annotation.files.options import Options
-from annotation.files.proposal import propose_label_columns, sample
-from annotation.files.survey import count_values, propose_missing, propose_questions
+from annotation.files.proposal import propose_label_columns
+from annotation.files.survey import Design, count_values, design_questions, list_values, with_missing
 from annotation.files.values import read_gold, read_predictions
 from annotation.files.writers import FORMATS
 from annotation.question_types import TYPES
@@ -75,12 +74,11 @@ def outcomes(files, content, name, rng):
     """Reads the file in every role, and yields what each gave."""
     try:
         table = files.table(content, name, passages=rng.random() < 0.5)
-        options = propose_label_columns(table, sample(table), Options())
+        options = propose_label_columns(table, Options())
         counts = count_values(table, options)
-        options = replace(options, missing=propose_missing(counts))
-        questions = propose_questions(
-            counts, options, {key: rng.choice([None, None, *TYPES]) for key in counts}
-        )
+        designs = {key: Design(rng.choice([None, None, *TYPES])) for key in counts}
+        questions, options = design_questions(counts, with_missing(options, counts), designs)
+        yield [list_values(question, counts[question.key], options) for question in questions]
     except Refusal as refusal:
         yield refusal
         return

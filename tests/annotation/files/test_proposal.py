@@ -1,10 +1,8 @@
-from dataclasses import replace
-
 import pytest
 
 from annotation.files.options import Options
-from annotation.files.proposal import propose_label_columns, sample
-from annotation.files.survey import count_values, propose_missing, propose_questions
+from annotation.files.proposal import propose_label_columns
+from annotation.files.survey import Design, count_values, design_questions, with_missing
 from annotation.question_types import parse_question, propose_question
 
 PROSE = "Something that a person might well have said"
@@ -12,23 +10,23 @@ PROSE = "Something that a person might well have said"
 
 def propose(files, content, questions=()):
     table = files.table(content)
-    options = propose_label_columns(table, sample(table), Options(), questions)
+    options = propose_label_columns(table, Options(), questions)
     counts = count_values(table, options)
-    options = replace(options, missing=propose_missing(counts, questions))
-    return options, propose_questions(counts, options)
+    options = with_missing(options, counts, questions)
+    return options, design_questions(counts, options, {})[0]
 
 
 def test_numbered_columns_are_annotators_and_their_verdict_is_not(files):
     content = f"post_id,said,party,r1,r2,majority\n1,{PROSE},Red,1,x,1\n2,{PROSE}!,Blue,-1,0,0\n"
     options, [question] = propose(files, content)
-    assert (options.id, options.text, options.missing) == ("post_id", "said", ["x"])
+    assert (options.id, options.text, options.missing_for("label")) == ("post_id", "said", ["x"])
     assert options.annotators == {"r1": {"label": "r1"}, "r2": {"label": "r2"}}
     assert (question.type, [c.key for c in question.categories]) == ("single_label", ["-1", "0", "1"])
 
 
 def test_columns_with_the_same_answers_are_annotators(files):
     options, _ = propose(files, "text,genre,Ana,Katie\na,crime,yes,no\nb,western,NA,yes\n")
-    assert (list(options.annotators), options.missing) == (["Ana", "Katie"], [])
+    assert (list(options.annotators), options.missing_for("label")) == (["Ana", "Katie"], [])
 
 
 @pytest.mark.parametrize(
@@ -47,7 +45,16 @@ def test_answers_are_the_columns_that_differ_between_annotators(files):
 def test_a_mark_that_is_a_category_is_not_proposed_as_missing(files):
     question = parse_question({"key": "q", "type": "single_label", "categories": ["NA", "EU"]})
     options, _ = propose(files, "id,text,coder,response\n1,a,c1,NA\n1,a,c2,?\n", [question])
-    assert (options.answers, options.missing) == ({"q": "response"}, ["?"])
+    assert (options.answers, options.missing_for("q")) == ({"q": "response"}, ["?"])
+
+
+def test_a_design_orders_and_merges_the_categories(files):
+    table = files.table("text,annotator,label\na,A,low\nb,A,high\nc,A,hi\nd,A,mid\ne,A,dunno\n")
+    options = Options(answers={"q": "label"}, categories={"q": {"hi": "high", "dunno": None}})
+    design = Design("ordinal", "How much?", ["low", "mid", "high"])
+    [question], _ = design_questions(count_values(table, options), options, {"q": design})
+    assert (question.type, question.prompt) == ("ordinal", "How much?")
+    assert [category.key for category in question.categories] == ["low", "mid", "high"]
 
 
 @pytest.mark.parametrize(

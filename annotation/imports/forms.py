@@ -1,0 +1,204 @@
+"""The import page's form, which is built from a preview and gives the choices for the next one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django import forms
+
+from annotation.files.limits import MAX_NAME
+from annotation.files.options import ENCODINGS, Options
+from annotation.files.survey import Design, Seen
+from annotation.imports import roles
+from annotation.imports.previews import Choices, Glimpse, Preview, Values
+from annotation.question_types import TYPES, Question, parse_question
+from annotation.question_types.categorical import spelling
+
+MISSING, UNDECIDED = "missing", ""
+CATEGORY = "is:"
+HEADER_ROWS = range(1, 31)
+LAYOUTS = [("long", "A row per label"), ("wide", "A column per annotator")]
+NO_GLIMPSE = Glimpse("", [], [], [], None, divisible=False, ambiguous_empty=False)
+
+
+class FileForm(forms.Form):
+    file = forms.FileField(label="Drop a file here, or choose one")
+
+
+@dataclass(frozen=True)
+class ColumnRow:
+    name: str
+    examples: str
+    role: forms.BoundField
+    annotator: forms.BoundField | None
+
+
+@dataclass(frozen=True)
+class ValueRow:
+    seen: Seen
+    meaning: forms.BoundField
+    place: forms.BoundField | None
+
+
+@dataclass(frozen=True)
+class QuestionCard:
+    question: Question
+    settings: list[forms.BoundField]
+    rows: list[ValueRow]
+    unlisted: int
+
+
+class PreviewForm(forms.Form):
+    """`questions` are the project's, or `None` for documents. A new project has an empty list of them."""
+
+    def __init__(self, preview: Preview, questions: Sequence[Question] | None, **bound: Any) -> None:
+        super().__init__(**bound, use_required_attribute=False)
+        self.before, self.glimpse = preview.choices, preview.glimpse or NO_GLIMPSE
+        self.questions, self.designing = questions, questions == []
+        self.reading = list(self._reading_fields())
+        self.columns = list(self._column_rows())
+        self.cards = [self._card(number, values) for number, values in enumerate(preview.values)]
+        if questions is not None:
+            label = "Name of the project" if self.designing else "Name of the round"
+            self._add("name", forms.CharField(label=label, max_length=200, required=False), self.before.name)
+            if self.columns:
+                layout = forms.ChoiceField(label="The file has", choices=LAYOUTS, widget=forms.RadioSelect)
+                self._add("layout", layout, "wide" if self.before.wide else "long")
+
+    def _add(
+        self, name: str, field: forms.Field, initial: object, *, unlabelled: bool = False
+    ) -> forms.BoundField:
+        field.initial, self.fields[name] = initial, field
+        if unlabelled:
+            field.widget.attrs["aria-label"] = field.label
+        return self[name]
+
+    def _select(self, name: str, label: str, choices: Any, initial: object, **more: bool) -> forms.BoundField:
+        return self._add(
+            name, forms.ChoiceField(label=label, choices=choices, required=False), initial, **more
+        )
+
+    def _reading_fields(self) -> Iterator[forms.BoundField]:
+        glimpse, options = self.glimpse, self.before.options
+        if len(glimpse.sheets) > 1:
+            yield self._select("sheet", "Sheet", [(name, name) for name in glimpse.sheets], glimpse.sheet)
+        if glimpse.format in ("CSV", "TSV", "Workbook"):
+            rows = [("", "Found automatically"), *((str(row), f"Row {row}") for row in HEADER_ROWS)]
+            yield self._select("header_row", "Header", rows, str(options.header_row or ""))
+        if not glimpse.sheets:
+            yield self._select("encoding", "Encoding", ENCODINGS, options.encoding)
+        if glimpse.divisible:
+            label = "Cut into passages at blank lines"
+            yield self._add("passages", forms.BooleanField(label=label, required=False), options.passages)
+        if glimpse.ambiguous_empty and self.questions is not None:
+            field = forms.BooleanField(
+                label="Count an empty answer as “none of these”",
+                help_text="doccano writes the same for a document that a member never opened.",
+                required=False,
+            )
+            yield self._add("empty_is_answer", field, options.empty_is_answer)
+
+    def _column_rows(self) -> Iterator[ColumnRow]:
+        held = roles.roles_in(self.before, self.glimpse.columns, labels=self.questions is not None)
+        for place, column in enumerate(self.glimpse.columns):
+            examples = dict.fromkeys(cells[place] for _, cells in self.glimpse.rows if cells[place].strip())
+            role, name = held.get(column, (roles.METADATA, ""))
+            if role == roles.OWN or (not examples and column.startswith("Column ") and not role):
+                continue
+            offered = roles.offered(column, self.before, self.questions)
+            select = self._select(f"role-{place}", f"What {column} holds", offered, role, unlabelled=True)
+            annotator = None
+            if name:
+                field = forms.CharField(
+                    label=f"Whose answers {column} holds", max_length=MAX_NAME, required=False
+                )
+                annotator = self._add(f"annotator-{place}", field, name, unlabelled=True)
+            yield ColumnRow(column, " · ".join(examples), select, annotator)
+
+    def _card(self, number: int, values: Values) -> QuestionCard:
+        question, settings, rows = parse_question(values.question), [], []
+        if self.designing:
+            prompt = forms.CharField(label="What was asked", max_length=500, required=False)
+            prompt.widget.attrs["placeholder"] = question.key
+            types = [(name, kind.title) for name, kind in TYPES.items()]
+            settings.append(self._add(f"prompt-{number}", prompt, question.prompt))
+            settings.append(self._select(f"type-{number}", "Kind of answer", types, question.type))
+        names = {category.key: category.name for category in question.categories}
+        for index, seen in enumerate(values.seen):
+            own = {seen.value: seen.value} if self.designing and names else {}
+            meanings = [(CATEGORY + key, name) for key, name in (names | own).items()] + [
+                (MISSING, "Missing")
+            ]
+            initial = MISSING if seen.missing else CATEGORY + seen.category if seen.category else UNDECIDED
+            meanings = meanings if initial else [(UNDECIDED, "Choose…"), *meanings]
+            meaning = self._select(
+                f"value-{number}-{index}", f"What {seen.value} means", meanings, initial, unlabelled=True
+            )
+            place = None
+            if self.designing and question.ordered and seen.value in names:
+                field = forms.FloatField(label=f"Place of {seen.value} on the scale", required=False)
+                place = self._add(
+                    f"place-{number}-{index}", field, list(names).index(seen.value) + 1, unlabelled=True
+                )
+            rows.append(ValueRow(seen, meaning, place))
+        return QuestionCard(question, settings, rows, values.unlisted)
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if self.designing and not name and "confirm" in self.data:
+            raise forms.ValidationError("Give the project a name.")
+        return name
+
+    def choices(self) -> Choices:
+        """Reading the file in another way, or in another layout, makes the columns a fresh guess."""
+        given, old = self.cleaned_data, self.before.options
+        reading = Options(
+            encoding=given.get("encoding") or old.encoding,
+            sheet=given.get("sheet") or old.sheet,
+            header_row=int(given["header_row"]) if given.get("header_row") else None,
+            passages=given.get("passages", False),
+            empty_is_answer=given.get("empty_is_answer", False),
+        )
+        name, wide = given.get("name", ""), given.get("layout") == "wide"
+        if not self.columns or {"encoding", "sheet", "header_row", "passages"}.intersection(
+            self.changed_data
+        ):
+            return Choices(reading, name=name)
+        if "layout" in self.changed_data:
+            return Choices(replace(reading, id=old.id, text=old.text), wide=wide, name=name)
+        # Where two columns claim one role, the later wins: the one that was just given it.
+        rows = sorted(self.columns, key=lambda row: row.role.name in self.changed_data)
+        held = [(row.name, given[row.role.name], row.annotator and given[row.annotator.name]) for row in rows]
+        options = roles.with_roles(reading, held, [q.key for q in self.questions or ()], wide=wide)
+        options = replace(
+            options, categories={card.question.key: self._meanings(card) for card in self.cards}
+        )
+        designs = {card.question.key: self._design(card) for card in self.cards if self.designing}
+        return Choices(options, propose=False, wide=wide, designs=designs, name=name)
+
+    def _meanings(self, card: QuestionCard) -> dict[str, str | None]:
+        meanings = dict(self.before.options.categories.get(card.question.key, {}))
+        for row in card.rows:
+            if row.meaning.name in self.changed_data and (meaning := self.cleaned_data[row.meaning.name]):
+                meanings = {
+                    value: key
+                    for value, key in meanings.items()
+                    if spelling(value) != spelling(row.seen.value)
+                }
+                meanings[row.seen.value] = None if meaning == MISSING else meaning.removeprefix(CATEGORY)
+        return meanings
+
+    def _design(self, card: QuestionCard) -> Design:
+        given = self.cleaned_data
+        prompt, kind = (given[field.name] for field in card.settings)
+        return Design(kind or None, prompt, self._order(card))
+
+    def _order(self, card: QuestionCard) -> list[str]:
+        if not card.question.ordered:
+            return []
+        places = {category.key: float(place) for place, category in enumerate(card.question.categories, 1)}
+        for row in card.rows:
+            if row.place and (place := self.cleaned_data[row.place.name]) is not None:
+                # Sent to a place that is taken, a point passes the one that is there.
+                places[row.seen.value] = place + (place - places[row.seen.value]) / 1e6
+        return sorted(places, key=places.__getitem__)

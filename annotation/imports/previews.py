@@ -1,0 +1,143 @@
+"""What an import would do, worked out without storing anything, for the page on which it is confirmed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from annotation.errors import Problem
+from annotation.files.documents import StoredTexts, read_documents
+from annotation.files.findings import Findings
+from annotation.files.labels import read_labels
+from annotation.files.options import Options
+from annotation.files.proposal import propose_document_columns, propose_label_columns, sample
+from annotation.files.survey import Design, Seen, count_values, design_questions, list_values, with_missing
+from annotation.files.table import Row, Table
+from annotation.files.writers import as_text
+from annotation.question_types import Question, dump_questions
+
+ROWS_SHOWN = 5
+CHARACTERS_SHOWN = 120
+VALUES_SHOWN = 60
+NAMES_SHOWN = 8
+ROWS_CHECKED = 20_000
+"""Of a long file, so that each change on the page is answered quickly."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """All that the page lets a person decide."""
+
+    options: Options = field(default_factory=Options)
+    propose: bool = True
+    """Whether the columns have yet to be guessed."""
+    wide: bool | None = None
+    designs: dict[str, Design] = field(default_factory=dict)
+    name: str = ""
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    format: str
+    columns: list[str]
+    rows: list[tuple[int, list[str]]]
+    sheets: list[str]
+    sheet: str | None
+    divisible: bool
+    ambiguous_empty: bool
+
+
+@dataclass(frozen=True)
+class Values:
+    question: dict[str, Any]
+    seen: list[Seen]
+    unlisted: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    documents: int
+    notes: list[str]
+    unchanged: int = 0
+    labels: int = 0
+    skips: int = 0
+    annotators: int = 0
+    names: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Preview:
+    """Filled in step by step, so that a refusal leaves all that is needed to mend it."""
+
+    choices: Choices
+    glimpse: Glimpse | None = None
+    values: list[Values] = field(default_factory=list)
+    outcome: Outcome | None = None
+    problems: list[Problem] = field(default_factory=list)
+    partial: bool = False
+    """Whether the file goes on beyond the rows that were checked."""
+
+    @property
+    def problems_by_message(self) -> list[tuple[str, list[int]]]:
+        rows: dict[str, list[int]] = {}
+        for problem in self.problems:
+            rows.setdefault(problem.message, []).extend([problem.row] if problem.row else [])
+        return list(rows.items())
+
+    def show_documents(self, table: Table, stored: StoredTexts) -> None:
+        table, options = self._look_at(table), self.choices.options
+        if self.choices.propose:
+            options = propose_document_columns(sample(table), options)
+        self.choices = replace(self.choices, options=options, propose=False)
+        file = read_documents(table, options, stored)
+        self.outcome = Outcome(len(file.documents), file.notes, file.unchanged)
+
+    def show_labels(self, whole_table: Table, questions: Sequence[Question], stored: StoredTexts) -> None:
+        """Without `questions`, as for a new project, they are made from the whole file."""
+        table, options, wide = self._look_at(whole_table), self.choices.options, self.choices.wide
+        if self.choices.propose:
+            options = propose_label_columns(table, options, questions, wide=wide)
+            wide = bool(options.annotators) if wide is None else wide
+        self.choices = replace(self.choices, options=options, propose=False, wide=wide)
+        counts = count_values(table if questions else whole_table, options)
+        options = with_missing(options, counts, questions)
+        if not questions:
+            questions, options = design_questions(counts, options, self.choices.designs)
+            # Agreement needs no texts, so a new project's documents can make do with their ids.
+            options = replace(options, text=options.text or options.id)
+        self.choices = replace(self.choices, options=options)
+        for question, dumped in zip(questions, dump_questions(questions), strict=True):
+            if question.key in counts:
+                seen = list_values(question, counts[question.key], options)
+                self.values.append(Values(dumped, seen[:VALUES_SHOWN], len(seen[VALUES_SHOWN:])))
+        file = read_labels(table, options, questions, stored)
+        self.outcome = Outcome(
+            len(file.documents),
+            file.notes,
+            labels=file.answered,
+            skips=file.skips,
+            annotators=len(file.annotators),
+            names=list(file.annotators)[:NAMES_SHOWN],
+        )
+
+    def _look_at(self, table: Table) -> Table:
+        """Keeps a glimpse of the table, and returns as much of it as is to be checked."""
+        self.glimpse = Glimpse(
+            table.format,
+            list(table.columns),
+            [],
+            list(table.sheets),
+            table.sheet,
+            table.divisible,
+            table.ambiguous_empty,
+        )
+        for number, cells in islice(table.rows(Findings()), ROWS_SHOWN):
+            self.glimpse.rows.append((number, [as_text(cell)[:CHARACTERS_SHOWN] for cell in cells]))
+
+        def first_rows(findings: Findings) -> Iterator[Row]:
+            rows = table.rows(findings)
+            yield from islice(rows, ROWS_CHECKED)
+            self.partial = next(rows, None) is not None
+
+        return table if self.choices.whole else replace(table, rows=first_rows)

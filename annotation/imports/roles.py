@@ -1,0 +1,85 @@
+"""The import page asks what each column holds, where the options say which column holds each thing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from annotation.files.column_names import DETAILS, HISTORY
+from annotation.files.options import Options
+from annotation.imports.previews import Choices
+from annotation.names import fold
+from annotation.question_types import Question
+from annotation.question_types.registry import key_for
+
+METADATA, CONTEXT, ANSWER = "", "context", "answer:"
+OWN = "own"
+"""A column of our own exports, which is read for what it is and needs no asking."""
+
+OF_DOCUMENTS = {"id": "Id", "text": "Text"}
+OF_LABELS = {
+    "skipped": "Skipped or not",
+    "unsure": "Unsure or not",
+    "comment": "Comment",
+    "seconds": "Seconds taken",
+}
+OTHERS = {CONTEXT: "Context, shown to annotators", METADATA: "Metadata"}
+
+
+def offered(column: str, choices: Choices, questions: Sequence[Question] | None) -> list[tuple[str, str]]:
+    if questions is None:
+        return [*(OF_DOCUMENTS | OTHERS).items()]
+    names = {question.key: question.name for question in questions}
+    if not questions:
+        keys = (
+            key
+            for answers in (choices.options.answers, *choices.options.annotators.values())
+            for key in answers
+        )
+        names = {key: (key in choices.designs and choices.designs[key].prompt) or key for key in keys}
+    answers = {
+        ANSWER + key: f"Answers: {name}" if len(names) > 1 else "Answers" for key, name in names.items()
+    }
+    if not questions:
+        answers.setdefault(ANSWER + key_for(column), "Answers to another question" if names else "Answers")
+    per_label = answers if choices.wide else {"annotator": "Annotator"} | answers | OF_LABELS
+    return [*(OF_DOCUMENTS | per_label | OTHERS).items()]
+
+
+def roles_in(choices: Choices, columns: Sequence[str], *, labels: bool) -> dict[str, tuple[str, str]]:
+    """Each column's role and, with a column per annotator, whose it is."""
+    options = choices.options
+    roles = dict.fromkeys(options.context, (CONTEXT, ""))
+    if labels and choices.wide:
+        own = (column for column in columns if column.rpartition(":")[0] in options.annotators)
+        roles |= {column: (OWN, "") for column in own if column.rpartition(":")[2] in DETAILS}
+        for name, answers in options.annotators.items():
+            roles |= {column: (ANSWER + key, name) for key, column in answers.items()}
+    elif labels:
+        roles |= dict.fromkeys(HISTORY if set(HISTORY) <= set(columns) else (), (OWN, ""))
+        usual = {fold(column): column for column in columns}
+        for detail in DETAILS:
+            chosen = getattr(options, detail)
+            roles[usual.get(detail, "") if chosen is None else chosen] = detail, ""
+        roles |= {column: (ANSWER + key, "") for key, column in options.answers.items()}
+        roles[options.annotator or ""] = "annotator", ""
+    roles |= {options.text or "": ("text", ""), options.id or "": ("id", "")}
+    return {column: role for column, role in roles.items() if column}
+
+
+def with_roles(
+    options: Options, held: Iterable[tuple[str, str, Any]], keys: Sequence[str], *, wide: bool
+) -> Options:
+    """The inverse of `roles_in`, from (column, role, annotator). A role that no column has gets `""`."""
+    single: dict[str, Any] = dict.fromkeys([*OF_DOCUMENTS, "annotator", *OF_LABELS], "")
+    answers = {} if wide else dict.fromkeys(keys, "")
+    annotators: dict[str, dict[str, str]] = defaultdict(dict)
+    context = []
+    for column, role, annotator in held:
+        if role in single:
+            single[role] = column
+        elif role == CONTEXT:
+            context.append(column)
+        elif role.startswith(ANSWER):
+            (annotators[annotator or column] if wide else answers)[role.removeprefix(ANSWER)] = column
+    return replace(options, **single, context=context, answers=answers, annotators=dict(annotators))

@@ -1,0 +1,142 @@
+import json
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from io import TextIOWrapper
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.core.management.base import BaseCommand, CommandError
+
+from annotation.errors import Refusal
+from annotation.files.options import parse_options
+from annotation.files.standalone import LabelledFile, read_standalone
+from annotation.files.survey import Design
+from annotation.question_types import TYPES, Question
+from evaluation.agreement.bodies import pair_body
+from evaluation.scoring import scoring_for
+from evaluation.scoring.agreement import overall, people
+from evaluation.scoring.agreement.measures import MEASURES
+from evaluation.scoring.agreement.results import Pairs, Summary
+from evaluation.scoring.answers import Answers
+from evaluation.stats.estimate import Estimate
+
+CATEGORIES_SHOWN = 12
+
+
+class Command(BaseCommand):
+    help = "Prints alpha and the table of kappas for a file of labels. Needs no project and no database."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", type=Path)
+        add("--json", action="store_true", help="print a line of JSON for each question")
+        add("--type", choices=TYPES, help="the type of the answers; by default it follows from their values")
+        add(
+            "--order", nargs="+", default=[], metavar="POINT", help="a scale's points, from lowest to highest"
+        )
+        add("--annotators", nargs="+", default=[], metavar="COLUMN", help="a column for each annotator")
+        add("--missing", nargs="*", metavar="VALUE", help="the values that mean no answer; there may be none")
+        add("--sheet", help="a workbook's sheet")
+        add("--encoding", help="for a file that isn't UTF-8, such as cp1252")
+        add("--options", help="any other import options, as JSON")
+
+    def handle(self, *args: Any, **given: Any) -> None:
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # Names may hold what the terminal can't show.
+        try:
+            file = self.read(given)
+        except OSError as error:
+            raise CommandError(f"{given['file']}: {error.strerror}.") from None
+        except Refusal as refusal:
+            hint = "See --help for how to name the columns, the missing values or the encoding."
+            raise CommandError("\n".join([*map(str, refusal.problems), hint])) from None
+        names = dict(enumerate(sorted(file.labels.annotators)))
+        for question in file.questions:
+            agreement = scoring_for(question).agreement(question, answers_to(question, file, names))
+            summary, pairs = overall.summarise(agreement), people.all_pairs(agreement)
+            report = as_json if given["json"] else as_text
+            self.stdout.write(report(file, question, summary, pairs, names))
+        if not given["json"]:
+            self.stdout.write("\n".join(file.notes))
+
+    def read(self, given: dict[str, Any]) -> LabelledFile:
+        changes = {name: given[name] for name in ("sheet", "encoding", "missing") if given[name]}
+        if given["annotators"]:
+            changes["annotators"] = {column: {"label": column} for column in given["annotators"]}
+        options = replace(parse_options(given["options"]), **changes)
+        design = Design(given["type"] or ("ordinal" if given["order"] else None), order=given["order"])
+        guess = given["missing"] is None and not options.missing
+        return read_standalone(given["file"], options, design, guess_missing=guess)
+
+
+def answers_to(question: Question, file: LabelledFile, names: Mapping[int, str]) -> Answers:
+    annotators = {name: number for number, name in names.items()}
+    documents: dict[str, int] = {}
+    return Answers.of(
+        (documents.setdefault(label.document, len(documents)), annotators[label.annotator], value)
+        for label in file.labels.labels
+        if (value := label.answers.get(question.key)) is not None
+    )
+
+
+def as_json(
+    file: LabelledFile, question: Question, summary: Summary, pairs: Pairs, names: Mapping[int, str]
+) -> str:
+    body = {
+        "question": question.key,
+        "type": question.type,
+        "categories": [category.key for category in question.categories],
+        "documents": summary.documents,
+        "labels": summary.labels,
+        "annotators": summary.annotators,
+        **summary.figures,
+        "pairs": [pair_body(pair, names) for pair in pairs.listed],
+        "unlisted_pairs": pairs.unlisted,
+        "notes": [*summary.notes, *file.notes],
+    }
+    return json.dumps(msgspec.to_builtins(body))
+
+
+def as_text(
+    file: LabelledFile, question: Question, summary: Summary, pairs: Pairs, names: Mapping[int, str]
+) -> str:
+    keys = [category.key for category in question.categories]
+    listed = ", ".join(keys[:CATEGORIES_SHOWN] + ["…"] * (len(keys) > CATEGORIES_SHOWN))
+    figures = [[MEASURES[key].name, figure(estimate)] for key, estimate in summary.figures.items()]
+    heading = ["Annotator", "Annotator", "Documents", *(MEASURES[key].name for key in pairs.measures)]
+    rows = [
+        [
+            names[pair.a],
+            names[pair.b],
+            str(pair.documents),
+            *(figure(pair.figures[key]) for key in pairs.measures),
+        ]
+        for pair in pairs.listed
+    ]
+    lines = [
+        f"{question.key} ({question.type}){': ' * bool(listed)}{listed}",
+        f"{summary.documents:,} documents with two or more labels, by {summary.annotators:,} annotators.",
+        "",
+        *aligned(figures),
+        *summary.notes,
+        "",
+        *aligned([heading, *rows]),
+        *([f"And {pairs.unlisted:,} pairs that share fewer documents."] if pairs.unlisted else []),
+    ]
+    return "\n".join(lines) + "\n\n"
+
+
+def figure(estimate: Estimate) -> str:
+    if estimate.value is None:
+        return f"undefined: {estimate.reason}"
+    interval = "" if estimate.low is None else f"  (95%: {estimate.low:.3f} to {estimate.high:.3f})"
+    return f"{estimate.value:.3f}{interval}"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,27 @@
+// The file input covers the zone, so the browser itself takes the drop. Choosing a file sends it.
+
+const zone = document.querySelector(".drop-zone");
+const input = zone.querySelector("input");
+const progress = zone.querySelector("progress");
+const error = input.form.querySelector("[role=alert]");
+const { megabytes } = input.form.dataset;
+
+for (const type of ["dragenter", "dragleave", "drop"]) {
+  input.addEventListener(type, () => zone.classList.toggle("over", type === "dragenter"));
+}
+
+input.addEventListener("change", () => {
+  if (!input.files.length) return;
+  const tooLarge = input.files[0].size > megabytes * 1e6;
+  error.textContent = `The file is larger than ${megabytes} MB. Split it into several files.`;
+  error.hidden = !tooLarge;
+  progress.hidden = tooLarge;
+  if (!tooLarge) input.form.requestSubmit();
+});
+
+// Coming back to the page, the same file must count as a change again.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  input.form.reset();
+  progress.hidden = true;
+});

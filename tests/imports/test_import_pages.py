@@ -1,0 +1,166 @@
+import io
+
+import pytest
+import xlsxwriter
+from django.core.files.uploadedfile import SimpleUploadedFile
+from playwright.sync_api import expect
+
+from annotation.documents.queries import context_fields
+from annotation.imports import previews
+from annotation.labels.models import Label
+from annotation.projects.models import Project
+from tests.cast import Person
+from tests.live import assert_accessible
+
+WIDE = "nr,sentence,party,r1,r2,final\n1,One,Red,1,x,1\n2,Two,Blue,-1,-1,-1\n3,Three,Red,0,1,\n"
+
+
+class Wizard:
+    """Drops a file, then submits the form as a browser would, with some of its fields changed."""
+
+    def __init__(self, person, path, content, name="table.csv"):
+        self.person = person
+        file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+        self._post(person.url(path), {"file": file})
+
+    def _post(self, url, data):
+        self.response = self.person.browser.post(url, data, follow=True)
+        assert self.response.status_code == 200
+        self.url = self.response.request["PATH_INFO"]
+        return self.response.text
+
+    def change(self, **changes):
+        form = self.response.context["form"]
+        data = {field.name: field.value() for field in form if field.value() not in (None, False)}
+        return self._post(
+            self.url,
+            data
+            | {
+                name.replace("_", "-") if name[-1].isdigit() else name: value
+                for name, value in changes.items()
+            },
+        )
+
+    def confirm(self, **changes):
+        return self.change(confirm="", **changes)
+
+
+def answers(project):
+    labels = Label.objects.filter(round__project=project).order_by("pk")
+    return [(label.document.key, label.annotator.name, *label.answers.values()) for label in labels]
+
+
+def test_documents_are_shown_then_stored_with_the_columns_as_corrected(cast):
+    wizard = Wizard(cast.lead, "import/documents/", "Our corpus\nnr;body;before\n1;<b>One</b>;Zero\n")
+    assert "1 new document" in wizard.response.text
+    assert "&lt;b&gt;One" in wizard.response.text
+    assert not cast.project.documents.exists()
+    wizard.confirm(role_2="context")
+    assert list(cast.project.documents.values_list("key", "text")) == [("1", "<b>One</b>")]
+    assert context_fields(cast.project) == ["before"]
+
+
+def test_a_file_in_another_encoding_gets_the_choice(cast):
+    wizard = Wizard(cast.lead, "import/documents/", "id,text\n1,Grüße\n".encode("cp1252"))
+    assert "Choose the encoding" in wizard.response.text
+    assert 'name="confirm"' not in wizard.response.text
+    assert "Grüße" in wizard.change(encoding="cp1252")
+
+
+def test_a_text_file_can_be_cut_into_passages(cast):
+    wizard = Wizard(cast.lead, "import/documents/", "One.\n\nTwo.\n", "novel.txt")
+    assert "2 new documents" in wizard.change(passages="on")
+    wizard.confirm()
+    assert cast.project.documents.get(key="novel-2").text == "Two."
+
+
+def test_values_are_matched_to_categories_and_annotators_named(cast):
+    wizard = Wizard(cast.lead, "import/labels/", WIDE)
+    [card] = wizard.response.context["form"].cards
+    fields = {row.seen.value: row.meaning for row in card.rows}
+    assert fields["x"].value() == "missing"
+    assert "is not one of the categories" in wizard.response.text
+    meanings = {fields[value].name: f"is:{key}" for value, key in [("1", "pos"), ("-1", "neg"), ("0", "neu")]}
+    assert "5 labels" in wizard.change(**meanings)
+    wizard.confirm(annotator_3="Ana", name="Pilot")
+    assert answers(cast.project)[:3] == [("1", "ana", "pos"), ("2", "ana", "neg"), ("2", "r2", "neg")]
+    assert cast.project.rounds.get().name == "Pilot"
+
+
+def test_giving_a_column_a_role_takes_it_from_the_one_that_had_it(cast):
+    wizard = Wizard(cast.lead, "import/labels/", "id,text,second,annotator,label\n1,One,neg,kim,pos\n")
+    wizard.confirm(role_2="answer:tone")
+    assert answers(cast.project) == [("1", "kim", "neg")]
+
+
+def test_the_layout_can_be_switched(cast):
+    wizard = Wizard(cast.lead, "import/labels/", "id,text,judge,jury\n1,One,pos,neg\n")
+    wizard.change(layout="wide")
+    wizard.confirm()
+    assert answers(cast.project) == [("1", "judge", "pos"), ("1", "jury", "neg")]
+
+
+def test_confirming_twice_imports_once(cast):
+    wizard = Wizard(cast.lead, "import/labels/", "id,text,annotator,label\n1,One,kim,pos\n")
+    preview = wizard.url
+    wizard.confirm()
+    cast.lead.submit(preview, confirm="", layout="long")
+    assert cast.project.rounds.count() == 1
+
+
+def test_a_long_file_is_checked_in_part_unless_asked(cast, monkeypatch):
+    monkeypatch.setattr(previews, "ROWS_CHECKED", 2)
+    wizard = Wizard(cast.lead, "import/documents/", "id,text\n1,a\n2,b\n1,c\n")
+    assert "Check all rows first" in wizard.response.text
+    assert "has another text in row 2" in wizard.change(whole="")
+
+
+def test_a_new_project_gets_its_question_from_the_file(cast):
+    wizard = Wizard(cast.outsider, "/new-project/from-labels/", WIDE, "my_pilot.csv")
+    assert "Give the project a name" in wizard.confirm(name="")
+    wizard.change(name="Pilot", type_0="ordinal")
+    places = {row.seen.value: row.place for row in wizard.response.context["form"].cards[0].rows}
+    wizard.confirm(prompt_0="How warm?", **{places["1"].name: 1})
+    project = Project.objects.get(name="Pilot")
+    question = project.revisions.get().question()
+    assert (question.type, question.prompt) == ("ordinal", "How warm?")
+    assert [category.key for category in question.categories] == ["1", "-1", "0"]
+    assert (len(answers(project)), wizard.url) == (5, f"/projects/{project.slug}/rounds/1/agreement/")
+
+
+def test_a_new_project_can_do_without_texts(cast):
+    Wizard(
+        cast.outsider, "/new-project/from-labels/", "item,coder,code\na,1,yes\na,2,no\n", "bare.csv"
+    ).confirm()
+    assert answers(Project.objects.get(name="bare")) == [("a", "1", "yes"), ("a", "2", "no")]
+
+
+def test_a_refused_file_makes_no_project(cast):
+    wizard = Wizard(cast.outsider, "/new-project/from-labels/", "id,text,coder,code\n1,a,A,yes\n1,a,A,no\n")
+    assert "differently in row 2 and row 3" in wizard.confirm()
+    assert Project.objects.get() == cast.project
+
+
+@pytest.mark.parametrize("path", ["import/documents/", "import/labels/"])
+def test_the_pages_are_the_leads_and_a_preview_its_uploaders(cast, path):
+    cast.expert.page(path, expect=403)
+    cast.join("lou", "lead").page(Wizard(cast.lead, path, WIDE).url, expect=404)
+
+
+def test_a_workbook_with_a_title_gets_to_its_agreement_in_a_browser(visit):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        for y, line in enumerate(["Ratings, May", "", *WIDE.splitlines()]):
+            sheet.write_row(y, 0, line.split(",") if y > 1 else [line])
+    page = visit(Person("lea"), "/new-project/from-labels/")
+    file = {"name": "Pilot.xlsx", "mimeType": "application/octet-stream", "buffer": content.getvalue()}
+    page.get_by_label("Drop a file here").set_input_files(file)
+    expect(page.get_by_text("5 labels")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_label("What final holds").select_option(label="Answers")
+    expect(page.get_by_text("7 labels")).to_be_visible()
+    expect(page.get_by_label("What final holds")).to_be_visible()
+    page.get_by_role("button", name="Create the project").click()
+    page.wait_for_url("**/rounds/1/agreement/")
+    assert Label.objects.count() == 7
