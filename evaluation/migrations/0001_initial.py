@@ -135,7 +135,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('number', models.PositiveIntegerField(help_text='Given when its job publishes it.', null=True)),
-                ('licence', models.CharField(blank=True, max_length=100)),
+                ('licence', models.CharField(blank=True, choices=[('', 'Not stated'), ('cc-by-4.0', 'CC BY 4.0'), ('cc-by-sa-4.0', 'CC BY-SA 4.0'), ('cc-by-nc-4.0', 'CC BY-NC 4.0'), ('cc-by-nc-sa-4.0', 'CC BY-NC-SA 4.0'), ('cc0-1.0', 'CC0'), ('other', 'Other')], max_length=100)),
                 ('withheld', models.PositiveIntegerField(help_text='How many sealed labels it leaves out.')),
                 ('methods', models.TextField(help_text='The methods paragraph of its card.')),
                 ('size', models.PositiveBigIntegerField(help_text='In bytes.')),
