@@ -3,10 +3,9 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
+from annotation.files.limits import MAX_ID
 from annotation.jobs.models import Batch
 from annotation.projects.models import Project
-
-MAX_ID_LENGTH = 500
 
 
 class PublishedDocuments(models.Manager["Document"]):
@@ -17,7 +16,7 @@ class PublishedDocuments(models.Manager["Document"]):
 class Document(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
-    key = models.CharField(max_length=MAX_ID_LENGTH, help_text="What users know as its id: an opaque string.")
+    key = models.CharField(max_length=MAX_ID, help_text="What users know as its id: an opaque string.")
     text = models.TextField()
     metadata = models.JSONField(default=dict, help_text="Strings, by the name of their field.")
     withdrawn_at = models.DateTimeField(null=True, help_text="Since then it enters no new round or gold.")

@@ -76,6 +76,8 @@ def read_outlines(data: Any) -> list[Outline]:
         if shape.type not in TYPES:
             raise Invalid(f"The type must be one of {', '.join(TYPES)}.", field="questions")
         settings = {s.name: given.get(s.name, s.default) for s in TYPES[shape.type].settings()}
+        if not all(isinstance(value, int | float | None) for value in settings.values()):
+            raise Invalid("A setting must be a number, or true or false.", field="questions")
         categories = [asdict(_Category(c, c) if isinstance(c, str) else c) for c in shape.categories]
         outlines.append(asdict(shape) | settings | {"categories": categories})
     return outlines

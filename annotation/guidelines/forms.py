@@ -39,10 +39,9 @@ class QuestionsInput(forms.Widget):
     published: Sequence[Outline] = ()
 
     def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
-        return super().get_context(name, value, attrs) | {
-            "types": TYPES,
-            "published": self.published,
-        }
+        # A template would call the classes themselves.
+        types = [(t.type, t.title, t.description, t.fewest_categories, t.settings()) for t in TYPES.values()]
+        return super().get_context(name, value, attrs) | {"types": types, "published": self.published}
 
 
 class OutlinesField(forms.Field):

@@ -11,7 +11,7 @@ from annotation.guidelines.content import (
     read_outlines,
 )
 from annotation.guidelines.models import Revision
-from annotation.question_types import TYPES, Question, parse_questions
+from annotation.question_types import TYPES, parse_questions
 from annotation.web.schema import Serializer
 
 STRING = {"type": "string"}
@@ -53,7 +53,7 @@ QUESTIONS = {
 
 @extend_schema_field(QUESTIONS)
 class QuestionsField(serializers.JSONField):
-    def to_internal_value(self, data: Any) -> tuple[Question, ...]:
+    def to_internal_value(self, data: Any) -> Any:
         check_storable(data)
         return parse_questions(data)
 

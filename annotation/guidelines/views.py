@@ -38,7 +38,8 @@ def history(request: ProjectRequest) -> HttpResponse:
     page = paginate(request, revisions.select_related("author").prefetch_related("rounds"))
     newest = page.paginator.count
     if (chosen := ComparisonForm(newest, data=request.GET)).is_valid():
-        return redirect("guidelines:diff", slug=request.project.slug, **chosen.cleaned_data)
+        old, new = chosen.cleaned_data["old"], chosen.cleaned_data["new"]
+        return redirect("guidelines:diff", request.project.slug, old, new)
     form = ComparisonForm(newest, initial={"old": newest - 1, "new": newest})
     return render(request, "guidelines/history.html", {"page": page, "form": form, "newest": newest})
 

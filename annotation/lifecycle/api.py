@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import transaction
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -25,7 +27,7 @@ class Projects(GenericAPIView[Member]):
     @extend_schema(responses=ProjectSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The projects that you are a member of."""
-        page = self.paginate_queryset(memberships(request.user))
+        page: Any = self.paginate_queryset(memberships(signed_in(request.user)))
         return self.get_paginated_response(ProjectSerializer(page, many=True).data)
 
     @extend_schema(request=NewProjectSerializer, responses={201: ProjectSerializer})
@@ -43,7 +45,7 @@ class ProjectDetail(ProjectView):
     @extend_schema(responses=ProjectSerializer)
     def get(self, request: Request) -> Response:
         """One of your projects."""
-        return Response(ProjectSerializer(memberships(request.user).get(pk=self.member.pk)).data)
+        return Response(ProjectSerializer(memberships(signed_in(request.user)).get(pk=self.member.pk)).data)
 
     @extend_schema(request=ProjectChangeSerializer, responses=ProjectSerializer)
     def patch(self, request: Request) -> Response:

@@ -1,4 +1,3 @@
-from django.contrib.auth.models import AnonymousUser
 from django.db.models import Max, QuerySet
 from django.utils.text import slugify
 
@@ -6,9 +5,9 @@ from annotation.accounts.models import Account
 from annotation.projects.models import Member, Project
 
 
-def memberships(account: Account | AnonymousUser) -> QuerySet[Member]:
+def memberships(account: Account) -> QuerySet[Member]:
     """Each with its project, and the number of that project's newest `revision`."""
-    members = Member.objects.active().filter(account_id=account.pk).select_related("project")
+    members = Member.objects.active().filter(account=account).select_related("project")
     return members.annotate(revision=Max("project__revisions__number")).order_by("project_id")
 
 

@@ -7,7 +7,6 @@ from django.utils import timezone
 from annotation.accounts.models import Account
 from annotation.errors import Conflict, Invalid, quote
 from annotation.guidelines.services import publish_revision
-from annotation.jobs.bulk import purge
 from annotation.lifecycle.queries import free_slug
 from annotation.names import fold
 from annotation.projects.models import Member, Project
@@ -72,7 +71,3 @@ def hide_project(lead: Member, *, name: str) -> None:
     project.members.update(removed_at=timezone.now())
     project.invitations.all().delete()
     project.jobs.unfinished().delete()
-
-
-def purge_project(project_id: int) -> None:
-    purge(Project.objects.filter(pk=project_id))

@@ -80,8 +80,8 @@ def _containing(text: str) -> Q:
     if any(
         letter.swapcase() != letter for letter in unicodedata.normalize("NFC", text) if not letter.isascii()
     ):
-        forms = "|".join(re.escape(unicodedata.normalize(form, text)) for form in ("NFC", "NFD"))
-        return Q(text__iregex=forms) | Q(key__icontains=text)
+        forms = unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)
+        return Q(text__iregex="|".join(map(re.escape, forms))) | Q(key__icontains=text)
     return Q(text__icontains=text) | Q(key__icontains=text)
 
 

@@ -52,6 +52,7 @@ function card(question, position) {
   item.piece("description").textContent = type.dataset.description;
   item.piece("key").before(type.content.cloneNode(true));
   item.piece("key").hidden = item.field("type").disabled = Boolean(old);
+  if (old) item.field("prompt").placeholder = question.key;
   item.piece("categories").hidden = !hasCategories;
   item.piece("options").open = !hasCategories;
   item.root.querySelector(".menu").hidden = questions.length === 1;

@@ -1,0 +1,100 @@
+from playwright.sync_api import expect
+
+from annotation.projects.models import Project
+from tests.cast import Cast, Person
+from tests.live import assert_accessible
+
+ASK = "What do you ask of each document?"
+
+
+def choose(page, category, action):
+    page.get_by_label(f"More for category {category}").click()
+    page.get_by_role("button", name=action).click()
+
+
+def test_a_newcomer_makes_a_project_with_every_type_of_question(visit):
+    page = visit(Person("nina"), "/new-project/")
+    page.get_by_label("Project name").fill("Café reviews")
+    page.get_by_label(ASK).fill("Is it rude?")
+    page.get_by_label("Name of category 1").focus()
+    page.keyboard.type("Yes\nNo\n")
+    lists = {
+        "Several categories": "\n".join(f"Topic {n}: About {n}" for n in range(300)),
+        "Scale": "-1, 0, 1",
+    }
+    for title, pasted in (lists | {"Spans": "PER\tA person\nLOC\t", "Number": ""}).items():
+        page.get_by_role("button", name="Add a question").click()
+        card = page.locator(".question").last
+        card.get_by_label(ASK).fill(title)
+        card.get_by_label("Kind of answer").select_option(label=title)
+        if pasted:
+            card.get_by_role("button", name="Paste a list").click()
+            page.get_by_label("One on each line").fill(pasted)
+            page.get_by_role("button", name="Add them").click()
+    card.get_by_label("Highest").fill("0")
+    page.get_by_role("searchbox", name="Find a category").fill("topic 299")
+    expect(page.get_by_label("Definition of category 300")).to_have_value("About 299")
+    page.get_by_label("Text", exact=True).fill("Be **fair**.")
+    expect(page.get_by_role("region", name="Preview").locator("strong")).to_have_text("fair")
+    page.get_by_role("button", name="Create the project").click()
+
+    expect(page.get_by_role("alert")).to_contain_text("Question 5: The lowest value")
+    assert_accessible(page)
+    card.get_by_label("Highest").fill("7.5")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Create the project").click()
+    revision = Project.objects.get(slug="cafe-reviews").revisions.get()
+    rude, topics, scale, spans, number = revision.questions.values()
+    assert (revision.guideline, rude.key, list(rude.positions)) == (
+        "Be **fair**.",
+        "is_it_rude",
+        ["Yes", "No"],
+    )
+    assert (topics.type, len(topics.categories), list(scale.positions)) == (
+        "multi_label",
+        300,
+        ["-1", "0", "1"],
+    )
+    assert (spans.snap, spans.categories[0].definition, number.max) == (True, "A person", 7.5)
+
+
+def test_two_leads_revise_at_once(visit):
+    cast = Cast()
+    lea, liv = visit(cast.lead, "guideline/edit/"), visit(cast.join("liv", "lead"), "guideline/edit/")
+    lea.get_by_label("Name of category 1").fill("Glad")
+    choose(lea, 2, "Retire")
+    expect(lea.get_by_text("neg: retired")).to_be_visible()
+    lea.get_by_role("button", name="Bring back").click()
+    choose(lea, 3, "Merge into another")
+    lea.get_by_label("Into").select_option("neg")
+    lea.get_by_role("button", name="Merge", exact=True).click()
+    expect(lea.get_by_text("neu: merged into neg")).to_be_visible()
+    expect(lea.locator("#save-state")).to_have_text("Saved")
+    assert_accessible(lea)
+
+    liv.get_by_label("Text", exact=True).fill("# Rules\n\nBe fair.")
+    choose(liv, 1, "Add an example")
+    liv.keyboard.type("Hooray")
+    liv.get_by_role("button", name="Combine their changes").click()
+    expect(liv.get_by_label("Name of category 1")).to_have_value("Glad")
+    liv.get_by_role("button", name="Review and publish").click()
+    liv.get_by_label("What changed, and why?").fill("Fewer categories.")
+    assert_accessible(liv)
+    liv.get_by_role("button", name="Publish", exact=True).click()
+    expect(liv.get_by_text("Revision 2 is published")).to_be_visible()
+    revision = cast.project.revisions.latest()
+    glad, neg = revision.question().categories
+    assert (glad.key, glad.name, glad.examples[0].text, neg.merges) == ("pos", "Glad", "Hooray", ("neu",))
+    assert revision.guideline == "# Rules\n\nBe fair."
+
+
+def test_a_draft_typed_offline_is_saved_when_the_connection_returns(visit):
+    cast = Cast()
+    page = visit(cast.lead, "guideline/edit/")
+    page.context.set_offline(True)
+    page.get_by_label("Definition of category 1").fill("Written on a train.")
+    expect(page.locator("#save-state")).to_contain_text("Not saved")
+    page.context.set_offline(False)
+    expect(page.locator("#save-state")).to_have_text("Saved")
+    page.reload()
+    expect(page.get_by_label("Definition of category 1")).to_have_value("Written on a train.")
