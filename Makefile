@@ -27,7 +27,7 @@ PACKAGE_lint := .[lint]
 .venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into .venv"
 	@if command -v uv >/dev/null; then \
-		uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '$(PACKAGE_$*)'; \
+		uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable '$(PACKAGE_$*)'; \
 	else \
 		$(BIN)/python -m ensurepip >/dev/null && \
 		$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '$(PACKAGE_$*)'; \

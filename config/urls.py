@@ -27,6 +27,7 @@ STAGES = [
     "annotation.lifecycle",
     "annotation.imports",
     "annotation.documents",
+    "annotation.installation",
     "evaluation.agreement",
     "evaluation.adjudication",
     "evaluation.gold",

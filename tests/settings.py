@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 # Never a developer's own installation.
 os.environ["GOLDSMITH_DATA_DIR"] = _folder = tempfile.mkdtemp(prefix="goldsmith-tests-")
 os.environ.pop("GOLDSMITH_URL", None)
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 if os.environ.get("REDIS_URL"):
     # A Redis database for each test process, or its worker would take the others' messages.
     number = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) + 1

@@ -7,7 +7,7 @@ from datetime import timedelta
 from functools import cached_property
 from uuid import UUID
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 SILENCE_OF_THE_DEAD = timedelta(seconds=10)
 MAX_ATTEMPTS = 3
 MAX_STORED_PROBLEMS = 1_000
+OUTAGES = (InterfaceError, OperationalError)
 
 running: dict[UUID, "Attempt"] = {}
 """The attempts under way in this process, whose heartbeat the sweep keeps up."""
@@ -73,7 +74,7 @@ class Attempt:
                 import_string(self.job.task).perform(self, self.job.arguments)
         except Refusal as refusal:
             self._fail(refusal.problems, refusal.status)
-        except Superseded:
+        except (Superseded, *OUTAGES):
             raise
         except Exception:
             logger.exception("Job %s (%s) failed.", self.job.pk, self.job.task)
@@ -124,5 +125,7 @@ def run(job_id: UUID | str) -> None:
             attempt.run()
         except Superseded:
             logger.warning("Job %s went to another worker.", job_id)
+        except OUTAGES:
+            logger.exception("Job %s lost the database, and will be attempted again.", job_id)
         finally:
             del running[attempt.job.pk]

@@ -28,15 +28,22 @@ def insert_rows(
     Several times faster than `bulk_create`, since values go to the driver as they are: ids for foreign
     keys, and `as_json` text for JSON. Returns how many rows there were.
     """
-    meta, quote = template._meta, connection.ops.quote_name
-    by_name = {field.name: field for field in meta.concrete_fields if not field.primary_key}
+    by_name = {field.name: field for field in template._meta.concrete_fields if not field.primary_key}
     fields = [by_name.pop(name) for name in names] + list(by_name.values())
-    constants = [
-        field.get_db_prep_save(getattr(template, field.attname), connection) for field in by_name.values()
-    ]
-    target = f"{quote(meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
+    constants = [f.get_db_prep_save(getattr(template, f.attname), connection) for f in by_name.values()]
+    return insert_values(type(template), fields, ((*row, *constants) for row in rows), on_progress)
+
+
+def insert_values(
+    model: type[models.Model],
+    fields: Sequence["models.Field[Any, Any]"],
+    rows: Iterable[Sequence[Any]],
+    on_progress: Callable[[int], object] = lambda written: None,
+) -> int:
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
     written = 0
-    for chunk in batched(((*row, *constants) for row in rows), ROWS_PER_TRANSACTION):
+    for chunk in batched(rows, ROWS_PER_TRANSACTION):
         with transaction.atomic(), connection.cursor() as cursor:
             if connection.vendor == "postgresql":
                 with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:

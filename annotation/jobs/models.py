@@ -11,6 +11,7 @@ from annotation.accounts.models import Account
 from annotation.projects.models import Project
 
 PATIENCE = timedelta(seconds=5)
+WORKER_CHECKS_IN = timedelta(seconds=10)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -72,7 +73,22 @@ class Job(models.Model):
 
     @property
     def overdue(self) -> bool:
-        return self.state == Job.State.QUEUED and timezone.now() - self.created_at > PATIENCE
+        """It should be under way, but there is no worker to do it."""
+        silent = timezone.now() - (self.heartbeat_at or self.created_at) > PATIENCE
+        return not self.finished and silent and not Worker.objects.alive().exists()
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> Self:
+        return self.filter(seen_at__gt=timezone.now() - 2 * WORKER_CHECKS_IN)
+
+
+class Worker(models.Model):
+    host = models.CharField(max_length=255)
+    process = models.PositiveIntegerField()
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
 
 
 class Batch(models.Model):

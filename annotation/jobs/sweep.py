@@ -4,6 +4,8 @@ On Redis this is the safety net under lost messages and dead workers. On one mac
 """
 
 import logging
+import os
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -11,12 +13,12 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.db import DatabaseError, close_old_connections
+from django.db import DatabaseError, InterfaceError, close_old_connections
 from django.utils import timezone
 
 from annotation.jobs import attempts
 from annotation.jobs.bulk import purge
-from annotation.jobs.models import Job, Upload
+from annotation.jobs.models import WORKER_CHECKS_IN, Job, Upload, Worker
 from annotation.jobs.tasks import send
 
 logger = logging.getLogger(__name__)
@@ -30,6 +32,12 @@ JOBS_ARE_KEPT = timedelta(days=7)
 def beat() -> None:
     for attempt in list(attempts.running.values()):
         attempt.beat()
+
+
+def check_in() -> None:
+    Worker.objects.update_or_create(
+        host=socket.gethostname(), process=os.getpid(), defaults={"seen_at": timezone.now()}
+    )
 
 
 class Feed:
@@ -51,6 +59,7 @@ class Feed:
 def tidy() -> None:
     long_ago = timezone.now() - JOBS_ARE_KEPT
     Job.objects.filter(finished_at__lt=long_ago).delete()
+    Worker.objects.filter(seen_at__lt=long_ago).delete()
     purge(Upload.objects.filter(created_at__lt=long_ago))
 
 
@@ -59,6 +68,7 @@ def start() -> None:
     duties: dict[Callable[[], None], float] = {
         beat: SECONDS_BETWEEN_BEATS,
         Feed(): 1 if settings.REDIS_URL else 0.1,
+        check_in: WORKER_CHECKS_IN.total_seconds(),
         tidy: SECONDS_BETWEEN_TIDYING,
     }
     for duty, seconds in duties.items():
@@ -69,7 +79,7 @@ def _repeat(duty: Callable[[], None], seconds: float) -> None:
     while True:
         try:
             duty()
-        except DatabaseError as error:
+        except (DatabaseError, InterfaceError) as error:
             logger.warning("The worker can't use the database: %s", error)
             time.sleep(1)
         except Exception:

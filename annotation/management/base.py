@@ -1,10 +1,10 @@
 from typing import Any
 
-from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 
 from annotation.errors import Refusal
+from annotation.installation.upgrades import upgrade
 
 
 class InstallationCommand(BaseCommand):
@@ -14,8 +14,8 @@ class InstallationCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         if not connection.introspection.table_names():
-            call_command("migrate", verbosity=0)
+            upgrade()
         try:
             return super().execute(*args, **options)
-        except Refusal as refusal:
-            raise CommandError(refusal) from None
+        except (OSError, Refusal) as error:
+            raise CommandError(error) from None

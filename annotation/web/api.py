@@ -15,8 +15,10 @@ from annotation.errors import Invalid, Problem, Refusal, TooLarge
 
 
 def validated(serializer: type[BaseSerializer[Any]], data: object, **options: Any) -> dict[str, Any]:
+    """A body or a query string as the serializer accepts it. Pages may use it too: it raises `Invalid`."""
     checked = serializer(data=data, **options)
-    checked.is_valid(raise_exception=True)
+    if not checked.is_valid():
+        raise Invalid(_problems(checked.errors))
     return dict(checked.validated_data)
 
 

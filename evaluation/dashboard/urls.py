@@ -1,7 +1,6 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/", lambda request, **_: HttpResponse(), name="overview"),
-]
-routes: list[URLPattern] = []
+from evaluation.dashboard import api, views
+
+pages = [path("projects/<slug:slug>/", views.overview, name="overview")]
+routes = [path("projects/<slug:slug>/next-steps/", api.NextSteps.as_view())]

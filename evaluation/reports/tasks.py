@@ -35,6 +35,11 @@ class Snapshot(Generic[T]):
     stale: bool
     job: Job | None = None
 
+    @property
+    def catching_up(self) -> bool:
+        """A newer one is to be expected: it is stale, and the last try at it didn't fail."""
+        return self.stale and not (self.job and self.job.finished)
+
 
 @dataclass(frozen=True)
 class Report(Generic[T]):

@@ -1,10 +1,13 @@
+import os
+import socket
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from celery.signals import worker_ready
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandError
 
 from annotation.jobs import sweep
+from annotation.jobs.models import Worker
 from config.celery import app
 from config.supervisor import end_with_parent
 
@@ -15,10 +18,18 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
+        parser.add_argument(
+            "--check", action="store_true", help="Only ask whether one is alive on this machine."
+        )
 
-    def handle(self, *args: Any, supervised: bool, **options: Any) -> None:
+    def handle(self, *args: Any, supervised: bool, check: bool, **options: Any) -> None:
+        if check:
+            if not Worker.objects.alive().filter(host=socket.gethostname()).exists():
+                raise CommandError("No worker on this machine has been heard from lately.")
+            return
         if supervised:
             end_with_parent()
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # They would load every page's code into the worker.
         worker_ready.connect(lambda **_: sweep.start(), weak=False)
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", *alone])

@@ -6,12 +6,12 @@ from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.base import CommandError
 from django.db import connection
 
 from annotation.accounts.models import Account, AccountLink
 from annotation.accounts.services import issue_link
+from annotation.installation.upgrades import upgrade
 from annotation.management.base import InstallationCommand
 from evaluation.demo.install import install_demo
 
@@ -27,7 +27,8 @@ class Command(InstallationCommand):
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
         address = self.probe(host, port)
         url = settings.PUBLIC_URL or self.default_url(host, address, port)
-        call_command("migrate", verbosity=0)
+        if backup := upgrade():
+            self.stdout.write(f"The database is upgraded. As it was before, it is in {backup}.")
         links = {}
         if demo:
             for role, account in install_demo(self.stdout.write).items():

@@ -1,0 +1,14 @@
+FROM python:3.13-slim AS build
+COPY . /source
+RUN python -m venv /opt/goldsmith \
+    && /opt/goldsmith/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+
+FROM python:3.13-slim
+RUN useradd --create-home --uid 1000 goldsmith && install -d -o goldsmith /data
+COPY --from=build /opt/goldsmith /opt/goldsmith
+ENV PATH=/opt/goldsmith/bin:$PATH GOLDSMITH_DATA_DIR=/data
+USER goldsmith
+WORKDIR /data
+EXPOSE 8000
+ENTRYPOINT ["goldsmith"]
+CMD ["serve", "--host", "0.0.0.0"]

@@ -1,0 +1,1 @@
+"""The operator's concerns: backups, upgrades, and whether the workers are well."""

@@ -1,0 +1,158 @@
+"""A backup is a zip of a manifest and a JSON Lines file for each table, the same from either database.
+
+The manifest names the migrations that the tables had. Restoring builds that schema, fills it and migrates
+on, so every later version can open the backup.
+"""
+
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.db.models.functions import Cast
+from django.utils import timezone
+
+from annotation.accounts.models import Account
+from annotation.errors import Conflict, Invalid
+from annotation.files.writers import batched
+from annotation.jobs.bulk import insert_values
+
+FORMAT = 1
+APPS = ("annotation", "evaluation", "knox")
+"""Sessions and failed sign-ins are left behind."""
+
+STORED_AS_TEXT: dict[type, type] = {
+    models.BinaryField: bytes,
+    models.DateTimeField: datetime,
+    models.UUIDField: UUID,
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    fields: list[str]
+    rows: int
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format: int
+    made_at: datetime
+    migrations: list[tuple[str, str]]
+    tables: dict[str, Table]
+
+
+def write_backup(path: Path) -> None:
+    """Safe while the server runs. The file appears only when it is whole, and only its owner can read it."""
+    with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
+        draft = Path(folder) / path.name
+        with _snapshot(), zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            migrations = _applied_migrations()
+            tables = {model._meta.label_lower: _dump(model, archive) for model in _models_after(migrations)}
+            manifest = Manifest(FORMAT, timezone.now(), migrations, tables)
+            archive.writestr("manifest.json", msgspec.json.encode(manifest))
+        draft.chmod(0o600)
+        draft.replace(path)
+
+
+def restore_backup(path: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = msgspec.json.decode(archive.read("manifest.json"), type=Manifest)
+            _build_schema(manifest)
+            with transaction.atomic():
+                restored = _models_after(manifest.migrations)
+                for model in restored:  # Without accounts there can still be an unused link, or a worker.
+                    model._base_manager.all().delete()
+                for model in restored:
+                    _load(model, archive, manifest.tables[model._meta.label_lower])
+    except (zipfile.BadZipFile, zlib.error, KeyError, msgspec.DecodeError) as error:
+        raise Invalid(f"{path} isn't a whole backup of Goldsmith: {error}") from None
+    call_command("migrate", verbosity=0)
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One moment's view of all tables, which holds up no writer."""
+    begin = "BEGIN ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else "BEGIN DEFERRED"
+    with connection.cursor() as cursor:
+        cursor.execute(begin)
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _applied_migrations() -> list[tuple[str, str]]:
+    return sorted(key for key in MigrationLoader(connection).applied_migrations if key[0] in APPS)
+
+
+def _models_after(migrations: list[tuple[str, str]]) -> list[type[models.Model]]:
+    apps = MigrationLoader(None, replace_migrations=False).project_state(migrations).apps
+    return [model for model in apps.get_models(include_auto_created=True) if model._meta.app_label in APPS]
+
+
+def _dump(model: type[models.Model], archive: zipfile.ZipFile) -> Table:
+    fields = model._meta.concrete_fields
+    # JSON travels as its text, which is quicker, and keeps SQL's null apart from JSON's.
+    columns = [
+        Cast(f.name, models.TextField()) if isinstance(f, models.JSONField) else f.attname for f in fields
+    ]
+    at_a_time = 10 if any(isinstance(field, models.BinaryField) for field in fields) else 1_000
+    rows = model._base_manager.order_by("pk").values_list(*columns).iterator(at_a_time)
+    count, encoder = 0, msgspec.json.Encoder()
+    with archive.open(f"{model._meta.label_lower}.jsonl", "w", force_zip64=True) as file:
+        for chunk in batched(rows, at_a_time):
+            file.write(encoder.encode_lines(chunk))
+            count += len(chunk)
+    return Table([field.name for field in fields], count)
+
+
+def _build_schema(manifest: Manifest) -> None:
+    known = MigrationLoader(None, replace_migrations=False).graph.nodes
+    if manifest.format > FORMAT or not known.keys() >= set(manifest.migrations):
+        raise Conflict("This backup was made by a newer version of Goldsmith. Upgrade first.")
+    applied = _applied_migrations()
+    if applied and Account.objects.exists():
+        raise Conflict("This installation has data. Restore into a new data folder or database.")
+    if applied != manifest.migrations:
+        for app in APPS:
+            call_command("migrate", app, "zero", verbosity=0)
+        for app, newest in dict(manifest.migrations).items():
+            call_command("migrate", app, newest, verbosity=0)
+
+
+def _load(model: type[models.Model], archive: zipfile.ZipFile, table: Table) -> None:
+    by_name = {field.name: field for field in model._meta.concrete_fields}
+    fields = [by_name[name] for name in table.fields]
+    readers = [_reader(field) for field in fields]
+    with archive.open(f"{model._meta.label_lower}.jsonl") as file:
+        rows = (
+            [
+                read(value) if read and value is not None else value
+                for read, value in zip(readers, msgspec.json.decode(line), strict=True)
+            ]
+            for line in file
+        )
+        if insert_values(model, fields, rows) != table.rows:
+            raise Invalid(f"The backup's table {model._meta.label_lower} is incomplete.")
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), [model]):
+            cursor.execute(statement)
+
+
+def _reader(field: "models.Field[Any, Any]") -> Callable[[object], object] | None:
+    """What turns a column's JSON into the driver's value, where the two differ."""
+    kind = STORED_AS_TEXT.get(type(field.target_field if isinstance(field, models.ForeignKey) else field))
+    return kind and (lambda value: field.get_db_prep_save(msgspec.convert(value, kind), connection))

@@ -1,0 +1,22 @@
+from dataclasses import dataclass
+
+from annotation.jobs.models import Job, Worker
+
+MOST_JOBS = 100
+
+
+@dataclass(frozen=True)
+class Status:
+    workers: list[Worker]
+    unfinished: list[Job]
+    failed: list[Job]
+    """Not those that were refused for their input: these are their starter's business."""
+
+
+def status() -> Status:
+    jobs = Job.objects.select_related("account", "project").defer("arguments", "result")
+    return Status(
+        workers=list(Worker.objects.alive().order_by("host", "process")),
+        unfinished=list(jobs.unfinished().order_by("created_at")[:MOST_JOBS]),
+        failed=list(jobs.filter(status=500).order_by("-finished_at")[:MOST_JOBS]),
+    )

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from annotation.installation import api, views
+
+pages = [
+    path("status/", views.status, name="status"),
+    path("status/jobs/<uuid:pk>/retry/", views.retry, name="retry"),
+]
+routes = [path("status/", api.Status.as_view())]

@@ -1,0 +1,22 @@
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.accounts.access import AccountRequest, require_operator
+from annotation.installation import queries
+from annotation.jobs import tasks
+from annotation.jobs.models import Job
+
+
+def status(request: AccountRequest) -> HttpResponse:
+    require_operator(request.user)
+    return render(request, "installation/status.html", {"status": queries.status()})
+
+
+@require_POST
+def retry(request: AccountRequest, pk: UUID) -> HttpResponse:
+    require_operator(request.user)
+    tasks.retry(get_object_or_404(Job, pk=pk))
+    return redirect("installation:status")

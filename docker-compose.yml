@@ -1,0 +1,62 @@
+# Reads SECRET_KEY, POSTGRES_PASSWORD and GOLDSMITH_URL from `.env`. See docs/deployment.md.
+
+x-goldsmith: &goldsmith
+  build: .
+  init: true
+  restart: unless-stopped
+  environment:
+    DATABASE_URL: postgresql://goldsmith:${POSTGRES_PASSWORD:?Set it in .env}@postgres/goldsmith
+    REDIS_URL: redis://redis
+    SECRET_KEY: ${SECRET_KEY:?Set it in .env}
+    GOLDSMITH_URL: ${GOLDSMITH_URL:?Set it in .env to the address that people will use}
+    GOLDSMITH_TIME_ZONE: ${GOLDSMITH_TIME_ZONE:-UTC}
+    GOLDSMITH_WEB_PROCESSES: ${GOLDSMITH_WEB_PROCESSES:-2}
+
+services:
+  web:
+    <<: *goldsmith
+    command: [serve, --host, 0.0.0.0]
+    ports: ["127.0.0.1:8000:8000"]
+    volumes: [backups:/data]
+    depends_on:
+      postgres: { condition: service_healthy }
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 10s
+      start_period: 2m
+
+  worker:
+    <<: *goldsmith
+    command: [worker]
+    scale: ${GOLDSMITH_WORKERS:-2}
+    depends_on:
+      web: { condition: service_healthy }  # It migrates the database.
+      redis: { condition: service_healthy }
+    healthcheck:
+      test: [CMD, goldsmith, worker, --check]
+      interval: 1m
+      start_period: 30s
+
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    shm_size: 256mb
+    environment:
+      POSTGRES_USER: goldsmith
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}
+    volumes: [database:/var/lib/postgresql/data]
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, goldsmith]
+      interval: 5s
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    command: [redis-server, --save, ""]  # It holds only the ids of jobs, which the database has too.
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+
+volumes:
+  backups:
+  database:

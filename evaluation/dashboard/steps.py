@@ -1,0 +1,123 @@
+"""What a project needs next, from where it stands on one question."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.urls import reverse
+
+from annotation.feedback.models import Thread
+from annotation.projects.models import Member
+from annotation.projects.roles import Permission
+from annotation.rounds.progress import completions
+from annotation.web.components import counted
+from evaluation.adjudication.disputes import queue_for
+from evaluation.adjudication.tasks import disputes
+from evaluation.agreement.tasks import trend_report
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    reason: str
+    url: str
+    needs: Permission = Permission.MANAGE
+
+
+class Situation:
+    def __init__(self, member: Member, question_key: str) -> None:
+        self.member, self.project, self.question_key = member, member.project, question_key
+        rounds = self.project.rounds.select_related("revision").order_by("-number")
+        self.rounds = completions([round for round in rounds if question_key in round.revision.questions])
+        self.gold = self.project.gold_versions.filter(question_key=question_key).last()
+        self.trend = trend_report.latest(member, question=question_key) if self.rounds else None
+        self.disputes = disputes.latest(member, question=question_key, rounds=[]) if self.rounds else None
+
+    @property
+    def is_settled(self) -> bool:
+        """False while the worker is on figures that could change the steps."""
+        return not any(snapshot and snapshot.catching_up for snapshot in (self.trend, self.disputes))
+
+    def steps(self) -> list[Step]:
+        """The most pressing first, and only those that the member can take."""
+        if self.project.archived_at:
+            return []
+        found = [*self._starting(), *self._labelling(), *self._revising(), *self._benchmarking()]
+        return [step for step in found if self.member.may(step.needs)]
+
+    def _starting(self) -> Iterator[Step]:
+        if self.rounds or self.gold:
+            return
+        if not self.project.documents.exists():
+            yield Step(
+                "Import documents", "The project has no texts to label yet.", self._url("imports:documents")
+            )
+            reason = "If you have some already, their agreement is a minute away."
+            yield Step("Import labels made elsewhere", reason, self._url("imports:labels"))
+        if self.project.members.allowed_to(Permission.LABEL).count() < 2:
+            yield Step(
+                "Invite annotators", "Agreement takes at least two people.", self._url("projects:members")
+            )
+        if self.project.documents.exists():
+            reason = "About 50 documents, each labelled by several people, show where the guideline fails."
+            yield Step("Open a first round", reason, self._url("rounds:create"))
+
+    def _labelling(self) -> Iterator[Step]:
+        if waiting := Thread.objects.visible_to(self.member).filter(state="waiting").count():
+            title = f"Answer {counted(waiting, 'question')}"
+            yield Step(title, "Annotators are waiting to hear from you.", self._url("feedback:list"))
+        for round, done in self.rounds.items():
+            url = self._url("rounds:detail", round.number)
+            if round.is_open and done.share == 1:
+                yield Step(f"Close round {round.number}", "All its labels are in.", url)
+            elif round.is_open:
+                reason = f"It has {done.labels:,} of {counted(done.wanted, 'label')}."
+                yield Step(f"Follow round {round.number}", reason, url, Permission.REVIEW)
+
+    def _revising(self) -> Iterator[Step]:
+        newest = next(iter(self.rounds), None)
+        if newest is None or newest.is_open:
+            return
+        revision = self.project.revisions.latest()
+        standing = self.trend and self.trend.data and self.trend.data.latest
+        if revision != newest.revision:
+            reason = "No round has been labelled under it, so nobody knows yet whether it helps."
+            yield Step(f"Try revision {revision.number} in a round", reason, self._url("rounds:create"))
+        elif (
+            standing
+            and standing.headline.value is not None
+            and standing.headline.value < (self.project.target or -1)
+        ):
+            reason = f"Round {standing.round} is below your target. Its disagreements show what to revise."
+            url = self._url("agreement:disagreements", standing.round, ask=True)
+            yield Step("Find what the guideline leaves open", reason, url, Permission.REVIEW)
+
+    def _benchmarking(self) -> Iterator[Step]:
+        closed = [round.closed_at for round in self.rounds if round.closed_at]
+        found = closed and self.disputes and self.disputes.data
+        if found and (waiting := len(queue_for(self.member, self.question_key, found).waiting)):
+            title, reason = (
+                f"Decide {counted(waiting, 'dispute')}",
+                "An expert's decision counts above any vote.",
+            )
+            yield Step(title, reason, self._url("adjudication:queue", ask=True), Permission.REVIEW)
+        if self.gold is None:
+            if closed:
+                yield Step(
+                    "Build gold",
+                    "Turn the labels into one answer for each document.",
+                    self._url("gold:build", ask=True),
+                )
+        elif closed and max(closed) > self.gold.created_at:
+            reason = f"A round was closed after version {self.gold.number} was built."
+            yield Step("Build gold again", reason, self._url("gold:build", ask=True))
+        elif not self.project.runs.filter(gold__question_key=self.question_key).exists():
+            yield Step(
+                "Score a model", "Upload its predictions, and see how it compares.", self._url("runs:upload")
+            )
+        elif not self.project.releases.exists():
+            reason = "One zip holds the gold, the labels, the guideline and a methods paragraph."
+            yield Step("Make a release", reason, self._url("releases:list"))
+
+    def _url(self, route: str, *args: object, ask: bool = False) -> str:
+        query = {"question": self.question_key} if ask else None
+        return reverse(route, args=[self.project.slug, *args], query=query)

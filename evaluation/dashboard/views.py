@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from annotation.guidelines.queries import find_question
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.roles import Permission
+from evaluation.agreement.panels import matrix_panel, questions_panel
+from evaluation.comparison.summary import models_summary
+from evaluation.dashboard.steps import Situation
+from evaluation.gold.queries import versions_of
+
+NEWEST_VERSIONS = 5
+
+
+@project_page(Permission.READ)
+def overview(request: ProjectRequest) -> HttpResponse:
+    """A project's front door. Those who may not see agreement go on to their own work."""
+    member, project = request.member, request.project
+    if not member.may(Permission.REVIEW):
+        return redirect(
+            "desk:home" if member.may(Permission.LABEL) else "comparison:leaderboard", project.slug
+        )
+    questions = project.revisions.latest().questions
+    question = find_question(project, request.GET.get("question") or next(iter(questions)))
+    situation = Situation(member, question.key)
+    context: dict[str, Any] = {
+        "question": question,
+        "questions": questions.values(),
+        "situation": situation,
+        "steps": situation.steps(),
+        "trend": situation.trend,
+        "versions": versions_of(project).filter(question_key=question.key)[:NEWEST_VERSIONS],
+        "models": models_summary(member, question.key),
+    }
+    labelled = [round for round, done in situation.rounds.items() if done.labels]
+    if round := next((round for round in labelled if not round.is_open), labelled[0] if labelled else None):
+        context |= matrix_panel(member, round, question.key) | {"matrix_round": round}
+    if situation.rounds and len(questions) > 1:
+        context |= questions_panel(member)
+    return render(request, "dashboard/overview.html", context)

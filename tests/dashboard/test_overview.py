@@ -1,0 +1,70 @@
+from annotation.lifecycle.services import create_project
+from annotation.question_types import parse_questions
+from tests.cast import ALL_TYPES, TONE, Person
+
+LABELS = {"d0": {"A": "pos", "B": "pos"}, "d1": {"A": "neg", "B": "neg"}, "d2": {"A": "pos", "B": "neg"}}
+
+
+def steps(person):
+    return [step["title"] for step in person.get("next-steps/")["results"]]
+
+
+def test_the_next_step_leads_from_an_empty_project_to_a_release(cast):
+    assert steps(cast.lead)[0] == "Import documents"
+    cast.add_documents(1)
+    assert steps(cast.lead) == ["Open a first round"]
+    cast.open_round()
+    assert steps(cast.lead) == ["Follow round 1"]
+    for person, tone in ((cast.ana, "pos"), (cast.ben, "neg")):
+        person.post("rounds/1/labels/", document="d0", answers={"tone": tone})
+    assert steps(cast.lead) == ["Close round 1"]
+    cast.lead.post("rounds/1/close/")
+    cast.project.reports.all().delete()
+    assert steps(cast.lead) == ["Decide 1 dispute", "Build gold"]
+    assert steps(cast.expert) == ["Decide 1 dispute"]
+    cast.expert.post("adjudications/", document="d0", value="pos")
+    cast.lead.post("gold/", rounds=[1], strategy="expert")
+    cast.project.reports.all().delete()
+    assert steps(cast.lead) == ["Score a model"]
+    cast.modeller.post("gold/1/runs/", model="lazy", predictions=[{"id": "d0", "label": "pos"}])
+    assert steps(cast.lead) == ["Make a release"]
+
+
+def test_a_lead_who_is_alone_is_told_to_invite(cast):
+    lead = Person("solo", "alone")
+    create_project(lead.account, slug="alone", name="Alone", guideline="", questions=parse_questions([TONE]))
+    assert "Invite annotators" in steps(lead)
+
+
+def test_agreement_below_the_target_leads_to_a_revision_and_that_to_a_round(cast):
+    cast.add_labels(LABELS)
+    cast.lead.patch("", target=0.8)
+    assert steps(cast.lead)[0] == "Find what the guideline leaves open"
+    cast.lead.post("revisions/", guideline="Clearer", questions=[TONE], summary="Irony")
+    assert steps(cast.lead)[0] == "Try revision 2 in a round"
+
+
+def test_the_overview_shows_agreement_pairs_gold_and_models(cast):
+    cast.add_labels(LABELS)
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    cast.lead.post(
+        "gold/1/runs/", model="always-pos", predictions=[{"id": id, "label": "pos"} for id in LABELS]
+    )
+    page = cast.expert.page("")
+    # Alpha is 1 − (5·2)/(2·3·3), and kappa (2/3 − 4/9)/(1 − 4/9).
+    for shown in ("0.444", "0.400", "Who agrees with whom", "6 labels", "Version 1", "always-pos"):
+        assert shown in page
+
+
+def test_each_question_has_its_own_overview(make_cast):
+    cast = make_cast(ALL_TYPES)
+    answers = {"tone": "pos", "topics": [], "stars": "low", "heat": 1, "names": []}
+    cast.add_labels({"d": {"A": answers, "B": answers | {"heat": 2}}})
+    for question in ALL_TYPES:
+        assert "Agreement on each question" in cast.lead.page(f"?question={question['key']}")
+    cast.lead.page("?question=other", expect=400)
+
+
+def test_annotators_and_modellers_go_on_to_their_own_pages(cast):
+    assert cast.ana.browser.get(cast.ana.url("")).url.endswith("/work/")
+    assert cast.modeller.browser.get(cast.ana.url("")).url.endswith("/models/")

@@ -1,0 +1,84 @@
+import json
+import zipfile
+
+import pytest
+from django.apps import apps
+from django.core.files.base import ContentFile
+from django.core.management import CommandError, call_command
+
+from annotation.jobs.tasks import inline_jobs
+from annotation.jobs.uploads import store_upload
+from tests.cast import Cast
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def everything():
+    ours = [
+        model for model in apps.get_models() if model._meta.app_label in ("annotation", "evaluation", "knox")
+    ]
+    return {model: list(model._base_manager.order_by("pk").values()) for model in ours}
+
+
+@pytest.fixture
+def cast():
+    with inline_jobs():
+        cast = Cast()
+        cast.add_documents({"007": 'Line\r\n\t"two" \\N 🙂', "7": "null"}, metadata=lambda key: {"n": key})
+        cast.add_labels({"007": {"A": "pos", "ana": "pos"}, "7": {"A": "neg"}})
+        cast.lead.post("gold/", rounds=[1], strategy="majority")
+        cast.lead.post(
+            "gold/1/runs/", model="m", predictions=[{"id": id, "label": "pos"} for id in ("007", "7")]
+        )
+        store_upload(cast.lead.account, ContentFile(bytes(range(256)), name="bytes.bin"))
+        yield cast
+
+
+@pytest.fixture
+def backup(cast, tmp_path):
+    call_command("backup", tmp_path / "backup.zip")
+    return tmp_path / "backup.zip"
+
+
+def rewrite(backup, name, change):
+    with zipfile.ZipFile(backup) as archive:
+        files = {entry: archive.read(entry) for entry in archive.namelist()}
+    with zipfile.ZipFile(backup, "w") as archive:
+        for entry, content in files.items():
+            archive.writestr(entry, change(content) if entry == name else content)
+
+
+def test_a_backup_restores_every_row_and_work_goes_on(cast, backup):
+    before = everything()
+    call_command("flush", interactive=False)
+
+    call_command("restore", backup)
+
+    assert everything() == before
+    assert cast.lead.post("gold/", rounds=[1], strategy="discard")["number"] == 2
+    assert backup.stat().st_mode & 0o077 == 0
+
+
+def test_restoring_never_overwrites_and_takes_only_whole_backups_of_a_known_version(backup):
+    with pytest.raises(CommandError, match="has data"):
+        call_command("restore", backup)
+    call_command("flush", interactive=False)
+
+    rewrite(backup, "annotation.label.jsonl", lambda rows: rows.partition(b"\n")[2])
+    with pytest.raises(CommandError, match="incomplete"):
+        call_command("restore", backup)
+    assert not any(everything().values())
+
+    rewrite(
+        backup,
+        "manifest.json",
+        lambda text: json.dumps(json.loads(text) | {"migrations": [["annotation", "9999"]]}),
+    )
+    with pytest.raises(CommandError, match="newer version"):
+        call_command("restore", backup)
+
+    backup.write_bytes(backup.read_bytes()[:100])
+    with pytest.raises(CommandError, match="isn't a whole backup"):
+        call_command("restore", backup)
+    with pytest.raises(CommandError, match="nothing in"):
+        call_command("backup", backup)
