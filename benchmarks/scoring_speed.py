@@ -10,8 +10,8 @@ from scipy import special, stats
 from sklearn.metrics import f1_score
 
 from annotation.question_types import parse_question
-from evaluation.scoring.performance.base import Predictions
 from evaluation.scoring.performance.classification import Classification
+from evaluation.scoring.performance.predictions import Predictions
 from evaluation.stats.metrics.labels import LabelCounts
 from evaluation.stats.significance.documents import permutation
 

@@ -1,0 +1,93 @@
+from functools import cached_property
+
+import msgspec
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.projects.models import Member, Project
+from evaluation.gold.models import GoldVersion
+from evaluation.runs.scopes import Scope
+from evaluation.splits.models import Split
+from evaluation.stats.estimate import Estimate
+
+LONGEST_NAME = 100
+
+
+class Kind(models.TextChoices):
+    LABELS = "labels", "Answers to the question"
+    CLUSTERS = "clusters", "Clusters that the model found by itself"
+
+
+class Run(models.Model):
+    """One upload of a model's predictions. Of a model's runs with the same seed and part, the last counts."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
+    model = models.CharField(max_length=LONGEST_NAME)
+    seed = models.BigIntegerField(null=True)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.LABELS)
+    gold = models.ForeignKey(GoldVersion, models.CASCADE, related_name="+", help_text="It was uploaded for.")
+    split = models.ForeignKey(Split, models.CASCADE, null=True, related_name="+")
+    part = models.CharField(
+        max_length=10, blank=True, help_text="Empty for all the folds of a split at once."
+    )
+    notes = models.JSONField(default=list, help_text="On what in its file wasn't taken as it stood.")
+    author = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    withdrawn_at = models.DateTimeField(null=True)
+
+    def get_absolute_url(self) -> str:
+        return reverse("runs:detail", args=[self.project.slug, self.pk])
+
+    @property
+    def scored_on(self) -> list[int | None]:
+        """The numbers of the gold versions."""
+        return list(self.scores.order_by("gold__number").values_list("gold__number", flat=True))
+
+
+class Payload(models.Model):
+    """All of a run's predictions. They are only ever read whole, which is far quicker from one row."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="payload")
+    documents = models.BinaryField(help_text="Primary keys, ascending, as 64-bit integers.")
+    labels = models.BinaryField(help_text="A JSON list.")
+    scores = models.BinaryField(help_text="Documents × categories, as 64-bit floats; or nothing.")
+
+
+class Score(models.Model):
+    """A run against one gold version. Both are immutable, so this is too."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="scores")
+    gold = models.ForeignKey(GoldVersion, models.CASCADE, related_name="scores")
+    documents = models.PositiveIntegerField()
+    metrics_json = models.TextField(help_text="Text, since PostgreSQL's JSON wouldn't keep their order.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "gold"], name="scored_once")]
+
+    def get_absolute_url(self) -> str:
+        return f"{self.run.get_absolute_url()}?gold={self.gold.number}"
+
+    @cached_property
+    def metrics(self) -> dict[str, Estimate]:
+        return msgspec.json.decode(self.metrics_json, type=dict[str, Estimate])
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.gold, self.run.split, self.run.part)
+
+
+class Details(models.Model):
+    """What a seal hides of a score, and lists needn't load."""
+
+    score = models.OneToOneField(Score, models.CASCADE, primary_key=True, related_name="details")
+    report = models.BinaryField(help_text="JSON.")
+    outcomes = models.BinaryField(help_text="JSON.")
+
+
+class TestUse(models.Model):
+    """Someone had a run scored on documents of a split's test part. Withdrawing the run doesn't undo it."""
+
+    split = models.ForeignKey(Split, models.CASCADE, related_name="test_uses")
+    score = models.ForeignKey(Score, models.CASCADE, related_name="+")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")

@@ -1,8 +1,33 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/runs/new/", lambda request, **_: HttpResponse(), name="upload"),
-    path("projects/<slug:slug>/runs/<int:pk>/", lambda request, **_: HttpResponse(), name="detail"),
+from evaluation.runs import api, views
+
+GOLD = "projects/<slug:slug>/gold/<int:number>/"
+RUNS = "projects/<slug:slug>/runs/"
+RUN = RUNS + "<int:pk>/"
+
+pages = [
+    path(RUNS, views.run_list, name="list"),
+    path(RUNS + "new/", views.upload, name="upload"),
+    path(GOLD + "runs/score-again/", views.score_all_again, name="score-all-again"),
+    path(RUN, views.detail, name="detail"),
+    path(RUN + "metrics/", views.metrics, name="metrics"),
+    path(RUN + "curves/", views.curves, name="curves"),
+    path(RUN + "errors/", views.errors, name="errors"),
+    path(RUN + "breakdown/", views.breakdown, name="breakdown"),
+    path(RUN + "stand-in/", views.stand_in, name="stand-in"),
+    path(RUN + "<slug:name>.<chart:suffix>", views.chart, name="chart"),
+    path(RUN + "withdraw/", views.withdraw, name="withdraw"),
+    path(RUN + "score-again/", views.score_again, name="score-again"),
 ]
-routes: list[URLPattern] = []
+routes = [
+    path(GOLD + "runs/", api.Runs.as_view(), name="runs"),
+    path(GOLD + "runs/score-again/", api.ScoreAll.as_view()),
+    path(RUN, api.RunDetail.as_view()),
+    path(RUN + "scores/", api.ScoreAgain.as_view()),
+    path(RUN + "documents/", api.Outcomes.as_view()),
+    path(RUN + "f-beta/", api.FBeta.as_view()),
+    path(RUN + "breakdown/", api.Breakdown.as_view()),
+    path(RUN + "stand-in/", api.StandIn.as_view()),
+    path(RUN + "<slug:name>.<table:suffix>", api.RunTable.as_view(), name="run-table"),
+]

@@ -2,33 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from statistics import multimode
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
 from annotation.errors import Invalid, quote
 from annotation.question_types import Question, Value
 from evaluation.scoring.performance.metrics import METRICS, Metric
+from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import CategoryScore, CategoryTable, Report
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.labels import Counts
-from evaluation.stats.metrics.resampling import Floats, Ints
+from evaluation.stats.metrics.resampling import Floats
 from evaluation.stats.metrics.tally import Tally
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """One run's answers, in the order of the gold that they are scored against."""
-
-    labels: Sequence[Value]
-    scores: Floats | None = None
-    """Documents × categories, in the question's order."""
-
-    def take(self, places: Ints) -> Self:
-        labels = [self.labels[place] for place in places.tolist()]
-        return type(self)(labels, None if self.scores is None else self.scores[places])
 
 
 class Performance(ABC):
@@ -38,8 +25,6 @@ class Performance(ABC):
     """The metrics, in the order to show them. Models are ranked by the first unless another is chosen."""
     baseline_name: ClassVar[str] = "Majority class"
     takes_scores: ClassVar[bool] = False
-    like_annotators: ClassVar[bool] = True
-    """Whether predictions are answers such as people give, and can be held against theirs."""
 
     def __init__(self, question: Question) -> None:
         self.question = question
@@ -57,9 +42,9 @@ class Performance(ABC):
             )
         return METRICS[name or self.names[0]]
 
-    def read(self, cell: object, *, length: int, beyond_scale: bool = False) -> Value | None:
-        """A prediction as a file or a request gives it. `beyond_scale` lets a number leave the scale."""
-        return self.question.read(cell, length=length)
+    def answered(self, *, beyond_scale: bool) -> Question | None:
+        """The question that predictions are read as answers to; None if they can be any name."""
+        return self.question
 
     def complete(self, scores: Floats) -> tuple[Floats, Mapping[int, str]]:
         """Scores from 0 to 1 with those left out (NaN) filled in, and what is wrong with any row of them."""
@@ -126,9 +111,3 @@ class Performance(ABC):
         keys = [self.keys[category] for category in counts.categories]
         rows = list(map(CategoryScore, keys, gold, predicted, counts.per_category()))
         return CategoryTable("Overlapping spans" if counts.prefix else "Categories", rows)
-
-
-def stacked_scores(runs: Sequence[Predictions]) -> Floats | None:
-    """Runs × documents × categories, if every run has scores."""
-    scores = [run.scores for run in runs if run.scores is not None]
-    return np.array(scores) if len(scores) == len(runs) else None

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from annotation.errors import quote
-from evaluation.scoring.performance.base import Performance, Predictions, stacked_scores
+from evaluation.scoring.performance.base import Performance
 from evaluation.scoring.performance.clusters import Clustering, confusion
 from evaluation.scoring.performance.curves import with_curves
 from evaluation.scoring.performance.metrics import OF_SCORES, averaged
+from evaluation.scoring.performance.predictions import Predictions, stacked_scores
 from evaluation.scoring.performance.results import Report
 from evaluation.stats.metrics.labels import LabelCounts
 from evaluation.stats.metrics.means import Accuracy

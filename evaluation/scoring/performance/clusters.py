@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotation.errors import Invalid, TooLarge, quote
+from annotation.errors import TooLarge
 from annotation.question_types.categorical import MAX_CATEGORIES
-from evaluation.scoring.performance.base import Performance, Predictions
+from evaluation.scoring.performance.base import Performance
+from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import Confusion, Report
 from evaluation.stats.metrics.clusters import Information
 from evaluation.stats.metrics.resampling import Floats
@@ -37,12 +38,9 @@ class Clustering(Performance):
         "adjusted_mutual_information",
     )
     baseline_name = "One cluster"
-    like_annotators = False
 
-    def read(self, cell: object, *, length: int, beyond_scale: bool = False) -> str:
-        if not isinstance(cell, str | int | float):
-            raise Invalid(f"A cluster is a name or a number, not {quote(cell)}.")
-        return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
+    def answered(self, *, beyond_scale: bool) -> None:
+        return None
 
     def tallies(
         self, gold: Sequence[str], runs: Sequence[Predictions], beta: float | None

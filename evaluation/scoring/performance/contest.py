@@ -10,8 +10,9 @@ import numpy as np
 
 from annotation.errors import Invalid, quote
 from annotation.question_types import Value
-from evaluation.scoring.performance.base import Performance, Predictions
+from evaluation.scoring.performance.base import Performance
 from evaluation.scoring.performance.metrics import TESTS
+from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import Comparison, Standing
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.means import Accuracy
@@ -82,9 +83,8 @@ class Contest:
         if np.isnan(scores).any():
             return Standing(model, Estimate.undefined(self.whole.undefined), [])
         if len(scores) == 1:
-            return Standing(
-                model, self.whole.estimates(name, model=self.runs_of(model)[0])[name], scores.tolist()
-            )
+            estimate = self.whole.estimates(name, model=self.runs_of(model)[0])[name]
+            return Standing(model, replace(estimate, note=None), scores.tolist())
         mean = (
             samples.corrected_t(scores, 0 * scores, len(self.folds))
             if self.folds
@@ -168,10 +168,9 @@ class Contest:
     def _scored(self, model: str) -> Standing:
         standing = self.standing(model)
         if not standing.scores:
-            raise Invalid(
-                f"{self.metric.title} is undefined for {quote(model)}. {standing.score.reason}",
-                field="metric",
-            )
+            whose = quote(model) if model else "the baseline"
+            message = f"{self.metric.title} is undefined for {whose}. {standing.score.reason}"
+            raise Invalid(message, field="metric")
         return standing
 
     def _default_p(self, a: str, b: str) -> float | None:

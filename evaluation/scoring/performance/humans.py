@@ -6,7 +6,8 @@ import numpy as np
 
 from annotation.question_types import Value
 from evaluation.scoring.answers import Answers
-from evaluation.scoring.performance.base import Performance, Predictions
+from evaluation.scoring.performance.base import Performance
+from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import AgainstHumans, HumanBaseline, StandIn
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.panel import panel_scores

@@ -19,7 +19,7 @@ class OrdinalClassification(Classification):
         yield from super().label_tallies(gold, predicted, beta)
 
     def losses(self, gold: Sequence[str], labels: Sequence[str]) -> Floats:
-        return np.fabs(self.codes(gold) - self.codes(labels))
+        return np.asarray(np.abs(self.codes(gold) - self.codes(labels)), dtype=float)
 
     def references(self, answers: Sequence[str]) -> list[str]:
         steps = [self.positions[answer] for answer in answers]

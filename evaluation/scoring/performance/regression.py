@@ -7,32 +7,29 @@ from statistics import fmean
 
 import numpy as np
 
-from annotation.errors import Invalid
-from annotation.question_types import Value
+from annotation.question_types import Question
 from annotation.question_types.numeric import LARGEST, Numeric
-from evaluation.scoring.performance.base import Performance, Predictions
+from evaluation.scoring.performance.base import Performance
+from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import Report
 from evaluation.stats.metrics.numbers import Errors, Pearson, Spearman
 from evaluation.stats.metrics.resampling import SEED, Floats
 from evaluation.stats.metrics.tally import Tally
 
 MOST_POINTS = 2_000
-ANY_NUMBER = Numeric(key="number", min=1 - LARGEST, max=LARGEST - 1)
 
 
 class Regression(Performance):
     names = ("rmse", "mae", "mse", "pearson", "spearman")
     baseline_name = "Mean"
 
-    def read(self, cell: object, *, length: int, beyond_scale: bool = False) -> Value:
-        """A number off the scale is usually a mistake of units, but a linear model's is meant."""
-        try:
-            return self.question.read(cell, length=length)
-        except Invalid as error:
-            number = ANY_NUMBER.read(cell, length=length)
-            if beyond_scale:
-                return number
-            raise Invalid(f"{error} If the model means it, upload with `beyond_scale`.") from None
+    def answered(self, *, beyond_scale: bool) -> Question:
+        """A number off the scale is often a mistake of units, but a linear model's is meant."""
+        return (
+            Numeric(key=self.question.key, min=1 - LARGEST, max=LARGEST - 1)
+            if beyond_scale
+            else self.question
+        )
 
     def tallies(
         self, gold: Sequence[float], runs: Sequence[Predictions], beta: float | None

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
-from evaluation.scoring.performance.base import Predictions, stacked_scores
 from evaluation.scoring.performance.curves import with_curves
 from evaluation.scoring.performance.items import ItemPerformance
 from evaluation.scoring.performance.metrics import OF_SCORES, averaged
+from evaluation.scoring.performance.predictions import Predictions, stacked_scores
 from evaluation.scoring.performance.results import Report
 from evaluation.stats.metrics.labels import Counts
 from evaluation.stats.metrics.means import Accuracy, Means

@@ -6,9 +6,9 @@ from typing import TypeAlias
 import numpy as np
 
 from annotation.question_types.spans import Span, in_order
-from evaluation.scoring.performance.base import Predictions
 from evaluation.scoring.performance.items import ItemPerformance
 from evaluation.scoring.performance.metrics import OVERLAP, averaged
+from evaluation.scoring.performance.predictions import Predictions
 from evaluation.stats.metrics.labels import Counts
 from evaluation.stats.metrics.resampling import table
 from evaluation.stats.metrics.tally import Tally

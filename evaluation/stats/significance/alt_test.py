@@ -33,8 +33,10 @@ def alt_test(annotators: Ints, human: Floats, model: Floats, *, epsilon: float) 
         Replacement(who, len(lead), float((lead <= ROUNDING).mean()), p, won=p <= LEVEL)
         for (who, lead), p in zip(kept.items(), adjusted, strict=True)
     ]
+    winning_rate = float(np.mean([row.won for row in rows]))
     return Verdict(
-        winning_rate=float(np.mean([row.won for row in rows])),
+        passed=winning_rate >= 0.5,
+        winning_rate=winning_rate,
         advantage=float(np.mean([row.advantage for row in rows])),
         annotators=rows,
         left_out=len(people) - len(rows),

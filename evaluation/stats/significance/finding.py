@@ -52,12 +52,9 @@ class Replacement:
 class Verdict:
     """The alt-test of a model against all annotators."""
 
+    passed: bool
     winning_rate: float
     advantage: float
     annotators: list[Replacement]
     left_out: int
     """Annotators with too few documents to be tested."""
-
-    @property
-    def passed(self) -> bool:
-        return self.winning_rate >= 0.5

@@ -4,9 +4,9 @@ from scipy import stats
 
 from annotation.errors import Invalid
 from annotation.question_types import parse_question
-from evaluation.scoring.performance.base import Predictions
 from evaluation.scoring.performance.classification import Classification
 from evaluation.scoring.performance.contest import Contest
+from evaluation.scoring.performance.predictions import Predictions
 
 BINARY = Classification(parse_question({"key": "q", "type": "single_label", "categories": ["a", "b"]}))
 GOLD = ["a", "b"] * 100

@@ -5,14 +5,13 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from annotation.errors import Invalid
 from annotation.question_types import parse_question
 from evaluation.scoring.answers import Answers
-from evaluation.scoring.performance.base import Predictions
 from evaluation.scoring.performance.classification import Classification
 from evaluation.scoring.performance.contest import Contest
 from evaluation.scoring.performance.humans import Panel
 from evaluation.scoring.performance.ordinal import OrdinalClassification
+from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.regression import Regression
 from evaluation.scoring.performance.results import Comparison, Report
 from evaluation.scoring.performance.sets import MultiLabelClassification
@@ -160,11 +159,3 @@ def test_scores_are_completed_and_must_sum_to_one():
     assert list(problems) == [2]
     binary = Classification(question("single_label", "ab"))
     assert binary.complete(np.array([[np.nan, 0.75]]))[0].tolist() == [[0.25, 0.75]]
-
-
-def test_a_number_off_the_scale_is_scored_only_if_meant():
-    with pytest.raises(Invalid, match=r"outside the scale.*beyond_scale"):
-        NUMBERS.read("9.2", length=0)
-    assert NUMBERS.read("9.2", length=0, beyond_scale=True) == 9.2
-    with pytest.raises(Invalid, match=r"not a number\.$"):
-        NUMBERS.read("nan", length=0, beyond_scale=True)

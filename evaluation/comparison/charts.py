@@ -1,0 +1,58 @@
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evaluation.comparison.results import Duel, Leaderboard
+from evaluation.reports.charts import Palette
+from evaluation.runs.charts import Drawing, intervals, short
+from evaluation.scoring.performance.metrics import METRICS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_MODELS = 20
+BINS = 36
+
+
+def leaderboard(board: Leaderboard) -> Drawing:
+    entries = board.entries[:MOST_MODELS]
+    metric = METRICS[board.metric]
+    title = metric.title + ("" if metric.higher_is_better else " (lower is better)")
+
+    def draw(axes: "Axes", palette: Palette) -> None:
+        for entry in board.entries:
+            if entry.baseline and entry.score.value is not None:
+                axes.axvline(entry.score.value, color=palette.muted, linewidth=0.8, linestyle=(0, (2, 3)))
+        intervals([(entry.model, entry.score) for entry in entries], title)(axes, palette)
+
+    return draw
+
+
+def distributions(duel: Duel) -> Drawing:
+    """Each run's score or, of single runs, the scores on resampled documents."""
+    comparison = duel.comparison
+    sides = [(name, side) for name, side in ((duel.a, comparison.a), (duel.b, comparison.b)) if name and side]
+
+    def resampled(axes: "Axes", palette: Palette) -> None:
+        distinct = np.unique(np.round(comparison.draws, 12))
+        # Accuracy on few documents takes few values, which bins must not split unevenly.
+        step = np.diff(distinct).min() if len(distinct) > 1 else 0.01
+        width = step * np.ceil((distinct[-1] - distinct[0] + step) / step / BINS)
+        edges = np.arange(distinct[0] - step / 2, distinct[-1] + width, width).tolist()
+        for draws, colour, dash in zip(comparison.draws, palette.series, ("-", "--"), strict=False):
+            axes.stairs(np.histogram(draws, edges)[0], edges, fill=True, color=colour, alpha=0.2)
+            axes.stairs(np.histogram(draws, edges)[0], edges, color=colour, linestyle=dash, linewidth=1.4)
+        axes.figure.legend(
+            axes.patches[1::2], [short(name) for name, _ in sides], loc="outside upper center", ncols=2
+        )
+        axes.set(xlabel=f"{METRICS[duel.metric].title} on resampled documents", yticks=[])
+
+    def runs(axes: "Axes", palette: Palette) -> None:
+        intervals([(name, side.score) for name, side in sides], METRICS[duel.metric].title)(axes, palette)
+        for y, (_, side) in enumerate(sides):
+            heights = y + np.linspace(0.14, 0.34, len(side.scores))
+            axes.plot(side.scores, heights, "o", color=palette.series[1], markersize=4, alpha=0.85)
+        if duel.against is not None:
+            axes.axvline(duel.against, color=palette.muted, linewidth=0.8, linestyle=(0, (2, 3)))
+
+    return resampled if any(comparison.draws) else runs

@@ -1,0 +1,192 @@
+"""Loading a line-up's predictions, and handing them to the statistics. Only the worker imports this."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from string import ascii_lowercase
+
+import numpy as np
+
+from annotation.errors import Invalid
+from annotation.question_types import Value
+from evaluation.comparison.lineup import BASELINE, Lineup
+from evaluation.comparison.results import (
+    Duel,
+    Entry,
+    Leaderboard,
+    Placing,
+    StrategyCheck,
+    StrategyGold,
+    StrategyRow,
+)
+from evaluation.gold.building import Electorate
+from evaluation.gold.queries import gold_values
+from evaluation.runs.analyses import panel_on
+from evaluation.runs.budget import uses_of_tests
+from evaluation.runs.models import Kind, Score
+from evaluation.runs.payloads import Predicted, covered, performance_for
+from evaluation.scoring.consensus.verdicts import Strategy
+from evaluation.scoring.performance.contest import Contest
+from evaluation.scoring.performance.results import HumanBaseline, Standing
+from evaluation.splits.queries import parts_by_document
+from evaluation.stats.estimate import Estimate
+from evaluation.stats.significance.finding import Alternative
+
+STRATEGIES = (Strategy.MAJORITY, Strategy.EXPERT, Strategy.DISCARD)
+NO_DOCUMENTS = "These runs have no document of this gold in common."
+
+
+class Field:
+    """Some models of a line-up, with their predictions."""
+
+    def __init__(self, lineup: Lineup, models: Iterable[str]) -> None:
+        self.lineup, self.scope = lineup, lineup.scope
+        self.performance = performance_for(self.scope.gold.question, lineup.kind)
+        self.parts = parts_by_document(self.scope.split) if self.scope.split else {}
+        self.models = {
+            model: {seed: self._joined(scores) for seed, scores in lineup.models[model].items()}
+            for model in models
+            if model != BASELINE
+        }
+        self.runs = [run for seeds in self.models.values() for run in seeds.values()]
+
+    def contest(self, values: Mapping[int, Value]) -> Contest:
+        """With the baseline, on those of these gold documents that all the runs cover."""
+        documents, gold = covered(values, *self.runs)
+        if not gold:
+            raise Invalid(NO_DOCUMENTS)
+        models = {
+            model: {seed: run.on(documents) for seed, run in seeds.items()}
+            for model, seeds in self.models.items()
+        }
+        models[BASELINE] = {None: self.performance.baseline(gold)}
+        parts = np.array([self.parts.get(document, "") for document in documents.tolist()])
+        folds = [fold for name in self.scope.folds if len(fold := np.flatnonzero(parts == name))]
+        return Contest(self.performance, self.lineup.metric_name, gold, models, folds)
+
+    def name(self, model: str) -> str:
+        return model or self.performance.baseline_name
+
+    def _joined(self, scores: Sequence[Score]) -> Predicted:
+        """A fold's run may predict its training documents too, and those mustn't count."""
+        parts = []
+        for score in scores:
+            run = Predicted.load(score.run, self.scope.gold)
+            if part := score.run.part:
+                run = run.within(
+                    np.array([d for d in run.documents.tolist() if self.parts.get(d) == part], dtype=np.int64)
+                )
+            parts.append(run)
+        return Predicted.joined(parts)
+
+
+def leaderboard(lineup: Lineup) -> Leaderboard:
+    field, scope = Field(lineup, lineup.models), lineup.scope
+    values, uses = gold_values(scope.items), uses_of_tests(scope)
+    contest = field.contest(values)
+    standings = contest.standings()
+    entries = [
+        Entry(
+            model=field.name(standing.model),
+            baseline=standing.model == BASELINE,
+            rank=rank,
+            score=standing.score,
+            deviation=standing.deviation,
+            scores=standing.scores,
+            groups=[_letter(group) for group in standing.groups],
+            runs=lineup.run_ids(standing.model),
+            test_runs=uses.models.get(standing.model) if uses else None,
+        )
+        for standing, rank in zip(standings, _ranks(standings), strict=True)
+    ]
+    return Leaderboard(
+        metric=lineup.metric_name,
+        **vars(scope.address),
+        documents=len(contest.gold),
+        uncovered=len(values) - len(contest.gold),
+        folds=len(contest.folds),
+        entries=entries,
+        left_out=lineup.left_out,
+        test_runs=uses,
+    )
+
+
+def human_baseline(lineup: Lineup) -> HumanBaseline:
+    if lineup.kind == Kind.CLUSTERS:
+        return HumanBaseline(Estimate.undefined("Annotators choose categories, and don't form clusters."))
+    field = Field(lineup, lineup.models)
+    documents, _ = covered(gold_values(lineup.scope.items), *field.runs)
+    models = {model: [run.on(documents) for run in seeds.values()] for model, seeds in field.models.items()}
+    found = panel_on(lineup.scope, field.performance, documents).human_baseline(lineup.metric_name, models)
+    sign = -1 if lineup.metric.higher_is_better else 1
+    order = sorted(found.models, key=lambda row: (row.score.value is None, sign * (row.score.value or 0)))
+    return replace(found, models=order)
+
+
+def duel(
+    lineup: Lineup, a: str, b: str | None, against: float | None, test: str, alternative: Alternative
+) -> Duel:
+    lineup.check(a, field="a")
+    lineup.check(b or BASELINE, field="b")
+    field = Field(lineup, [a] if b is None else [a, b])
+    contest = field.contest(gold_values(lineup.scope.items))
+    if b is None:
+        comparison, tests = contest.against(a, against or 0, alternative), ["one_sample_t"]
+    else:
+        comparison, tests = contest.compare(a, b, test, alternative), contest.tests(a, b)
+    return Duel(
+        metric=lineup.metric_name,
+        scope=lineup.scope.phrase,
+        documents=len(contest.gold),
+        folds=len(contest.folds),
+        a=field.name(a),
+        b=None if b is None else field.name(b),
+        against=against,
+        comparison=comparison,
+        tests=tests,
+    )
+
+
+def strategy_check(lineup: Lineup) -> StrategyCheck:
+    """Gold is built anew from the version's rounds, as their labels and decisions now stand."""
+    field, version, part = Field(lineup, lineup.models), lineup.scope.gold, lineup.scope.part
+    assert version.recipe
+    electorate = Electorate.load(version.project, version.recipe)
+    golds, columns = [], []
+    for strategy in STRATEGIES:
+        values = {
+            document: verdict.value
+            for document, verdict in electorate.gold(strategy).verdicts.items()
+            if verdict.value is not None and (not part or field.parts.get(document) == part)
+        }
+        shared = len(covered(values, *field.runs)[0])
+        golds.append(StrategyGold(strategy.value, shared, len(values) - shared))
+        if shared:
+            contest = field.contest(values)
+            standings = [contest.standing(model) for model in contest.ranking() if model != BASELINE]
+        else:
+            standings = [Standing(model, Estimate.undefined("No documents"), []) for model in field.models]
+        columns.append(
+            {s.model: (rank, s.score) for s, rank in zip(standings, _ranks(standings), strict=True)}
+        )
+    return StrategyCheck(lineup.metric_name, golds, [_strategy_row(model, columns) for model in columns[0]])
+
+
+def _strategy_row(model: str, columns: Sequence[Mapping[str, tuple[int | None, Estimate]]]) -> StrategyRow:
+    cells = [column[model] for column in columns]
+    first = next((rank for rank, _ in cells if rank), 0)
+    return StrategyRow(model, [Placing(rank, score, first - rank if rank else 0) for rank, score in cells])
+
+
+def _ranks(standings: Sequence[Standing]) -> list[int | None]:
+    """Of standings in order. Equal scores share a rank."""
+    values = [None if one.score.value is None else round(one.score.value, 12) for one in standings]
+    return [None if value is None else values.index(value) + 1 for value in values]
+
+
+def _letter(group: int) -> str:
+    """
+    >>> _letter(0), _letter(26)
+    ('a', 'a2')
+    """
+    lap, place = divmod(group, len(ascii_lowercase))
+    return ascii_lowercase[place] + (str(lap + 1) if lap else "")

@@ -1,0 +1,144 @@
+"""Which runs count for a leaderboard or a comparison, and what a request means by what it leaves out."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from annotation.errors import Invalid, quote
+from annotation.projects.models import Project
+from evaluation.gold.models import GoldVersion
+from evaluation.runs.models import Kind, Score
+from evaluation.runs.queries import find_metric, scores_in
+from evaluation.runs.scopes import Address, Scope
+from evaluation.scoring.performance.metrics import METRICS, Metric
+
+BASELINE = ""
+"""The baseline's name among the models, which none of them can have."""
+
+
+def standing_scores(gold: GoldVersion) -> list[Score]:
+    return list(scores_in(gold.project).filter(gold=gold, run__withdrawn_at=None))
+
+
+def scopes_of(scores: Iterable[Score]) -> list[Scope]:
+    """Those that have runs, the latest first. A fold's run belongs to its whole cross-validation."""
+    scopes = [score.scope for score in scores]
+    wholes = (replace(scope, part="") if scope.is_fold else scope for scope in reversed(scopes))
+    return list(dict.fromkeys(wholes))
+
+
+@dataclass(frozen=True)
+class Lineup:
+    scope: Scope
+    scores: list[Score]
+    """The gold version's standing runs, oldest first."""
+    metric_name: str = ""
+
+    @classmethod
+    def at(cls, project: Project, address: Address, metric: str) -> Self:
+        scope = address.find(project)
+        return cls(scope, standing_scores(scope.gold), metric)
+
+    @classmethod
+    def asked(cls, project: Project, address: Address, metric: str, models: Collection[str] = ()) -> Self:
+        """Without a split: all documents if (these) models have runs on them, else where the latest are."""
+        lineup = cls.at(project, address, metric)
+        if address.split is None:
+            own = [scopes_of(s for s in lineup.scores if s.run.model == model) for model in models]
+            shared = [scope for scope in lineup.scopes if all(scope in scopes for scopes in own)]
+            if shared and lineup.scope not in shared:
+                lineup = replace(lineup, scope=shared[0])
+        if not lineup.seeds:
+            return lineup
+        return replace(
+            lineup, metric_name=find_metric(metric, [offered.name for offered in lineup.metrics]).name
+        )
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return scopes_of(self.scores)
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.metric_name]
+
+    @property
+    def names(self) -> list[str]:
+        """Of all models with a run here; those that can be ranked first."""
+        return list(dict.fromkeys([*self.models, *(model for _, model, _ in self.seeds)]))
+
+    @property
+    def query(self) -> str:
+        return self.scope.address.query + (f"&metric={self.metric_name}" if self.seeds else "")
+
+    @property
+    def arguments(self) -> dict[str, object]:
+        """For the reports on it."""
+        if not self.seeds:
+            raise Invalid(f"No run has been scored on {self.scope.phrase}.")
+        return {"address": self.scope.address, "metric": self.metric_name}
+
+    @cached_property
+    def seeds(self) -> dict[tuple[str, str, int | None], list[Score]]:
+        """By kind, model and seed, the latest run on each part. One on all folds replaces those before it."""
+        found: dict[tuple[str, str, int | None], dict[str, Score]] = {}
+        for score in self.scores:
+            run = score.run
+            if run.split == self.scope.split and (run.part in ("", self.scope.part) or self.scope.folds):
+                parts = found.setdefault((run.kind, run.model, run.seed), {})
+                if not run.part or not self.scope.folds:
+                    parts.clear()
+                parts[run.part] = score
+        return {key: sorted(parts.values(), key=lambda score: -score.run_id) for key, parts in found.items()}
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        """All that any run has; those of clusters last."""
+        scores = sorted(
+            (scores[0] for scores in self.seeds.values()), key=lambda s: s.run.kind == Kind.CLUSTERS
+        )
+        return [METRICS[name] for name in dict.fromkeys(name for score in scores for name in score.metrics)]
+
+    @cached_property
+    def kind(self) -> str:
+        having = (
+            kind for (kind, _, _), scores in self.seeds.items() if self.metric_name in scores[0].metrics
+        )
+        return next(having, Kind.LABELS)
+
+    @cached_property
+    def models(self) -> dict[str, dict[int | None, list[Score]]]:
+        """Each model's complete runs by seed, newest first."""
+        models: dict[str, dict[int | None, list[Score]]] = {}
+        for (_, model, seed), scores in self.seeds.items():
+            if not self._lack(scores):
+                models.setdefault(model, {})[seed] = scores
+        return models
+
+    @cached_property
+    def left_out(self) -> dict[str, str]:
+        """Why a model, or a seed of it, isn't among them."""
+        return {
+            model if seed is None or model not in self.models else f"{model}, seed {seed}": lack
+            for (kind, model, seed), scores in self.seeds.items()
+            if (lack := self._lack(scores)) and (kind == self.kind or model not in self.models)
+        }
+
+    def run_ids(self, model: str) -> list[int]:
+        return sorted(score.run_id for scores in self.models.get(model, {}).values() for score in scores)
+
+    def check(self, model: str, *, field: str) -> None:
+        if model != BASELINE and model not in self.models:
+            reason = self.left_out.get(model, f"has no run on {self.scope.phrase}")
+            raise Invalid(f"The model {quote(model)} {reason}.", field=field)
+
+    def _lack(self, scores: list[Score]) -> str:
+        parts = {score.run.part for score in scores}
+        if "" not in parts and (missing := [fold for fold in self.scope.folds if fold not in parts]):
+            return f"has no run on {', '.join(missing)}"
+        if scores[0].run.kind != self.kind:
+            return f"gives {scores[0].run.kind}, which have other metrics"
+        if any(self.metric_name not in score.metrics for score in scores):
+            return "came without scores, which this metric needs"
+        return ""

@@ -1,0 +1,31 @@
+"""The leaderboard for any page that includes `comparison/summary.html`."""
+
+from typing import Any
+
+from annotation.projects.models import Member, Project
+from evaluation.comparison import tasks, wording
+from evaluation.comparison.lineup import Lineup
+from evaluation.runs.scopes import Address
+
+
+def usual_gold(project: Project, question_key: str | None = None) -> int | None:
+    """The number of the newest version that has runs, or else of the newest."""
+    versions = project.gold_versions.reverse().values_list("number", flat=True)
+    if question_key:
+        versions = versions.filter(question_key=question_key)
+    scored = versions.filter(scores__isnull=False, scores__run__withdrawn_at=None)
+    return scored.first() or versions.first()
+
+
+def board_context(member: Member, lineup: Lineup) -> dict[str, Any]:
+    if not lineup.models:
+        return {}
+    snapshot = tasks.leaderboard.latest(member, **lineup.arguments)
+    return {"snapshot": snapshot, "finding": snapshot.data and wording.leader(snapshot.data)}
+
+
+def models_summary(member: Member, question_key: str) -> dict[str, Any] | None:
+    """None if no model can be ranked for this question."""
+    gold = usual_gold(member.project, question_key)
+    lineup = Lineup.asked(member.project, Address(gold), "") if gold else None
+    return {"lineup": lineup, **board_context(member, lineup)} if lineup and lineup.models else None

@@ -1,0 +1,67 @@
+"""Each report imports `computing` when it runs, so that the web process starts without scipy."""
+
+from annotation.jobs.attempts import Attempt
+from annotation.projects.models import Project
+from evaluation.adjudication.counting import labels_state
+from evaluation.adjudication.queries import decisions_state
+from evaluation.comparison.lineup import Lineup
+from evaluation.comparison.results import Duel, Leaderboard, StrategyCheck
+from evaluation.comparison.serializers import duel_body
+from evaluation.reports.tasks import report
+from evaluation.runs.models import Score, TestUse
+from evaluation.runs.scopes import Address
+from evaluation.scoring.performance.results import HumanBaseline
+from evaluation.stats.significance.finding import Alternative
+
+
+def runs_state(project: Project, *, address: Address, **more: object) -> object:
+    scores = Score.objects.filter(run__project=project, gold__number=address.gold, run__withdrawn_at=None)
+    return list(scores.filter(run__split__number=address.split).order_by("pk").values_list("pk", flat=True))
+
+
+def board_state(project: Project, *, address: Address, metric: str) -> object:
+    return runs_state(project, address=address), TestUse.objects.filter(split__project=project).count()
+
+
+def strategies_state(project: Project, *, address: Address, metric: str) -> object:
+    return runs_state(project, address=address), labels_state(project), decisions_state(project)
+
+
+@report("Ranking the models", basis=board_state)
+def leaderboard(attempt: Attempt, *, address: Address, metric: str) -> Leaderboard:
+    from evaluation.comparison import computing
+
+    return computing.leaderboard(Lineup.at(attempt.member.project, address, metric))
+
+
+@report("Scoring the annotators", basis=runs_state)
+def human_baseline(attempt: Attempt, *, address: Address, metric: str) -> HumanBaseline:
+    from evaluation.comparison import computing
+
+    return computing.human_baseline(Lineup.at(attempt.member.project, address, metric))
+
+
+@report("Comparing the models", basis=runs_state, present=duel_body)
+def duel(
+    attempt: Attempt,
+    *,
+    address: Address,
+    metric: str,
+    a: str,
+    b: str | None,
+    against: float | None,
+    test: str,
+    alternative: Alternative,
+) -> Duel:
+    from evaluation.comparison import computing
+
+    return computing.duel(
+        Lineup.at(attempt.member.project, address, metric), a, b, against, test, alternative
+    )
+
+
+@report("Scoring the runs on each strategy's gold", basis=strategies_state)
+def strategy_check(attempt: Attempt, *, address: Address, metric: str) -> StrategyCheck:
+    from evaluation.comparison import computing
+
+    return computing.strategy_check(Lineup.at(attempt.member.project, address, metric))

@@ -1,0 +1,100 @@
+"""Findings as sentences. A test that finds nothing is inconclusive: it never shows two models to be equal."""
+
+from django.utils.text import get_text_list
+
+from annotation.web.components import counted
+from evaluation.comparison.results import Duel, Entry, Leaderboard
+from evaluation.reports.components import figure
+from evaluation.scoring.performance.metrics import METRICS, TESTS
+from evaluation.scoring.performance.results import Standing
+from evaluation.stats.significance.finding import LEVEL
+
+NAMES_IN_A_SENTENCE = 3
+
+
+def p_text(p: float) -> str:
+    """Never rounds to the other side of the level.
+
+    >>> p_text(0.0002), p_text(0.25), p_text(0.04996)
+    ('p < 0.001', 'p = 0.250', 'p = 0.04996')
+    """
+    if p < 0.001:
+        return "p < 0.001"
+    return f"p = {p:.5f}" if p < LEVEL <= round(p, 3) else f"p = {p:.3f}"
+
+
+def significant(duel: Duel) -> bool:
+    p = duel.comparison.finding.p_value
+    return p is not None and p < LEVEL
+
+
+def leader(board: Leaderboard) -> str:
+    best, metric = board.entries[0], METRICS[board.metric].in_a_sentence
+    if best.score.value is None:
+        return f"No model has a defined {metric}. {best.score.reason}"
+    baseline = next(entry for entry in board.entries if entry.baseline)
+    if len(board.entries) == 1:
+        return "No model can be ranked here yet."
+    if baseline.rank == 1:
+        return f"No model beats the baseline, whose {metric} is {figure(baseline.score.value)}."
+    start = f"{best.model} has the best {metric}, {figure(best.score.value)}"
+    level = [entry for entry in board.entries[1:] if set(entry.groups) & set(best.groups)]
+    if level:
+        return f"{start}, but the test can’t tell it apart from {_names(level)}."
+    others = [entry for entry in board.entries[1:] if entry.groups]
+    return f"{start}, and is significantly better than {_names(others)}." if others else f"{start}."
+
+
+def _names(entries: list[Entry]) -> str:
+    models = [entry.model for entry in entries if not entry.baseline]
+    if len(models) > NAMES_IN_A_SENTENCE:
+        models = [counted(len(models), "other model")]
+    return str(get_text_list([*models, *("the baseline" for entry in entries if entry.baseline)], "and"))
+
+
+def sides(duel: Duel) -> tuple[str, str]:
+    if duel.b is None or duel.comparison.b is None:
+        return duel.a, f"{duel.against:g}"
+    return duel.a, duel.b if duel.comparison.b.model else f"the {duel.b.lower().replace(' ', '-')} baseline"
+
+
+def verdict(duel: Duel) -> str:
+    metric, (a, b) = METRICS[duel.metric], sides(duel)
+    if not significant(duel):
+        return f"Inconclusive: the test can’t tell {a} from {b} in {metric.in_a_sentence}."
+    better = "better" if _higher(duel) == metric.higher_is_better else "worse"
+    return f"{a} is significantly {better} than {b} in {metric.in_a_sentence}."
+
+
+def sentence(duel: Duel) -> str:
+    """Fit for a paper."""
+    comparison, metric, (a, b) = duel.comparison, METRICS[duel.metric].in_a_sentence, sides(duel)
+    finding, gap = comparison.finding, comparison.finding.difference
+    where = f"On {counted(duel.documents, 'document')}" + (
+        f" in {duel.folds}-fold cross-validation" if duel.folds else ""
+    )
+    if significant(duel):
+        direction, other = "higher" if _higher(duel) else "lower", f"that of {b}" if comparison.b else b
+        claim = f"the {metric} of {a} was {direction} than {other}"
+    else:
+        claim = f"the difference in {metric} between {a} and {b} was inconclusive"
+    scores = " vs. ".join(_score(standing) for standing in (comparison.a, comparison.b) if standing)
+    interval = "" if gap.low is None else f", 95% CI {figure(gap.low)} to {figure(gap.high)}"
+    test = [TESTS[comparison.test], "two-sided" if comparison.alternative == "two-sided" else "one-sided"]
+    if finding.degrees_of_freedom is not None:
+        test.append(f"t({finding.degrees_of_freedom:.3g}) = {figure(finding.statistic, 2)}")
+    test.append("p undefined" if finding.p_value is None else p_text(finding.p_value))
+    return f"{where}, {claim} ({scores}; difference {figure(gap.value)}{interval}; {', '.join(test)})."
+
+
+def _higher(duel: Duel) -> bool:
+    return (duel.comparison.finding.difference.value or 0) > 0
+
+
+def _score(standing: Standing) -> str:
+    value = figure(standing.score.value)
+    return (
+        value
+        if standing.deviation is None
+        else f"{value} [SD {figure(standing.deviation)}, n = {len(standing.scores)}]"
+    )

@@ -1,0 +1,92 @@
+"""What a request asks of a run, checked in the same way for pages and API."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from django.http import QueryDict
+
+from annotation.documents.queries import context_fields, field_names
+from annotation.errors import Invalid, quote
+from annotation.projects.models import Member
+from annotation.projects.roles import Permission
+from annotation.web.schema import Serializer
+from evaluation.runs.models import Kind, Score
+from evaluation.runs.outcomes import Outcome, check_unsealed, outcomes_of, report_of
+from evaluation.runs.queries import find_metric, get_score
+from evaluation.stats.significance.finding import Replacement, Verdict
+
+
+def checked(serializer: type[Serializer], query: QueryDict) -> dict[str, Any]:
+    """Like `validated`, with a refusal that pages can show too."""
+    given = serializer(data={name: value for name, value in query.items() if value})
+    if not given.is_valid():
+        name, [message, *_] = next(iter(given.errors.items()))
+        raise Invalid(f"{name}: {message}".removeprefix("non_field_errors: "))
+    return dict(given.validated_data)
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A score, and a query string about it. Methods that go beyond overall metrics mind the seal."""
+
+    member: Member
+    score: Score
+    query: dict[str, Any]
+
+    @classmethod
+    def of(cls, member: Member, run: int, serializer: type[Serializer], query: QueryDict) -> Self:
+        given = checked(serializer, query)
+        return cls(member, get_score(member.project, run, given["gold"]), given)
+
+    @property
+    def fields(self) -> list[str]:
+        """The metadata that this member may see."""
+        project = self.member.project
+        return field_names(project) if self.member.may(Permission.REVIEW) else context_fields(project)
+
+    def f_beta(self) -> dict[str, object]:
+        if "macro_f1" not in self.score.metrics:
+            raise Invalid("This run has no precision and recall, so it has no F-beta.", field="beta")
+        return self._arguments(beta=self.query["beta"])
+
+    def breakdown(self) -> dict[str, object]:
+        if (field := self.query["field"]) and field not in self.fields:
+            raise Invalid(f"The documents have no metadata field {quote(field)}.", field="field")
+        return self._arguments(
+            metric=find_metric(self.query["metric"], list(self.score.metrics)).name, field=field
+        )
+
+    def stand_in(self) -> dict[str, object]:
+        if self.score.run.kind == Kind.CLUSTERS:
+            raise Invalid(
+                "Clusters aren't answers to the question, so they can't stand in for an annotator's."
+            )
+        return self._arguments(epsilon=self.query["epsilon"])
+
+    def named(self, verdict: Verdict | None) -> list[tuple[str, Replacement]]:
+        """The alt-test's rows with their annotators, whose names are for those who see their labels."""
+        visible = self.member.may(Permission.REVIEW)
+        names = dict(self.member.project.members.values_list("pk", "name")) if visible else {}
+        rows = enumerate(verdict.annotators if verdict else (), 1)
+        return [(names.get(row.annotator, f"Annotator {number}"), row) for number, row in rows]
+
+    def cell(self) -> tuple[str, str] | None:
+        """The gold and predicted label of the confusion matrix's cell, if one is asked for."""
+        check_unsealed(self.member, self.score.scope)
+        row, column = self.query["row"], self.query["column"]
+        if row is None and column is None:
+            return None
+        matrix = report_of(self.score).confusion
+        if not matrix or row not in range(len(matrix.rows)) or column not in range(len(matrix.columns)):
+            raise Invalid("The run's confusion matrix has no such cell.")
+        return matrix.rows[row], matrix.columns[column]
+
+    def outcomes(self, *, errors_only: bool) -> list[Outcome]:
+        outcomes = outcomes_of(self.member, self.score)
+        if cell := self.cell():
+            return [outcome for outcome in outcomes if (outcome.gold, outcome.predicted) == cell]
+        return [outcome for outcome in outcomes if outcome.loss or not errors_only]
+
+    def _arguments(self, **arguments: object) -> dict[str, object]:
+        check_unsealed(self.member, self.score.scope)
+        return {"score": self.score.pk, **arguments}

@@ -1,0 +1,89 @@
+"""A report in the shapes and words that its pages need."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from annotation.question_types import Question
+from evaluation.scoring.performance.metrics import METRICS, Metric
+from evaluation.scoring.performance.results import CategoryScore, CategoryTable, Confusion
+from evaluation.stats.estimate import Estimate
+
+LARGEST_MATRIX = 30
+MOST_CONFUSIONS = 20
+
+
+@dataclass(frozen=True)
+class Figure:
+    metric: Metric
+    estimate: Estimate
+    note: str | None
+
+
+@dataclass(frozen=True)
+class Cell:
+    row: int
+    column: int
+    gold: str
+    predicted: str
+    documents: int
+    share: float | None
+    """Of its row."""
+
+
+def category_names(question: Question) -> dict[str, str]:
+    return {category.key: category.name for category in question.categories}
+
+
+def figures(metrics: Mapping[str, Estimate], *, notes: bool = True) -> list[Figure]:
+    return [
+        Figure(METRICS[name], replace(estimate, note=None), estimate.note if notes else None)
+        for name, estimate in metrics.items()
+    ]
+
+
+def named_rows(
+    tables: list[CategoryTable], question: Question
+) -> list[tuple[str, list[tuple[str, CategoryScore]]]]:
+    names = category_names(question)
+    return [(table.title, [(names[row.key], row) for row in table.rows]) for table in tables if table.rows]
+
+
+class Matrix:
+    """A confusion matrix as a grid or, where that would be too large to read, its commonest errors."""
+
+    def __init__(self, confusion: Confusion, question: Question, *, of_clusters: bool) -> None:
+        names = category_names(question)
+        self.rows = [names[key] for key in confusion.rows]
+        self.columns = confusion.columns if of_clusters else self.rows
+        self.counts = {(row, column): documents for row, column, documents in confusion.cells}
+        self.totals = Counter[int]()
+        for row, _, documents in confusion.cells:
+            self.totals[row] += documents
+        self.of_clusters = of_clusters
+
+    def cell(self, row: int, column: int) -> Cell:
+        documents = self.counts.get((row, column), 0)
+        return Cell(
+            row,
+            column,
+            self.rows[row],
+            self.columns[column],
+            documents,
+            documents / self.totals[row] if documents else None,
+        )
+
+    @property
+    def grid(self) -> list[list[Cell]]:
+        if max(len(self.rows), len(self.columns)) > LARGEST_MATRIX:
+            return []
+        return [
+            [self.cell(row, column) for column in range(len(self.columns))] for row in range(len(self.rows))
+        ]
+
+    @property
+    def largest(self) -> list[Cell]:
+        cells = Counter(
+            {at: count for at, count in self.counts.items() if self.of_clusters or at[0] != at[1]}
+        )
+        return [self.cell(*at) for at, _ in cells.most_common(MOST_CONFUSIONS)]

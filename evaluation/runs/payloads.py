@@ -1,0 +1,99 @@
+"""Predictions in and out of the database, and lined up with gold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.errors import Invalid, quote
+from annotation.guidelines.queries import key_mapping
+from annotation.question_types import Question, Value
+from evaluation.gold.models import GoldVersion
+from evaluation.runs.models import Kind, Payload, Run
+from evaluation.scoring import scoring_for
+from evaluation.scoring.performance.predictions import Predictions
+
+if TYPE_CHECKING:
+    from evaluation.scoring.performance.base import Performance
+
+Documents = NDArray[np.int64]
+"""Primary keys, ascending."""
+
+
+def performance_for(question: Question, kind: str) -> "Performance":
+    performance = scoring_for(question).performance(question)
+    return performance.clustering() if kind == Kind.CLUSTERS else performance
+
+
+@dataclass(frozen=True)
+class Predicted:
+    documents: Documents
+    predictions: Predictions
+
+    @classmethod
+    def load(cls, run: Run, gold: GoldVersion) -> Self:
+        """A run's predictions, in the categories of that gold version."""
+        payload = Payload.objects.get(run=run)
+        documents = np.frombuffer(payload.documents, dtype="<i8")
+        scores = np.frombuffer(payload.scores, dtype="<f8").reshape(len(documents), -1)
+        predictions = Predictions(msgspec.json.decode(payload.labels), scores if scores.size else None)
+        if run.kind == Kind.LABELS and run.gold_id != gold.pk:
+            predictions = _translated(predictions, run.gold, gold)
+        return cls(documents, predictions)
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """Where several have the same document, the first counts."""
+        documents, places = np.unique(np.concatenate([part.documents for part in parts]), return_index=True)
+        scores = [part.predictions.scores for part in parts if part.predictions.scores is not None]
+        labels = [label for part in parts for label in part.predictions.labels]
+        whole = Predictions(labels, np.vstack(scores) if len(scores) == len(parts) else None)
+        return cls(documents, whole.take(places))
+
+    def save(self, run: Run) -> None:
+        scores = self.predictions.scores
+        Payload.objects.create(
+            run=run,
+            documents=self.documents.astype("<i8").tobytes(),
+            labels=msgspec.json.encode(self.predictions.labels),
+            scores=b"" if scores is None else scores.astype("<f8").tobytes(),
+        )
+
+    def on(self, documents: Documents) -> Predictions:
+        """For some of its documents."""
+        return self.predictions.take(self.documents.searchsorted(documents))
+
+    def within(self, documents: Documents) -> Self:
+        shared = np.intersect1d(self.documents, documents, assume_unique=True)
+        return type(self)(shared, self.on(shared))
+
+
+def covered(gold: Mapping[int, Value], *runs: Predicted) -> tuple[Documents, list[Value]]:
+    """The gold documents for which all these runs have a prediction, and their values."""
+    documents = np.sort(np.fromiter(gold, dtype=np.int64))
+    for run in runs:
+        documents = np.intersect1d(documents, run.documents, assume_unique=True)
+    return documents, [gold[document] for document in documents.tolist()]
+
+
+def _translated(predictions: Predictions, source: GoldVersion, target: GoldVersion) -> Predictions:
+    old, new = source.question, target.question
+    if (old.key, old.type) != (new.key, new.type):
+        raise Invalid(f"Gold version {target.number} is of another question than this run.", field="gold")
+    keys = key_mapping(old.key, source.revision, target.revision)
+    if lost := {key for label in predictions.labels for key in old.keys_in(label)} - keys.keys():
+        message = (
+            f"The run predicts {quote(min(lost))}, which is no category in gold version {target.number}."
+        )
+        raise Invalid(message, field="gold")
+    labels = [old.rekey(label, keys) for label in predictions.labels]
+    if predictions.scores is None or len(keys) < len(old.categories):
+        return Predictions(labels)  # Without a retired category's share, the rest are no probabilities.
+    places = {category.key: place for place, category in enumerate(new.categories)}
+    scores = np.zeros((len(labels), len(places)))
+    for category, column in zip(old.categories, predictions.scores.T, strict=True):
+        scores[:, places[keys[category.key]]] += column
+    return Predictions(labels, np.minimum(scores, 1))

@@ -1,0 +1,122 @@
+"""From an uploaded file to predictions that can be scored, or to all that is wrong with it."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import nan
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.errors import Invalid, Problem, quote
+from annotation.files.options import Options
+from annotation.files.values import Prediction, PredictionsFile, read_predictions
+from annotation.imports.staging import document_pks, stored_texts, uploaded_table
+from annotation.jobs.attempts import Attempt
+from evaluation.runs.models import Kind
+from evaluation.runs.payloads import Predicted
+from evaluation.runs.scopes import Address, Scope
+from evaluation.scoring.performance.predictions import Predictions
+from evaluation.splits.queries import parts_by_document
+
+if TYPE_CHECKING:
+    from evaluation.scoring.performance.base import Performance
+
+MOST_PROBLEMS = 100
+IDS_IN_A_MESSAGE = 50
+OFF_THE_SCALE = "If the model means numbers outside the scale, upload again with `beyond_scale` switched on."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submission:
+    scope: Address
+    model: str
+    seed: int | None = None
+    kind: str = Kind.LABELS.value
+    beyond_scale: bool = False
+    options: Options = field(default_factory=Options)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "model", unicodedata.normalize("NFC", " ".join(self.model.split())))
+
+
+def read_run(
+    attempt: Attempt,
+    upload: UUID,
+    submission: Submission,
+    scope: Scope,
+    performance: "Performance",
+    wanted: Iterable[int],
+) -> tuple[Predicted, list[str]]:
+    """The predictions, which cover the `wanted` documents, and notes on the file."""
+    file = _read_file(attempt, upload, submission, performance)
+    pks = document_pks(attempt.member.project, [row.document for row in file.predictions])
+    rows = sorted(file.predictions, key=lambda row: pks[row.document])
+    documents = [pks[row.document] for row in rows]
+    scores, problems = _scores(rows, performance)
+    problems += _misplaced(rows, documents, scope)
+    problems = sorted(problems, key=lambda problem: problem.row or 0)
+    if len(problems) > MOST_PROBLEMS:
+        problems[MOST_PROBLEMS:] = [
+            Problem(f"There are {len(problems) - MOST_PROBLEMS:,} more such problems.")
+        ]
+    if missing := sorted(set(wanted).difference(documents)):
+        problems.append(_missing(missing, scope))
+    if problems:
+        raise Invalid(problems)
+    return Predicted(np.array(documents), Predictions([row.value for row in rows], scores)), file.notes
+
+
+def _read_file(
+    attempt: Attempt, upload: UUID, submission: Submission, performance: "Performance"
+) -> PredictionsFile:
+    question, stored = (
+        performance.answered(beyond_scale=submission.beyond_scale),
+        stored_texts(attempt.member.project),
+    )
+    with uploaded_table(attempt, upload, submission.options, [performance.question]) as table:
+        try:
+            return read_predictions(table, submission.options, question, stored, extras=["fold"])
+        except Invalid as error:
+            off_the_scale = any("outside the scale" in problem.message for problem in error.problems)
+            if off_the_scale and not submission.beyond_scale:
+                error.problems.append(Problem(OFF_THE_SCALE))
+            raise
+
+
+def _scores(
+    rows: Sequence[Prediction], performance: "Performance"
+) -> tuple[NDArray[np.float64] | None, list[Problem]]:
+    if not performance.takes_scores or not any(row.scores for row in rows):
+        return None, []
+    given = np.array([[(row.scores or {}).get(key, nan) for key in performance.keys] for row in rows])
+    scores, wrong = performance.complete(given)
+    messages = dict(wrong)
+    for place in np.flatnonzero(((given < 0) | (given > 1)).any(axis=1)).tolist():
+        messages[place] = "The scores must be probabilities, from 0 to 1."
+    for place in np.flatnonzero(np.isnan(given).all(axis=1)).tolist():
+        messages[place] = "This row has no scores, and others have."
+    return scores, [Problem(message, rows[place].row) for place, message in messages.items()]
+
+
+def _misplaced(rows: Sequence[Prediction], documents: Sequence[int], scope: Scope) -> Iterator[Problem]:
+    """A `fold` column that disagrees with the split means that the model was trained on other folds."""
+    folds: Mapping[int, str] = parts_by_document(scope.split) if scope.split and scope.folds else {}
+    for place, (row, document) in enumerate(zip(rows, documents, strict=True)):
+        [named], actual = row.extras, folds.get(document)
+        if place and documents[place - 1] == document:
+            yield Problem(f"The document {quote(row.document)} is in row {rows[place - 1].row} too.", row.row)
+        elif named and actual and actual not in (named, f"fold-{named}"):
+            yield Problem(f"The split has {quote(row.document)} in {actual}, not in {quote(named)}.", row.row)
+
+
+def _missing(documents: list[int], scope: Scope) -> Problem:
+    named = scope.gold.project.documents.filter(pk__in=documents[:IDS_IN_A_MESSAGE]).order_by("pk")
+    ids = ", ".join(map(quote, named.values_list("key", flat=True))) + ", …" * (
+        len(documents) > IDS_IN_A_MESSAGE
+    )
+    return Problem(
+        f"There is no prediction for {len(documents):,} of the documents of {scope.phrase}: {ids}."
+    )

@@ -1,0 +1,90 @@
+"""The documents that something is scored on."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.errors import Invalid
+from annotation.projects.models import Member, Project
+from evaluation.gold.models import GoldItem, GoldVersion
+from evaluation.gold.queries import get_version
+from evaluation.splits.models import TEST, Assignment, Kind, Split
+from evaluation.splits.queries import find_split, items_in
+from evaluation.splits.seal import seals_on
+
+
+@dataclass(frozen=True)
+class Scope:
+    """All of a gold version, one part of a split of it, or all the folds of one."""
+
+    gold: GoldVersion
+    split: Split | None = None
+    part: str = ""
+
+    @property
+    def items(self) -> QuerySet[GoldItem]:
+        return items_in(self.gold, self.split, self.part)
+
+    @property
+    def folds(self) -> list[str]:
+        return self.split.part_names if self.split and not self.part else []
+
+    @property
+    def is_fold(self) -> bool:
+        return bool(self.split and self.split.kind == Kind.KFOLD and self.part)
+
+    @property
+    def title(self) -> str:
+        if self.split is None:
+            return "All documents"
+        part = self.part.replace("-", " ").capitalize() or f"{len(self.folds)} folds"
+        return f"{part} of split {self.split.number}"
+
+    @property
+    def phrase(self) -> str:
+        """For a sentence."""
+        version = f"gold version {self.gold.number}"
+        return f"{version} ({self.title.lower()})" if self.split else version
+
+    @property
+    def address(self) -> "Address":
+        return Address(self.gold.number or 0, self.split.number if self.split else None, self.part)
+
+    def tested(self, splits: QuerySet[Split]) -> QuerySet[Split]:
+        """Those of these splits that have some of these documents in their test part."""
+        documents = self.items.values("document")
+        tests = Assignment.objects.filter(split=OuterRef("pk"), part=TEST, document__in=documents)
+        return splits.filter(Exists(tests))
+
+    def seals_on(self, member: Member) -> QuerySet[Split]:
+        """If there are any, the member gets overall figures here and nothing else."""
+        return self.tested(seals_on(member, self.gold.question_key))
+
+
+@dataclass(frozen=True)
+class Address:
+    """A scope as requests and jobs name it."""
+
+    gold: int
+    split: int | None = None
+    part: str = ""
+
+    @property
+    def query(self) -> str:
+        return "?" + urlencode({name: value for name, value in vars(self).items() if value})
+
+    def find(self, project: Project) -> Scope:
+        scope = Scope(get_version(project, self.gold), find_split(project, self.split, self.part), self.part)
+        if scope.split and scope.split.kind == Kind.HOLDOUT and not self.part:
+            raise Invalid(f"Say which part of the split: {', '.join(scope.split.part_names)}.", field="part")
+        return scope
+
+
+def every_scope(gold: GoldVersion) -> list[Scope]:
+    """What a run can be uploaded for."""
+    scopes = [Scope(gold)]
+    for split in gold.project.splits.filter(gold__question_key=gold.question_key):
+        parts = [""] * (split.kind == Kind.KFOLD) + split.part_names
+        scopes += [Scope(gold, split, part) for part in parts]
+    return scopes

@@ -1,0 +1,125 @@
+from collections.abc import Mapping
+from dataclasses import dataclass
+from uuid import UUID
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.errors import Forbidden, Invalid, quote
+from annotation.jobs.attempts import Attempt
+from annotation.projects.models import Member
+from annotation.question_types import Value
+from evaluation.gold.models import GoldVersion
+from evaluation.gold.queries import gold_values
+from evaluation.runs.budget import charge, check_budget
+from evaluation.runs.models import Details, Run, Score
+from evaluation.runs.outcomes import Outcome
+from evaluation.runs.payloads import Predicted, covered, performance_for
+from evaluation.runs.queries import may_change
+from evaluation.runs.reading import Submission, read_run
+from evaluation.runs.scopes import Scope
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A score that is worked out, and has yet to be stored."""
+
+    score: Score
+    details: Details
+    new_predictions: Predicted | None = None
+
+
+def check_upload(member: Member, submission: Submission) -> Scope:
+    """What can be refused before the file is read."""
+    scope = submission.scope.find(member.project)
+    check_budget(member, scope)
+    if not scope.items.exists():
+        raise Invalid(f"There are no documents in {scope.phrase}.")
+    return scope
+
+
+def score_upload(attempt: Attempt, upload: UUID, submission: Submission) -> Scored:
+    member = attempt.member
+    scope = check_upload(member, submission)
+    gold = gold_values(scope.items)
+    performance = performance_for(scope.gold.question, submission.kind)
+    predicted, notes = read_run(attempt, upload, submission, scope, performance, gold)
+    attempt.progress(0.6, "Scoring, with intervals")
+    run = Run(
+        project=member.project,
+        model=submission.model,
+        seed=submission.seed,
+        kind=submission.kind,
+        gold=scope.gold,
+        split=scope.split,
+        part=scope.part,
+        notes=notes,
+        author=member,
+    )
+    return Scored(*_score(run, predicted, scope.gold, gold), new_predictions=predicted)
+
+
+def score_again(member: Member, run: Run, version: GoldVersion) -> Scored:
+    """On those documents of the run's part that it has predictions for."""
+    scope = Scope(version, run.split, run.part)
+    _check_own(member, run)
+    return Scored(*_score(run, Predicted.load(run, version), version, gold_values(scope.items)))
+
+
+@transaction.atomic
+def publish_score(member: Member, scored: Scored) -> Score:
+    score, run = scored.score, scored.score.run
+    member.project.lock()
+    if scored.new_predictions:
+        run.save()
+        scored.new_predictions.save(run)
+    elif earlier := run.scores.filter(gold=score.gold).first():
+        return earlier
+    score.save()
+    charge(member, score)
+    scored.details.save()
+    member.record(f"had run {run.pk} of {quote(run.model)} scored on {score.scope.phrase}")
+    return score
+
+
+@transaction.atomic
+def set_withdrawn(member: Member, run: Run, withdrawn: bool) -> None:
+    """A withdrawn run leaves leaderboards and comparisons. Its test runs stay spent."""
+    _check_own(member, run)
+    if withdrawn != bool(run.withdrawn_at):
+        run.withdrawn_at = timezone.now() if withdrawn else None
+        run.save(update_fields=["withdrawn_at"])
+        member.record(f"{'withdrew' if withdrawn else 'brought back'} run {run.pk} of {quote(run.model)}")
+
+
+def _check_own(member: Member, run: Run) -> None:
+    if not may_change(member, run):
+        raise Forbidden("Only whoever uploaded a run, or a lead, can do that.")
+
+
+def _score(
+    run: Run, predicted: Predicted, version: GoldVersion, values: Mapping[int, Value]
+) -> tuple[Score, Details]:
+    documents, gold = covered(values, predicted)
+    if not gold:
+        raise Invalid(
+            f"The run predicts none of its part's documents in gold version {version.number}.", field="gold"
+        )
+    performance, predictions = performance_for(version.question, run.kind), predicted.on(documents)
+    report = performance.report(gold, predictions)
+    losses, confidences = (
+        performance.losses(gold, predictions.labels),
+        performance.confidences(gold, predictions),
+    )
+    sureness = [None] * len(gold) if confidences is None else confidences.tolist()
+    outcomes = sorted(
+        map(Outcome, documents.tolist(), gold, predictions.labels, losses.tolist(), sureness),
+        key=lambda outcome: (not outcome.loss, -(outcome.confidence or 0), -outcome.loss),
+    )
+    score = Score(
+        run=run, gold=version, documents=len(gold), metrics_json=msgspec.json.encode(report.metrics).decode()
+    )
+    return score, Details(
+        score=score, report=msgspec.json.encode(report), outcomes=msgspec.json.encode(outcomes)
+    )

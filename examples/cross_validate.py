@@ -1,0 +1,60 @@
+"""Cross-validates two classifiers on a Goldsmith project's folds, uploads them, and asks which is better.
+
+    GOLDSMITH_TOKEN=… python cross_validate.py URL PROJECT GOLD SPLIT
+
+GOLD is the number of a single-label gold version, and SPLIT that of a k-fold split. It needs scikit-learn.
+"""
+
+import json
+import os
+import sys
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+
+url, project, gold, split = sys.argv[1:]
+HEADERS = {
+    "Authorization": f"Bearer {os.environ['GOLDSMITH_TOKEN']}",
+    "Content-Type": "application/json",
+    "Prefer": "wait=120",
+}
+MODELS = {"logistic": LogisticRegression(C=10), "bayes": MultinomialNB()}
+
+
+def call(path, **fields):
+    """GET, or POST if there are fields."""
+    body = json.dumps(fields).encode() if fields else None
+    try:
+        with urlopen(Request(f"{url.rstrip('/')}/api/v1/projects/{project}/{path}", body, HEADERS)) as reply:
+            return reply.read()
+    except HTTPError as error:
+        sys.exit(error.read().decode())
+
+
+def download(part):
+    lines = call(f"gold/{gold}/items.jsonl?split={split}&part={part}").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+folds = [download(part) for part in json.loads(call(f"splits/{split}/"))["parts"]]
+
+for name, classifier in MODELS.items():
+    predictions = []
+    for test in folds:
+        train = [item for fold in folds if fold is not test for item in fold if item["label"] is not None]
+        model = make_pipeline(TfidfVectorizer(), classifier)
+        model.fit([item["text"] for item in train], [item["label"] for item in train])
+        for item, row in zip(test, model.predict_proba([item["text"] for item in test]), strict=True):
+            scores = dict(zip(model.classes_, row, strict=True))
+            predictions.append({"id": item["id"], "label": max(scores, key=scores.get), "scores": scores})
+    run = json.loads(call(f"gold/{gold}/runs/", model=name, split=split, predictions=predictions))
+    print(f"{name}: accuracy {run['metrics']['accuracy']['value']:.3f}")
+
+result = json.loads(
+    call(f"gold/{gold}/comparisons/", a="logistic", b="bayes", metric="macro_f1", split=split)
+)
+print(result["sentence"])

@@ -1,0 +1,89 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from annotation.accounts.services import issue_token
+from tests.cast import Cast
+from tests.runs.cases import import_gold, predictions, tones
+
+
+@pytest.fixture
+def gold(cast):
+    gold = tones(100)
+    import_gold(cast, gold)
+    return gold
+
+
+def test_one_run_each_gets_a_test_on_the_documents_and_a_sentence(cast, gold):
+    cast.lead.post("gold/1/runs/", model="new", predictions=predictions(gold, 2))
+    cast.lead.post("gold/1/runs/", model="old", predictions=predictions(gold, 12, start=1))
+    result = cast.expert.post("gold/1/comparisons/", a="new", b="old", metric="accuracy")
+    assert (result["test"], result["p_value"]) == ("mcnemar", pytest.approx(2 * 13 / 2**12))
+    assert result["detectable"] == pytest.approx(2.8 * 12**0.5 / 100)
+    assert result["sentence"].startswith(
+        "On 100 documents, the accuracy of new was higher than that of old "
+        "(0.980 vs. 0.880; difference 0.100, 95% CI"
+    )
+    assert result["sentence"].endswith("; McNemar’s exact test, two-sided, p = 0.006).")
+    assert not cast.lead.post("gold/1/comparisons/", a="new", b="old", alternative="less")["significant"]
+    assert len(cast.lead.rows("gold/1/differences.jsonl?a=new&b=old")) == 12
+    page = cast.modeller.page("models/compare/?a=old&b=new")
+    assert "old is significantly worse than new" in page
+    assert "differ on 12 documents" in page
+    assert "resampled documents" in cast.modeller.page("models/comparison.svg?a=old&b=new")
+
+
+def test_seeds_get_welch_and_the_classic_tests_on_request(cast, gold):
+    for model, errors in (("new", (10, 14, 9, 16, 11, 13)), ("old", (15, 13, 17, 19, 18, 15))):
+        for seed, wrong in enumerate(errors):
+            cast.lead.post("gold/1/runs/", model=model, seed=seed, predictions=predictions(gold, wrong))
+    for fields, test, p in (  # As scipy.stats gives them.
+        ({"b": "old"}, "welch", 0.0181236),
+        ({"b": "old", "test": "student", "alternative": "greater"}, "student", 0.0088298),
+        ({"b": "old", "test": "paired_t"}, "paired_t", 0.0327199),
+        ({"b": "old", "test": "wilcoxon"}, "wilcoxon", 0.0625),
+        ({"against": 0.85}, "one_sample_t", 0.0465655),
+    ):
+        result = cast.lead.post("gold/1/comparisons/", a="new", metric="accuracy", **fields)
+        assert (result["test"], result["p_value"]) == (test, pytest.approx(p, abs=1e-6))
+    assert "Inconclusive" in cast.lead.page("models/compare/?metric=accuracy&test=wilcoxon")
+    assert "these documents only" in cast.lead.page("models/compare/?metric=accuracy")
+    assert "better than 0.85" in cast.lead.page("models/compare/?metric=accuracy&b=+number&against=0.85")
+    assert "<svg" in cast.lead.page("models/comparison.svg?metric=accuracy&b=+number&against=0.85")
+
+
+def test_a_comparison_that_cannot_be_made_says_why(cast, gold):
+    for model in ("a", "b"):
+        cast.lead.post("gold/1/runs/", model=model, predictions=predictions(gold))
+    for fields, reason in (
+        ({"b": "nobody"}, "has no run"),
+        ({"b": "a"}, "different models"),
+        ({}, "just one of"),
+        ({"b": "b", "metric": "roc_auc"}, "none of the metrics"),
+        ({"b": "b", "test": "welch"}, "needs two or more runs"),
+        ({"against": 0.5}, "two or more seeds"),
+        ({"b": "b", "split": 3}, "no split 3"),
+    ):
+        assert reason in cast.lead.post("gold/1/comparisons/", 400, a="a", **fields)["detail"]
+    assert "needs two or more runs" in cast.lead.page("models/compare/?test=welch")
+    assert "same answer on every document" in cast.lead.page("models/compare/")
+    assert "<svg" in cast.lead.page("models/comparison.svg?metric=accuracy")
+
+
+def test_the_example_script_trains_uploads_and_compares(live):
+    cast, words = Cast(), {"pos": "lovely", "neg": "awful", "neu": "plain"}
+    rows = "".join(f"{key},A {words[label]} day number {key},{label}\n" for key, label in tones().items())
+    cast.lead.upload("gold/import/", "id,text,label\n" + rows)
+    cast.lead.post("splits/", gold=1, kind="kfold", k=3, seed=1)
+    script = Path(__file__).parents[2] / "examples" / "cross_validate.py"
+    done = subprocess.run(
+        [sys.executable, script, live.url, "study", "1", "1"],
+        env=os.environ | {"GOLDSMITH_TOKEN": issue_token(cast.modeller.account)[1], "no_proxy": "*"},
+        capture_output=True,
+        text=True,
+    )
+    assert "On 60 documents in 3-fold cross-validation" in done.stdout, done.stderr
+    assert cast.project.runs.count() == 2

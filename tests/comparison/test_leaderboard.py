@@ -1,0 +1,141 @@
+import pytest
+
+from tests.runs.cases import import_gold, part_of, predictions, tones, voted_gold
+
+
+@pytest.fixture
+def gold(cast):
+    gold = tones()
+    import_gold(cast, gold)
+    return gold
+
+
+def upload(cast, model, rows, gold=1, **fields):
+    return cast.modeller.post(f"gold/{gold}/runs/", model=model, predictions=rows, **fields)["id"]
+
+
+def entries(cast, query=""):
+    return {
+        row["model"]: row
+        for row in cast.modeller.get(f"gold/1/leaderboard/?metric=accuracy&{query}")["entries"]
+    }
+
+
+def test_models_are_ranked_and_grouped_beside_the_baseline(cast, gold):
+    upload(cast, "one", predictions(gold, 50))
+    latest = upload(cast, "one", predictions(gold, 6))
+    for seed, wrong in enumerate((3, 9, 12)):
+        upload(cast, "seeded", predictions(gold, wrong, start=20), seed=seed)
+    board = entries(cast)
+    assert [(name, row["rank"], row["groups"]) for name, row in board.items()] == [
+        ("one", 1, ["a"]),
+        ("seeded", 2, ["a"]),
+        ("Majority class", 3, ["b"]),
+    ]
+    assert board["one"]["runs"] == [latest]
+    assert board["seeded"]["scores"] == pytest.approx([0.95, 0.85, 0.8])
+    assert board["seeded"]["deviation"] == pytest.approx(0.0763763)
+    assert board["Majority class"]["score"]["value"] == pytest.approx(1 / 3)
+    assert "can’t tell it apart from seeded" in cast.modeller.page("models/")
+    assert "Majority class" in cast.modeller.page("models/leaderboard.svg")
+
+
+def test_high_accuracy_on_skewed_data_fools_nobody(cast):
+    gold = {f"d{n}": "pos" if n else "neg" for n in range(100)}
+    import_gold(cast, gold)
+    upload(cast, "lazy", [{"id": key, "label": "pos"} for key in gold])
+    assert "No model beats the baseline, whose accuracy is 0.990" in cast.lead.page("models/?metric=accuracy")
+
+
+def test_a_metric_ranks_the_runs_that_have_it(cast, gold):
+    upload(cast, "plain", predictions(gold))
+    upload(cast, "scoring", predictions(gold, 6, scores=True))
+    upload(cast, "topics", predictions(gold), kind="clusters")
+    board = cast.lead.get("gold/1/leaderboard/?metric=log_loss")
+    assert [row["model"] for row in board["entries"]] == ["scoring", "Majority class"]
+    assert list(board["left_out"]) == ["plain", "topics"]
+    assert [row["model"] for row in cast.lead.get("gold/1/leaderboard/?metric=v_measure")["entries"]] == [
+        "topics",
+        "One cluster",
+    ]
+    assert cast.lead.get("gold/1/leaderboard/")["metric"] == "macro_f1"
+    cast.lead.get("gold/1/leaderboard/?metric=rmse", 400)
+
+
+def test_folds_come_in_one_file_or_in_several(cast, gold):
+    cast.lead.post("splits/", gold=1, kind="kfold", k=3, seed=1)
+    rows = predictions(gold, 11)
+    upload(cast, "whole", rows, split=1)
+    upload(cast, "partial", rows, split=1, part="fold-1")
+    for fold in ("fold-1", "fold-2", "fold-3"):
+        own = part_of(cast, gold, fold)
+        with_training = [row if row["id"] in own else row | {"label": gold[row["id"]]} for row in rows]
+        upload(cast, "pieces", with_training, split=1, part=fold)
+    board = entries(cast)
+    assert len(board["whole"]["scores"]) == 3
+    assert board["pieces"]["scores"] == board["whole"]["scores"]
+    assert "partial" not in board
+    assert "has no run on fold-2, fold-3" in cast.lead.page("models/")
+    one_fold = entries(cast, "split=1&part=fold-1")
+    assert one_fold["partial"]["scores"] == one_fold["whole"]["scores"] == board["whole"]["scores"][:1]
+    result = cast.lead.post("gold/1/comparisons/", a="whole", baseline=True, metric="accuracy")
+    assert (result["test"], result["degrees_of_freedom"]) == ("corrected_t", 2)
+
+
+def test_runs_from_other_versions_are_compared_on_what_all_cover(cast, gold):
+    old = upload(cast, "old", predictions(gold))
+    import_gold(cast, tones(90))
+    upload(cast, "new", predictions(tones(90), 30, start=60), gold=2)
+    cast.modeller.post(f"runs/{old}/scores/", gold=2)
+    board = cast.lead.get("gold/2/leaderboard/")
+    assert (board["documents"], board["uncovered"]) == (60, 30)
+    assert [row["rank"] for row in board["entries"]] == [1, 1, 3]
+
+
+def test_exports_keep_a_models_name_as_text(cast, gold):
+    upload(cast, r"=a_b|\input{x} 5%", predictions(gold))
+    assert (
+        r"=a\_b\textbar{}\textbackslash{}input\{x\} 5\% & 1.000"
+        in cast.lead.download("gold/1/leaderboard.tex").decode()
+    )
+    assert r"| 1 | =a\_b\|\\input{x} 5% | 1.000 |" in cast.lead.download("gold/1/leaderboard.md").decode()
+    assert ",=a" not in cast.lead.download("gold/1/leaderboard.csv").decode()
+
+
+def test_the_human_baseline_scores_models_on_the_same_reference(cast):
+    upload(cast, "perfect", predictions(voted_gold(cast)))
+    found = cast.modeller.get("gold/1/human-baseline/?metric=accuracy")
+    assert (found["documents"], found["annotators"]) == (90, 3)
+    assert found["score"]["value"] == pytest.approx(7 / 9)
+    assert found["models"][0]["score"]["value"] == pytest.approx(8 / 9)
+    assert "Human baseline" in cast.modeller.page("models/")
+    assert cast.lead.rows("gold/1/human-baseline.jsonl")[0]["human"]
+
+
+def test_a_change_of_rank_between_strategies_is_marked(cast):
+    gold = voted_gold(cast)
+    disputed = [row for n, row in enumerate(predictions(gold, 90)) if n % 9 < 3]
+    upload(cast, "easy", list(({row["id"]: row for row in predictions(gold) + disputed}).values()))
+    upload(cast, "even", predictions(gold, 9))
+    check = cast.expert.get("gold/1/strategies/?metric=accuracy")
+    assert [row["documents"] for row in check["golds"]] == [90, 60, 60]
+    assert {row["model"]: [(p["rank"], p["moved"]) for p in row["placings"]] for row in check["models"]} == {
+        "even": [(1, 0), (2, -1), (2, -1)],
+        "easy": [(2, 0), (1, 1), (1, 1)],
+    }
+    page = cast.expert.page("models/strategies/")
+    assert "Up 1" in page
+    assert "Down 1" in page
+    cast.expert.post("adjudications/", document="d0", value="pos")
+    assert cast.expert.rows("gold/1/strategies.jsonl?metric=accuracy")[1]["documents"] == 61
+
+
+def test_empty_pages_say_what_comes_next(cast):
+    for path in ("models/", "models/compare/", "models/strategies/", "runs/new/"):
+        assert "need gold" in cast.lead.page(path)
+    import_gold(cast, tones(3))
+    for path in ("models/", "models/compare/", "models/strategies/", "runs/"):
+        assert "No predictions here yet" in cast.lead.page(path)
+    assert "file=@predictions.csv http://testserver/api/v1/projects/study/gold/1/runs/" in cast.modeller.page(
+        "models/"
+    )

@@ -1,0 +1,54 @@
+"""Gold to score against, and predictions of a chosen quality."""
+
+import json
+
+KEYS = ["pos", "neg", "neu"]
+
+
+def import_gold(cast, labels, **fields):
+    """From {id: value}. Returns the version's number."""
+    rows = [
+        {"id": key, "text": f"Text {key} about Anna in Oslo.", "label": value}
+        for key, value in labels.items()
+    ]
+    return cast.lead.upload("gold/import/", "\n".join(map(json.dumps, rows)), "gold.jsonl", **fields)[
+        "number"
+    ]
+
+
+def tones(size=60):
+    return {f"d{n}": KEYS[n % 3] for n in range(size)}
+
+
+def predictions(gold, wrong=0, *, start=0, scores=False):
+    """Right, except on `wrong` documents from `start` on."""
+    rows = []
+    for place, (key, label) in enumerate(gold.items()):
+        label = KEYS[KEYS.index(label) - 1] if start <= place < start + wrong else label
+        sure = 0.5 + place / len(gold) / 2
+        given = {"scores": {k: sure if k == label else (1 - sure) / 2 for k in KEYS}} if scores else {}
+        rows.append({"id": key, "label": label, **given})
+    return rows
+
+
+def part_of(cast, gold, name, split=1):
+    return {
+        row["id"]: gold[row["id"]] for row in cast.lead.rows(f"gold/1/items.jsonl?split={split}&part={name}")
+    }
+
+
+def voted_gold(cast, size=90):
+    """By three annotators, of whom each is alone in their view of one document in nine."""
+    gold = tones(size)
+    cast.add_documents({key: f"Text {key}." for key in gold}, lambda key: {"novel": f"n{int(key[1:]) % 2}"})
+    cast.add_labels(
+        {
+            key: {
+                name: KEYS[KEYS.index(label) - (place % 9 == who)]
+                for who, name in enumerate(["ana", "ben", "cy"])
+            }
+            for place, (key, label) in enumerate(gold.items())
+        }
+    )
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    return gold

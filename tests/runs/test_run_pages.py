@@ -1,0 +1,91 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.runs.cases import predictions, voted_gold
+
+
+@pytest.fixture
+def run(cast):
+    rows = predictions(voted_gold(cast), 9, scores=True)
+    return f"runs/{cast.lead.post('gold/1/runs/', model='<b>m</b>', predictions=rows)['id']}/"
+
+
+def test_errors_come_by_confidence_and_a_cell_opens_its_documents(cast, run):
+    errors = cast.modeller.get(f"{run}documents/?errors_only=true")["results"]
+    assert [row["id"] for row in errors] == [f"d{n}" for n in range(8, -1, -1)]
+    assert [row["id"] for row in cast.lead.rows(f"{run}documents.jsonl?row=0&column=2")] == ["d6", "d3", "d0"]
+    overview = cast.lead.page(run)
+    assert "row=0&amp;column=2" in overview
+    assert "<b>m</b>" not in overview
+    assert "3 documents" in cast.lead.page(f"{run}errors/?row=0&column=2")
+    for query in ("row=3&column=0", "row=0", "row=x", "gold=99999999999999999999"):
+        cast.lead.page(f"{run}errors/?{query}", 400)
+
+
+def test_a_lead_sends_an_error_back_to_adjudication(cast, run):
+    document = cast.project.documents.get(key="d8")
+    refer = f"/projects/study/adjudication/{document.pk}/refer/"
+    assert refer in cast.lead.page(f"{run}errors/")
+    assert refer not in cast.modeller.page(f"{run}errors/")
+    page = cast.lead.submit(refer, question="tone", note="", next=cast.lead.url(f"{run}errors/"))
+    assert "Waiting for an expert" in page
+    assert refer not in page
+
+
+def test_an_expert_sees_no_gold_of_documents_that_they_have_yet_to_label(cast, run):
+    cast.open_round(["eve"], overlap=1)
+    assert cast.expert.get(f"{run}documents/")["results"] == []
+
+
+def test_f_beta_for_a_chosen_beta(cast, run):
+    found = cast.modeller.get(f"{run}f-beta/?beta=0.5")
+    assert found["metrics"]["macro_fbeta"]["value"] == pytest.approx(0.9)
+    assert "Macro F-beta" in cast.modeller.page(f"{run}metrics/?beta=2")
+    for beta in ("0", "nan", "inf"):
+        cast.modeller.get(f"{run}f-beta/?beta={beta}", 400)
+
+
+def test_scores_by_dispute_and_by_the_metadata_that_one_may_see(cast, run):
+    def slices(query):
+        found = cast.lead.get(f"{run}breakdown/?metric=accuracy&{query}")["slices"]
+        return {
+            row["name"]: (row["documents"], round(row["score"]["value"] * row["documents"])) for row in found
+        }
+
+    assert slices("") == {"Unanimous": (60, 54), "Disputed": (30, 27)}
+    assert slices("field=novel") == {"n0": (45, 40), "n1": (45, 41)}
+    cast.modeller.get(f"{run}breakdown/?field=novel", 400)
+    assert "novel" not in cast.modeller.page(f"{run}breakdown/")
+    assert "n1" in cast.lead.page(f"{run}breakdown.svg?field=novel")
+
+
+def test_curves_are_drawn_and_their_points_downloaded(cast, run):
+    assert "Trapezoidal" in cast.lead.page(f"{run}curves/")
+    assert "True-positive rate" in cast.lead.page(f"{run}roc.svg")
+    assert "Recall" in cast.lead.page(f"{run}precision-recall.svg?theme=dark")
+    assert {row["curve"] for row in cast.lead.rows(f"{run}curves.jsonl")} == {"roc", "precision_recall"}
+
+
+def test_the_alt_test_names_annotators_only_to_those_who_see_their_labels(cast, run):
+    found = cast.modeller.get(f"{run}stand-in/?epsilon=0.2")
+    assert (found["model"]["passed"], found["baseline"]["passed"]) == (True, False)
+    assert [row["annotator"] for row in cast.lead.rows(f"{run}annotators.jsonl")] == ["ana", "ben", "cy"]
+    assert cast.modeller.rows(f"{run}annotators.jsonl")[0]["annotator"] == "Annotator 1"
+
+
+def test_more_runs_need_no_more_queries(cast, run):
+    def queries():
+        cast.lead.get("gold/1/leaderboard/")
+        cast.lead.get("gold/1/human-baseline/")
+        with CaptureQueriesContext(connection) as made:
+            cast.lead.page("runs/")
+            cast.lead.page("models/")
+        return len(made)
+
+    cast.lead.page("runs/")
+    few = queries()
+    rows = [{"id": row["id"], "label": "pos"} for row in cast.lead.rows("gold/1/items.jsonl")]
+    for model in "abc":
+        cast.modeller.post("gold/1/runs/", model=model, predictions=rows)
+    assert queries() == few

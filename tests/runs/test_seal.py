@@ -1,0 +1,95 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.cast import Cast
+from tests.runs.cases import import_gold, part_of, predictions, tones, voted_gold
+
+
+def seal(cast, gold, budget=2):
+    cast.lead.post(
+        "splits/", gold=1, kind="holdout", dev=0.2, test=0.2, seed=1, sealed=True, test_budget=budget
+    )
+    return {
+        part: {
+            "split": 1,
+            "part": part,
+            "predictions": predictions(part_of(cast, gold, part), 2, scores=True),
+        }
+        for part in ("dev", "test")
+    }
+
+
+def test_the_budget_counts_scored_test_runs_and_nothing_else(cast):
+    gold = tones()
+    import_gold(cast, gold)
+    on, mo = seal(cast, gold), cast.modeller
+    for _ in range(3):
+        assert mo.post("gold/1/runs/", model="m", **on["dev"])["confusion"]
+    mo.post("gold/1/runs/", 400, model="m", **on["test"] | {"predictions": on["test"]["predictions"][1:]})
+    first = mo.post("gold/1/runs/", model="m", **on["test"])
+    assert (first["sealed"], first["test_runs_left"]) == (True, 1)
+    mo.delete(f"runs/{first['id']}/")
+    assert mo.post("gold/1/runs/", model="all", predictions=predictions(gold))["test_runs_left"] == 0
+    mo.post("gold/1/runs/", 409, model="m", **on["test"])
+    cast.join("max", "modeller").post("gold/1/runs/", model="m", **on["test"])
+    assert cast.lead.post("gold/1/runs/", model="own", **on["test"])["confusion"]
+    assert mo.get("gold/1/leaderboard/?split=1&part=test")["test_runs"] == {
+        "models": {"m": 2, "all": 1, "own": 1},
+        "people": {"mo": 2, "lea": 1, "max": 1},
+    }
+
+
+def test_other_splits_and_versions_spend_the_same_budget(cast):
+    gold = tones()
+    import_gold(cast, gold)
+    seal(cast, gold)
+    cast.lead.post("splits/", gold=1, kind="kfold", k=2, seed=1)
+    for _ in range(2):
+        import_gold(cast, gold)
+    run = cast.modeller.post("gold/1/runs/", model="m", split=2, predictions=predictions(gold))
+    assert "confusion" not in run
+    for _ in range(2):
+        assert cast.modeller.post(f"runs/{run['id']}/scores/", gold=2)["test_runs_left"] == 0
+    cast.modeller.post(f"runs/{run['id']}/scores/", 409, gold=3)
+
+
+def test_a_modeller_gets_overall_figures_only_until_the_split_is_unsealed(cast):
+    gold = voted_gold(cast)
+    earlier = cast.lead.post("gold/1/runs/", model="earlier", predictions=predictions(gold))["id"]
+    on, mo = seal(cast, gold), cast.modeller
+    run = mo.post("gold/1/runs/", model="a", **on["test"])["id"]
+    cast.lead.post("gold/1/runs/", model="b", **on["test"] | {"predictions": predictions(gold)})
+    files = [
+        f"{name}.csv"
+        for name in ("categories", "confusion", "curves", "documents", "breakdown", "annotators")
+    ]
+    pages = ["metrics/", "curves/", "errors/", "breakdown/", "stand-in/", "roc.svg", "breakdown.pdf"]
+    for pk in (earlier, run):
+        assert not {"confusion", "tables", "curves"} & mo.get(f"runs/{pk}/").keys()
+        assert "Confusion" not in mo.page(f"runs/{pk}/")
+        for path in ("documents/", "f-beta/", "breakdown/", "stand-in/", *files):
+            mo.get(f"runs/{pk}/{path}", 403)
+        for path in pages:
+            mo.page(f"runs/{pk}/{path}", 403)
+    test = "?split=1&part=test"
+    for path in ("human-baseline/", "human-baseline.csv", "strategies/", "strategies.csv", "differences.csv"):
+        mo.get(f"gold/1/{path}{test}&a=a&b=b", 403)
+    assert "Where they differ" not in mo.page(f"models/compare/{test}")
+    assert "Where they differ" in cast.expert.page(f"models/compare/{test}")
+    assert "part=dev -F file" in mo.page(f"models/{test}")
+    cast.project.splits.update(sealed=False)
+    assert mo.get(f"runs/{run}/")["confusion"]
+
+
+def test_the_budget_holds_under_concurrent_uploads(live):
+    cast, gold = Cast(), tones()
+    import_gold(cast, gold)
+    on = seal(cast, gold)
+    client, route = cast.modeller.client, cast.modeller.route("gold/1/runs/")
+
+    def upload(number):
+        body = {"model": f"m{number}", **on["test"]}
+        return client.post(route, body, "application/json", headers={"Prefer": "wait=60"}).status_code
+
+    with ThreadPoolExecutor(6) as pool:
+        assert sorted(pool.map(upload, range(6))) == [201, 201, 409, 409, 409, 409]
+    assert cast.project.runs.count() == 2

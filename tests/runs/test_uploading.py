@@ -1,0 +1,158 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from tests.cast import ALL_TYPES, TONE
+from tests.runs.cases import import_gold, part_of, predictions, tones
+
+ANNA = [{"start": 8, "end": 12, "category": "person"}]
+VALUES = {
+    "tone": ["pos", "neg", "neu"],
+    "topics": [[], ["price"], ["food", "staff"]],
+    "stars": ["low", "mid", "high"],
+    "heat": [1, 4.5, 9],
+    "names": [[], ANNA, [{"start": 0, "end": 4, "category": "place"}, *ANNA]],
+}
+
+
+def test_a_run_is_scored_and_can_be_read_again(cast):
+    gold = tones()
+    import_gold(cast, gold)
+    run = cast.modeller.post(
+        "gold/1/runs/", model=" my  model", seed=0, predictions=predictions(gold, 6)[::-1]
+    )
+    assert (run["model"], run["seed"], run["documents"], run["author"]) == ("my model", 0, 60, "mo")
+    assert run["metrics"]["accuracy"]["value"] == pytest.approx(0.9)
+    assert run["confusion"]["categories"] == ["pos", "neg", "neu"]
+    assert run["confusion"]["counts"] == [[18, 0, 2], [2, 18, 0], [0, 2, 18]]
+    assert cast.expert.get(f"runs/{run['id']}/") == run
+    assert [row["id"] for row in cast.expert.get("gold/1/runs/")["results"]] == [run["id"]]
+    cast.expert.post("gold/1/runs/", 403, model="m", predictions=predictions(gold))
+    cast.ana.get(f"runs/{run['id']}/", 403)
+
+
+@pytest.mark.parametrize("question", ALL_TYPES, ids=lambda question: question["type"])
+def test_every_type_goes_through_every_page(make_cast, question):
+    cast, values = make_cast([question]), VALUES[question["key"]]
+    gold = {f"d{n}": values[n % 3] for n in range(36)}
+    cast.add_labels({key: {"ana": value, "ben": value} for key, value in gold.items()})
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    for model, wrong in (("poor", 24), ("good", 1)):
+        rows = [{"id": key, "label": values[(n + (n < wrong)) % 3]} for n, key in enumerate(gold)]
+        run = cast.lead.post("gold/1/runs/", model=model, predictions=rows)["id"]
+    assert "expect" in cast.lead.page(f"runs/{run}/")
+    assert "1 of 36 documents" in cast.lead.page(f"runs/{run}/errors/")
+    assert "Unanimous" in cast.lead.page(f"runs/{run}/breakdown/")
+    assert "can stand in" in cast.lead.page(f"runs/{run}/stand-in/")
+    assert "good has the best" in cast.lead.page("models/")
+    assert "good is significantly better than poor" in cast.lead.page("models/compare/?a=good&b=poor")
+    assert "ranking survives" in cast.lead.page("models/strategies/")
+
+
+def test_all_that_is_wrong_with_a_file_is_named_and_nothing_is_kept(cast):
+    import_gold(cast, tones(3))
+
+    def refusal(content):
+        errors = cast.lead.upload("gold/1/runs/", content, model="m", expect=400)["errors"]
+        return [(error["row"], error["message"]) for error in errors]
+
+    unknown = refusal("id,label\nd0,maybe\nd1,pos\nd1,neg\nnobody,pos\n")
+    assert [row for row, _ in unknown] == [2, 4, 5]
+    assert "“d0”, “d1”, “d2”" in refusal("id,label\n")[0][1]
+    scores = refusal("id,label,score_pos,score_neg\nd0,pos,0.9,0.9\nd1,pos,2,-1\nd2,pos,,\n")
+    assert [(row, message[-8:]) for row, message in scores] == [
+        (2, "not 1.8."),
+        (3, " 0 to 1."),
+        (4, "rs have."),
+    ]
+    cast.lead.post("gold/1/runs/", 400, model="m")
+    cast.lead.post("gold/2/runs/", 404, model="m", predictions=[])
+    assert not cast.project.runs.exists()
+
+
+def test_a_number_outside_the_scale_is_refused_unless_it_is_meant(make_cast):
+    cast = make_cast([ALL_TYPES[3]])
+    import_gold(cast, {"a": 1, "b": 9})
+    errors = cast.lead.upload("gold/1/runs/", "id,label\na,1\nb,11\n", model="m", expect=400)["errors"]
+    assert errors[0]["row"] == 3
+    assert "beyond_scale" in errors[1]["message"]
+    run = cast.lead.upload("gold/1/runs/", "id,label\na,1\nb,11\n", model="m", beyond_scale="true")
+    assert run["metrics"]["mae"]["value"] == 1
+    assert "<svg" in cast.lead.page(f"runs/{run['id']}/residuals.svg")
+
+
+def test_clusters_have_names_of_their_own(cast):
+    gold = tones()
+    import_gold(cast, gold)
+    rows = [{"id": key, "label": n % 3} for n, key in enumerate(gold)]
+    run = cast.lead.post("gold/1/runs/", model="topics", kind="clusters", predictions=rows)
+    assert run["metrics"]["v_measure"]["value"] == pytest.approx(1)
+    assert run["confusion"]["columns"] == ["0", "1", "2"]
+    assert "20 documents" in cast.lead.page(f"runs/{run['id']}/errors/?row=1&column=1")
+    cast.lead.get(f"runs/{run['id']}/stand-in/", 400)
+
+
+def test_a_fold_column_must_agree_with_the_split(cast):
+    gold = tones(6)
+    import_gold(cast, gold)
+    cast.lead.post("splits/", gold=1, kind="kfold", k=2, seed=1)
+    first = part_of(cast, gold, "fold-1")
+    rows = [row | {"fold": 1 if row["id"] in first else "fold-2"} for row in predictions(gold)]
+    assert cast.lead.post("gold/1/runs/", model="m", split=1, predictions=rows)["documents"] == 6
+    rows[4]["fold"] = 7
+    assert cast.lead.post("gold/1/runs/", 400, model="m", split=1, predictions=rows)["errors"][0]["row"] == 5
+
+
+def test_the_form_uploads_and_comes_back_filled_after_a_refusal(cast):
+    import_gold(cast, tones(2))
+
+    def submit(content):
+        file = SimpleUploadedFile("p.csv", content)
+        return cast.modeller.submit("runs/new/", model="bayes", seed=0, documents="?gold=1", file=file)
+
+    assert "model=bayes" in submit(b"id,label\nd0,pos\n")
+    assert 'value="bayes"' in cast.modeller.page("runs/new/?model=bayes")
+    assert "Confusion matrix" in submit(b"ID;Label\nd0;Pos\nd1;neg\n")
+
+
+def test_only_its_author_or_a_lead_withdraws_a_run(cast):
+    gold = tones(3)
+    import_gold(cast, gold)
+    run = f"runs/{cast.modeller.post('gold/1/runs/', model='m', predictions=predictions(gold))['id']}/"
+    cast.join("max", "modeller").delete(run, 403)
+    cast.modeller.delete(run)
+    assert cast.lead.get(run)["withdrawn"]
+    cast.lead.get("gold/1/leaderboard/", 400)
+    assert "back on the leaderboard" in cast.lead.submit(f"{run}withdraw/", undo=1)
+    assert cast.lead.get("gold/1/leaderboard/")["entries"][0]["model"] == "m"
+
+
+def test_a_run_is_scored_again_on_what_it_covers_in_the_new_categories(cast):
+    gold = tones(6)
+    import_gold(cast, gold)
+    run = cast.lead.post("gold/1/runs/", model="m", predictions=predictions(gold, scores=True))["id"]
+    merged = TONE | {"categories": [{"key": "neg", "merges": ["neu"]}, "pos"]}
+    cast.lead.post("revisions/", guideline="", questions=[merged], summary="Merge")
+    import_gold(cast, {"d0": "pos", "d1": "neg", "d2": "neg", "d3": "neg", "new": "pos"})
+    again = cast.lead.post(f"runs/{run}/scores/", gold=2)
+    assert (again["documents"], again["scored_on"]) == (4, [1, 2])
+    assert again["confusion"]["counts"] == [[2, 1], [0, 1]]
+    assert "roc_auc" in again["metrics"]
+    assert cast.lead.get(f"runs/{run}/")["documents"] == 6
+    assert cast.lead.get(f"runs/{run}/?gold=2") == again
+
+
+def test_a_lead_scores_all_runs_on_a_new_version_and_hears_of_those_that_cannot_be(cast):
+    gold = tones(3)
+    import_gold(cast, gold)
+    retired = cast.lead.post("gold/1/runs/", model="old", predictions=predictions(gold))["id"]
+    rows = [{"id": key, "label": "pos"} for key in gold]
+    kept = cast.lead.post("gold/1/runs/", model="kept", predictions=rows)["id"]
+    cast.lead.post(
+        "revisions/", guideline="", questions=[TONE | {"categories": ["pos", "neg"]}], summary="Drop"
+    )
+    import_gold(cast, {"d0": "pos", "d1": "neg"})
+    assert "2 runs have yet to be scored" in cast.lead.page("models/")
+    cast.modeller.post("gold/2/runs/score-again/", 403)
+    result = cast.lead.post("gold/2/runs/score-again/")
+    assert result["scored"] == [kept]
+    assert "“neu”" in result["refused"][str(retired)]
