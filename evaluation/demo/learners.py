@@ -20,7 +20,8 @@ OUTSIDE = ""
 
 
 def words() -> Any:
-    return TfidfVectorizer(stop_words="english", sublinear_tf=True)
+    """With the punctuation, which tells speech from narration."""
+    return TfidfVectorizer(token_pattern=TOKEN.pattern)
 
 
 def letters() -> Any:
@@ -51,7 +52,7 @@ def choose_sets(texts: Sequence[str], gold: Sequence[list[str]], others: Sequenc
 
 
 def regress(texts: Sequence[str], gold: Sequence[float], others: Sequence[str]) -> list[Columns]:
-    pipeline = make_pipeline(TfidfVectorizer(token_pattern=TOKEN.pattern), Ridge(alpha=0.3)).fit(texts, gold)
+    pipeline = make_pipeline(words(), Ridge(alpha=0.3)).fit(texts, gold)
     return [{"label": number} for number in pipeline.predict(others).clip(min(gold), max(gold)).tolist()]
 
 

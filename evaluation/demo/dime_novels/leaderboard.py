@@ -35,7 +35,7 @@ def fill_leaderboard(team: Team, round: Round) -> None:
         lead, SplitDesign(gold=gold.number, kind=Kind.KFOLD, k=6, seed=team.seed, group_by="novel")
     )
 
-    bayes = _classifier("Naive Bayes", words(), MultinomialNB(alpha=0.3))
+    bayes = _classifier("Naive Bayes", words(), MultinomialNB(alpha=0.1))
     regression = _classifier("Logistic regression", letters(), logistic())
     neighbours = _classifier("Nearest neighbours", words(), KNeighborsClassifier(metric="cosine"))
     means = make_pipeline(letters(), KMeans(len(CATEGORIES), random_state=team.seed))

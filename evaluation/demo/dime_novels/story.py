@@ -18,7 +18,7 @@ from evaluation.demo.script import Doubt, read_script
 from evaluation.demo.steps import Team, disputed, read_rows
 
 FOLDER = Path(__file__).parent
-SEED = 1
+SEED = 33
 LATECOMER = "The Sawdust Queen"
 PILOT_NAMES = ("Pilot", "Pilot, second try", "Pilot, third try")
 PILOT_SIZE = 100
