@@ -1,13 +1,19 @@
 BIN := .venv/bin
 PYTHONS := python3.15 python3.14 python3.13 python3.12 python3.11 python3 python
 
-.PHONY: demo test lint pins
+.PHONY: demo test test-slow bench lint pins
 
 demo: .venv/installed-app
 	$(BIN)/goldsmith serve --demo $(ARGS)
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m 'not slow' $(ARGS)
+
+test-slow: .venv/installed-test
+	$(BIN)/pytest -m slow $(ARGS)
+
+bench: .venv/installed-test
+	$(BIN)/python -m benchmarks.server $(ARGS)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

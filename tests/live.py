@@ -2,13 +2,7 @@
 
 import os
 import shutil
-import signal
-import socket
-import subprocess
-import sys
-import time
-from contextlib import suppress
-from http.client import HTTPConnection
+from contextlib import nullcontext
 from urllib.parse import quote
 
 import pytest
@@ -17,63 +11,7 @@ from django.conf import settings
 from django.db import connection
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 60  # Seconds. Generous, since it only ever delays a failure.
-
-
-class Server:
-    """The web server and a worker, in processes of their own."""
-
-    def __init__(self, *options, **environment):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.options = options
-        self.environment = os.environ | {"DJANGO_SETTINGS_MODULE": "config.settings"} | environment
-        self.log = settings.DATA_DIR / f"serve-{self.port}.log"
-        self.processes = []
-
-    def spawn(self, *words):
-        with self.log.open("a") as log:
-            command = [sys.executable, "-m", "config", *words]
-            process = subprocess.Popen(
-                command, env=self.environment, stdout=log, stderr=log, start_new_session=True
-            )
-        self.processes.append(process)
-
-    def start(self):
-        self.spawn("serve", "--port", str(self.port), *self.options)
-        deadline = time.monotonic() + 3 * PATIENCE
-        while not self.answers():
-            assert self.processes[0].poll() is None, self.log.read_text()
-            assert time.monotonic() < deadline, self.log.read_text()
-            time.sleep(0.1)
-        if self.environment.get("REDIS_URL"):
-            self.spawn("worker")
-
-    def answers(self):
-        with suppress(OSError):
-            client = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
-            client.request("GET", "/healthz")
-            return client.getresponse().status == 200
-        return False
-
-    def kill(self):
-        while self.processes:
-            process = self.processes.pop()
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-
-    def __enter__(self):
-        try:
-            self.start()
-        except BaseException:
-            self.kill()
-            raise
-        return self
-
-    def __exit__(self, *_):
-        self.kill()
+from tests.processes import PATIENCE, Server, Worker
 
 
 def database_url():
@@ -86,7 +24,8 @@ def database_url():
 
 @pytest.fixture(scope="session")
 def _shared_server(django_db_setup):
-    with Server(DATABASE_URL=database_url()) as server:
+    environment = {"DATABASE_URL": database_url(), "SECRET_KEY": settings.SECRET_KEY}
+    with Server(**environment) as server, Worker(**environment) if settings.REDIS_URL else nullcontext():
         yield server
 
 
@@ -106,7 +45,7 @@ def chromium():
         )
     # Playwright keeps an event loop in this thread, which Django would take for asynchronous code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
-    expect.set_options(timeout=PATIENCE * 500)
+    expect.set_options(timeout=PATIENCE * 250)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
@@ -119,7 +58,7 @@ def visit(chromium, server):
     def visit(person, path, **context_options):
         context = chromium.new_context(base_url=server.url, **context_options)
         contexts.append(context)
-        context.set_default_timeout(PATIENCE * 500)
+        context.set_default_timeout(PATIENCE * 250)
         if person:
             session = person.browser.cookies[settings.SESSION_COOKIE_NAME]
             context.add_cookies([{"name": session.key, "value": session.value, "url": server.url}])

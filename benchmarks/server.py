@@ -1,0 +1,229 @@
+"""Drives a real server over HTTP, with durability on, and doccano beside it if it is given.
+
+Run with `make bench`, or `python -m benchmarks.server --help` for a part of it. It needs Linux, and
+PostgreSQL and Redis installed; it starts throwaway instances of all.
+"""
+
+import argparse
+import random
+import re
+import statistics
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from benchmarks.doccano import Doccano
+from tests.processes import EMBEDDED, Client, PostgreSQL, Redis, Server, Worker, eventually, json_lines
+
+TEXT = "The stranger rode in at dusk, and nobody spoke. " * 4
+CYCLES, CROWD, EXPORTED = 300, 8, 10_000
+PAGES = [
+    "",
+    "documents/",
+    "rounds/",
+    "rounds/2/",
+    "rounds/2/labels/",
+    "rounds/2/agreement/",
+    "gold/",
+    "gold/1/",
+    "gold/1/items/",
+]
+
+
+def show(setting, what, figure):
+    print(f"{setting:<28} {what:<48} {figure}", flush=True)
+
+
+def timed(function, *args, **options):
+    start = time.perf_counter()
+    function(*args, **options)
+    return time.perf_counter() - start
+
+
+def documents(count):
+    return json_lines({"id": f"d{n}", "text": f"{TEXT}{n}"} for n in range(count))
+
+
+def labels(count, *, annotators, overlap, prefix="d"):
+    rng = random.Random(1)
+    return json_lines(
+        {
+            "id": f"{prefix}{n}",
+            "annotator": f"coder {who}",
+            "q": "abc"[n % 3] if rng.random() < 0.8 else rng.choice("abc"),
+        }
+        for n in range(count // overlap)
+        for who in rng.sample(range(annotators), overlap)
+    )
+
+
+def labeller(client):
+    """A function that saves a label and gets the next document, and returns whether there is one."""
+    queue = client.post("rounds/1/next/")
+
+    def cycle():
+        if queue["next"]:
+            queue.update(client.post("rounds/1/labels/", document=queue["next"]["id"], answers={"q": "a"}))
+        return queue["next"]
+
+    return cycle
+
+
+def show_labelling(setting, cycles, count=CYCLES):
+    times = [timed(cycles[0]) for _ in range(count)]
+    show(setting, "Save a label and get the next, median", f"{statistics.median(times) * 1000:.1f} ms")
+    each = count // 2
+    with ThreadPoolExecutor(len(cycles)) as pool:
+        seconds = timed(lambda: list(pool.map(lambda cycle: [cycle() for _ in range(each)], cycles)))
+    show(setting, f"{len(cycles)} annotators at once", f"{len(cycles) * each / seconds:.0f} labels/s")
+
+
+@contextmanager
+def installation(database, annotators):
+    """Gives the web server, the program that has the worker, the lead and the annotators."""
+    with ExitStack() as stack:
+        environment = EMBEDDED
+        if database == "postgresql":
+            postgres, redis = stack.enter_context(PostgreSQL()), stack.enter_context(Redis())
+            environment = {
+                "DATABASE_URL": postgres.url,
+                "REDIS_URL": redis.url,
+                "GOLDSMITH_WEB_PROCESSES": "2",
+            }
+        server = worker = stack.enter_context(Server(**environment))
+        if database == "postgresql":
+            worker = stack.enter_context(Worker(**environment))
+        names = [f"a{n}" for n in range(annotators)]
+        lead, *others = server.clients("lead", *names)
+        lead.create_project(*names)
+        eventually(lambda: lead.get("/api/v1/status/")["workers"])
+        yield server, worker, lead, dict(zip(names, others, strict=True))
+
+
+def megabytes(pids, measure):
+    return (
+        sum(
+            int(re.search(rf"{measure}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) for pid in pids
+        )
+        / 1024
+    )
+
+
+def labelling(database, size):
+    setting = f"{database}, {size:,}"
+    with installation(database, CROWD) as (_, _, lead, annotators):
+        show(
+            setting, "Import the documents", f"{timed(lead.post, 'documents/import/', documents(size)):.2f} s"
+        )
+        show(
+            setting,
+            "Open a round on all of them",
+            f"{timed(lead.post, 'rounds/', annotators=[*annotators], overlap=1):.2f} s",
+        )
+        show_labelling(setting, [labeller(client) for client in annotators.values()])
+        lead.post("rounds/import/", labels(EXPORTED, annotators=CROWD, overlap=1))
+        seconds = statistics.median(timed(lead.send, "GET", "rounds/2/labels.jsonl") for _ in range(3))
+        show(setting, f"Export {EXPORTED:,} labels", f"{seconds:.2f} s")
+
+
+def peer(environment, size):
+    setting = f"doccano, {size:,}"
+    with Doccano(environment) as doccano:
+        show(setting, "Import the documents", f"{timed(doccano.import_documents, documents(size)):.2f} s")
+        show_labelling(setting, [doccano.labeller(n * size // CROWD) for n in range(CROWD)], CYCLES // 5)
+
+
+def million_labels(database):
+    setting = f"{database}, 1,000,000 labels"
+    with installation(database, 1) as (server, worker, lead, annotators):
+        lead.post("documents/import/", documents(200_000))
+        lead.post("rounds/", annotators=[*annotators], overlap=1, sample={"size": 10_000})
+        file, cycle, waits, stop = (
+            labels(10**6, annotators=50, overlap=5),
+            labeller(annotators["a0"]),
+            [],
+            threading.Event(),
+        )
+        with ThreadPoolExecutor(1) as pool:
+            saving = pool.submit(
+                lambda: [waits.append(timed(cycle)) for _ in iter(lambda: stop.wait(0.1), True)]
+            )
+            try:
+                show(setting, "Import", f"{timed(lead.post, 'rounds/import/', file):.1f} s")
+            finally:
+                stop.set()
+            saving.result()
+        show(setting, "Longest save meanwhile", f"{max(waits):.2f} s")
+        show(setting, "Agreement report", f"{timed(lead.get, 'rounds/2/agreement/'):.1f} s")
+        show(setting, "Majority gold", f"{timed(lead.post, 'gold/', rounds=[2], strategy='majority'):.1f} s")
+        show_pages(setting, server, lead)
+        workers = [pid for pid, command in worker.group().items() if "\0worker\0" in command]
+        show(setting, "Worker's peak memory", f"{megabytes(workers, 'VmHWM'):.0f} MB")
+
+
+def show_pages(setting, server, lead):
+    script = (
+        "from django.test import Client; c = Client();"
+        "c.force_login(Account.objects.get(username='lead'), 'django.contrib.auth.backends.ModelBackend');"
+        "print(c.cookies['sessionid'].value)"
+    )
+    browser = Client(server.port)
+    browser.headers["Cookie"] = f"sessionid={server.run('shell', '-c', script)}"
+    for page in PAGES:
+        path = f"/projects/{lead.project}/{page}"
+        assert browser.send("GET", path)[0] == 200, path
+        eventually(lambda: not lead.get("/api/v1/status/")["unfinished"])
+        seconds = statistics.median(timed(browser.send, "GET", path) for _ in range(5))
+        show(setting, f"Page /{page}, median", f"{seconds * 1000:.0f} ms")
+
+
+def hundred_annotators():
+    with installation("postgresql", 100) as (_, _, lead, annotators):
+        lead.post("documents/import/", documents(2_000))
+        lead.post("rounds/", annotators=[*annotators], overlap=3)
+        with ThreadPoolExecutor(len(annotators)) as pool:
+            seconds = timed(
+                lambda: list(pool.map(lambda client: list(iter(labeller(client), None)), annotators.values()))
+            )
+        counts = Counter(Counter(row["id"] for row in lead.rows("rounds/1/labels.jsonl")).values())
+        show("postgresql, 100 annotators", "Documents by their number of labels (3 wanted)", dict(counts))
+        show("postgresql, 100 annotators", "Without an error", f"{6_000 / seconds:.0f} labels/s")
+
+
+def idle():
+    with installation("sqlite", 0) as (server, _, lead, _):
+        show("sqlite, idle", "Memory of all processes (RSS)", f"{megabytes(server.group(), 'VmRSS'):.0f} MB")
+        server.kill()
+        show("sqlite, idle", "A restart answers after", f"{timed(server.start):.1f} s")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parts = ["labelling", "labels", "crowd", "idle"]
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument(
+        "--databases", nargs="+", choices=["sqlite", "postgresql"], default=["sqlite", "postgresql"]
+    )
+    parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--doccano", type=Path, help="A virtual environment in which doccano is installed.")
+    options = parser.parse_args()
+    if "labelling" in options.parts:
+        for size in options.sizes:
+            for database in options.databases:
+                labelling(database, size)
+            if options.doccano and size <= 100_000:
+                peer(options.doccano, size)
+    if "labels" in options.parts:
+        for database in options.databases:
+            million_labels(database)
+    if "crowd" in options.parts and "postgresql" in options.databases:
+        hundred_annotators()
+    if "idle" in options.parts:
+        idle()
+
+
+if __name__ == "__main__":
+    main()
