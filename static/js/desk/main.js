@@ -30,7 +30,8 @@ const outbox = new Outbox({
   ahead: () => Math.min(progress.ahead + outbox.refused.length, MOST_CLAIMS_AHEAD),
   onChange: render,
   onQueue: receive,
-  onAnswer: (entry) => (entry.refusal || !entry.item || entry.sequence < setup.now) && fetchNews(),
+  // After a refusal, a question, or a label from before the page loaded, the desk's own count is out.
+  onAnswer: (entry) => (entry.refusal || !entry.item || entry.sequence < setup.now) && (newsAt = 0),
 });
 let queuedAt = Date.now();
 let newsAt = Date.now();
@@ -38,7 +39,7 @@ let newsAt = Date.now();
 function render() {
   const item = trail.current;
   if (item !== sheet.item || !item) sheet.show(item);
-  showState(outbox, revisit);
+  showState(outbox, trail);
   byId("forward").hidden = byId("revisiting").hidden = !trail.revisiting;
   byId("last").classList.toggle("unseen", trail.revisiting);
   byId("revisiting").textContent = item?.label?.skip
@@ -82,11 +83,6 @@ function finish(label, summary) {
   if (lastOfShare && trail.head) notify("share", "success", ["Your share is done. If you go on, you take over documents that others haven't reached."]);
 }
 
-function revisit(item) {
-  trail.revisit(item);
-  render();
-}
-
 async function back() {
   const from = sheet.item;
   withdraw("back");
@@ -99,7 +95,7 @@ async function back() {
 
 async function fetchNews() {
   newsAt = Date.now();
-  const before = progress.labelled;
+  const before = outbox.waiting.length ? null : progress.labelled;
   // The outbox reports a server that can't be reached; news can wait for the next time.
   const news = await server.page(setup.urls.news).catch(() => null);
   if (!news?.getElementById("progress")) return;
@@ -133,4 +129,4 @@ if (setup.revisit) {
   history.replaceState(null, "", setup.urls.desk);
 }
 outbox.refresh();
-setInterval(keepInTouch, 2_000);
+setInterval(keepInTouch, 1_000);

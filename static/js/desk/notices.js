@@ -20,7 +20,7 @@ export function withdraw(key) {
   shown.delete(key);
 }
 
-export function showState(outbox, reopen) {
+export function showState(outbox, trail) {
   const { waiting, refused, trouble } = outbox;
   const unsaved = waiting.length + refused.length;
   const state = trouble ? "trouble" : refused.length ? "refused" : unsaved ? "saving" : "saved";
@@ -37,16 +37,15 @@ export function showState(outbox, reopen) {
     notify("storage", "error", ["This browser can't keep your unsaved labels. Leave this page open until they are saved."], {});
   } else withdraw("storage");
   for (const key of shown.keys()) if (key.sequence && !refused.includes(key)) withdraw(key);
-  for (const entry of refused) showRefusal(entry, outbox, reopen);
+  for (const entry of refused) showRefusal(entry, outbox, trail);
 }
 
-function showRefusal(entry, outbox, reopen) {
+function showRefusal(entry, outbox, trail) {
   const { item, body, refusal } = entry;
   const excerpt = element("q", { dir: "auto" }, item ? item.text.replace(/^(.{50}).+/su, "$1…") : body.text);
   const words = [item ? "Your label on " : "Your question ", excerpt, refusal.late ? " came late. " : " wasn't saved. ", refusal.message];
-  const dismiss = () => outbox.dismiss(entry);
-  // The notice comes back while the entry is still refused, so opening it hides nothing.
-  const open = item && { Open: () => reopen(item) };
+  const dismiss = () => (item && trail.forget(item), outbox.dismiss(entry));
+  const open = item && { Open: () => (trail.revisit(item), outbox.refresh()) };
   const actions = refusal.late ? { OK: dismiss } : { "Try again": () => outbox.retry(entry), ...open, Discard: dismiss };
   notify(entry, refusal.late ? "warning" : "error", words, actions);
 }

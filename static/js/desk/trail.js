@@ -41,9 +41,14 @@ export class Trail {
 
   /** Puts a labelled item behind the annotator, and returns to the head. */
   finish(item) {
-    this.#past = [item, ...this.#past.filter(({ id }) => id !== item.id)];
+    this.forget(item);
+    this.#past.unshift(item);
     this.#upcoming = this.#upcoming.filter(({ id }) => id !== item.id);
     if (this.head?.id === item.id) this.pass();
+  }
+
+  forget(item) {
+    this.#past = this.#past.filter(({ id }) => id !== item.id);
     this.#depth = 0;
   }
 

@@ -4,7 +4,7 @@ import { button, colour, element, keycap, keyOf, offerFocus } from "./dom.js";
 import { Widget } from "./widget.js";
 
 const KEYS = [..."1234567890qwertyiop"];
-const MOST_MATCHES = 40;
+const MOST_MATCHES = 100;
 
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -57,7 +57,7 @@ export class Categorical extends Widget {
     const { chosen } = this;
     const rank = ({ key, name }) => (query ? (name === query) + name.startsWith(query) + name.includes(query) : +chosen.includes(key));
     const found = this.#options.filter(({ words }) => query.split(" ").every((word) => words.includes(word)));
-    this.#matches = found.sort((a, b) => rank(b) - rank(a)).slice(0, query ? MOST_MATCHES : MOST_MATCHES + chosen.length);
+    this.#matches = found.sort((a, b) => rank(b) - rank(a)).slice(0, MOST_MATCHES + chosen.length);
     this.#marked = Math.max(0, Math.min(marked, this.#matches.length - 1));
     const first = query && this.#matches[this.#marked];
     this.list.replaceChildren(...this.#matches.map((option) => option.button));

@@ -43,7 +43,7 @@ export default class Spans extends Categorical {
   #listen() {
     let pointer = null;
     const whenOwner = (target, type, handle) => target.addEventListener(type, (event) => this.#owns && handle(event));
-    whenOwner(this.#passage, "pointerdown", ({ pointerType }) => (pointer = pointerType));
+    whenOwner(document, "pointerdown", ({ target, pointerType }) => (pointer = this.#passage.contains(target) && pointerType));
     // A drag may end outside the passage, and then gives no click on it.
     whenOwner(document, "mouseup", (event) => {
       if (pointer && event.button === 0) this.#point(event, pointer === "touch");
