@@ -42,7 +42,8 @@ class Queue:
 def find_disputes(project: Project, question_key: str, numbers: Sequence[int]) -> Disputes:
     rounds = rounds_asking(project, question_key, numbers)
     decided = set(standing(project, question_key).values_list("document", flat=True))
-    support, bases = {}, {}
+    support: dict[int, float | None] = {}
+    bases: dict[int, int] = {}
     for part in count(finished_labels(project, rounds), rounds, question_key):
         question = part.revision.question(question_key)
         for document, verdict in scoring_for(question).consensus(question).tally(part.answers).items():

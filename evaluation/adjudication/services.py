@@ -6,6 +6,7 @@ from django.utils import timezone
 from annotation.documents.models import Document
 from annotation.errors import Conflict, Invalid, quote
 from annotation.projects.models import Member
+from evaluation.adjudication.camps import member_names
 from evaluation.adjudication.models import Adjudication, Referral
 from evaluation.adjudication.queries import load_case, standing
 
@@ -40,7 +41,7 @@ def decide(
         cleaned = None if value is None else case.question.clean(value, length=len(document.text))
     except Invalid as error:
         raise Invalid(str(error), field="value") from None
-    names = dict(project.members.filter(pk__in=case.labels).values_list("pk", "name"))
+    names = member_names(project)
     expert.record(f"{'discarded' if value is None else 'adjudicated'} the document {quote(document.key)}")
     return project.adjudications.create(
         document=document,

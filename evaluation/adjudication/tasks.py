@@ -15,7 +15,7 @@ def disputes(attempt: Attempt, *, question: str, rounds: list[int]) -> Disputes:
 def open_disputes(member: Member, question_key: str) -> Queue | None:
     """Over all rounds, for a page that only mentions them. `None` until the worker has first looked."""
     found = disputes.latest(member, question=question_key, rounds=[]).data
-    return found and queue_for(member, question_key, found)
+    return queue_for(member, question_key, found) if found else None
 
 
 @task("Finding the disputes")

@@ -1,15 +1,12 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-from evaluation.adjudication import api
+from evaluation.adjudication import api, views
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/adjudication/", lambda request, **_: HttpResponse(), name="queue"),
-    path(
-        "projects/<slug:slug>/adjudication/<int:document>/",
-        lambda request, **_: HttpResponse(),
-        name="document",
-    ),
+pages = [
+    path("projects/<slug:slug>/adjudication/", views.queue, name="queue"),
+    path("projects/<slug:slug>/adjudication/decisions/", views.decisions, name="decisions"),
+    path("projects/<slug:slug>/adjudication/<int:document>/", views.document, name="document"),
+    path("projects/<slug:slug>/adjudication/<int:document>/refer/", views.refer, name="refer"),
 ]
 routes = [
     path("projects/<slug:slug>/adjudications/", api.Adjudications.as_view(), name="adjudications"),

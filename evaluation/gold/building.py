@@ -62,7 +62,8 @@ class Electorate:
         rounds, revision, left_out = check_recipe(project, recipe)
         question = revision.question(recipe.question)
         consensus = scoring_for(question).consensus(question).within(recipe.tolerance)
-        parts, decisions, unheard = [], {}, 0
+        decisions: dict[int, Value | None] = {}
+        parts, unheard = [], 0
         for counted in count(finished_labels(project, rounds), rounds, question.key):
             # Decisions are matched first: leaving an annotator out doesn't undo an expert's work.
             decided = decisions_on(project, question.key, counted)

@@ -8,7 +8,7 @@ from annotation.projects.models import Project
 from evaluation.gold.building import Electorate, warnings_on
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import gold_values
-from evaluation.gold.recipes import SOURCES, Recipe
+from evaluation.gold.recipes import SOURCES, STRATEGY_NAMES, STRATEGY_SUMMARIES, Recipe
 from evaluation.scoring.consensus.verdicts import Outcome, Strategy
 
 
@@ -35,6 +35,14 @@ class Prospect:
             )
         dropped = total - size - unresolved
         return cls(strategy, size, unresolved, dropped, outcomes, electorate.balance(gold), warnings)
+
+    @property
+    def name(self) -> str:
+        return STRATEGY_NAMES[self.strategy]
+
+    @property
+    def summary(self) -> str:
+        return STRATEGY_SUMMARIES[self.strategy]
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,12 @@ class GoldVersion(models.Model):
         return reverse("gold:detail", args=[self.project.slug, self.number])
 
     @property
+    def title(self) -> str:
+        """It names the question only where its revision has several."""
+        about = f" ({self.question.name})" if len(self.revision.questions) > 1 else ""
+        return f"Version {self.number}{about}"
+
+    @property
     def question(self) -> Question:
         return self.revision.question(self.question_key)
 

@@ -15,6 +15,7 @@ from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import as_json, insert_rows
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question, Value
+from evaluation.adjudication.camps import member_names
 from evaluation.adjudication.counting import withdrawn
 from evaluation.gold.building import Electorate, warnings_on
 from evaluation.gold.models import GoldItem, GoldVersion
@@ -31,7 +32,7 @@ def stage_built(attempt: Attempt, recipe: Recipe) -> GoldVersion:
     attempt.progress(0, "Counting the votes")
     electorate = Electorate.load(project, recipe)
     gold = electorate.gold(recipe.strategy)
-    names = dict(project.members.values_list("pk", "name"))
+    names = member_names(project)
     version = GoldVersion(
         question_key=recipe.question,
         revision=electorate.revision,

@@ -6,9 +6,10 @@ from django.db import transaction
 from annotation.documents.models import Document
 from annotation.files.options import Options
 from annotation.files.values import read_gold
+from annotation.files.writers import batched
 from annotation.imports.staging import stage_documents, stored_texts, uploaded_table
 from annotation.jobs.attempts import Attempt
-from annotation.jobs.bulk import in_chunks, purge
+from annotation.jobs.bulk import purge
 from annotation.jobs.models import Upload
 from annotation.jobs.tasks import task
 from annotation.projects.models import Project
@@ -65,7 +66,7 @@ def preview(attempt: Attempt, *, recipe: Recipe) -> Preview:
 
 def _with_ids(found: Difference) -> dict[str, Any]:
     def ids(documents: list[int]) -> list[str]:
-        chunks = (Document.objects.filter(pk__in=chunk).order_by("pk") for chunk in in_chunks(documents, 900))
+        chunks = (Document.objects.filter(pk__in=chunk).order_by("pk") for chunk in batched(documents, 900))
         return [key for chunk in chunks for key in chunk.values_list("key", flat=True)]
 
     lists = {"changed": ids(found.changed), "added": ids(found.added), "removed": ids(found.removed)}

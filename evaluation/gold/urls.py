@@ -1,12 +1,16 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-from evaluation.gold import api
+from evaluation.gold import api, views
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/gold/", lambda request, **_: HttpResponse(), name="list"),
-    path("projects/<slug:slug>/gold/new/", lambda request, **_: HttpResponse(), name="build"),
-    path("projects/<slug:slug>/gold/<int:number>/", lambda request, **_: HttpResponse(), name="detail"),
+pages = [
+    path("projects/<slug:slug>/gold/", views.versions, name="list"),
+    path("projects/<slug:slug>/gold/new/", views.build, name="build"),
+    path("projects/<slug:slug>/gold/import/", views.import_file, name="import"),
+    path("projects/<slug:slug>/gold/<int:number>/", views.detail, name="detail"),
+    path("projects/<slug:slug>/gold/<int:number>/items/", views.items, name="items"),
+    path(
+        "projects/<slug:slug>/gold/<int:number>/difference/<int:other>/", views.difference, name="difference"
+    ),
 ]
 routes = [
     path("projects/<slug:slug>/gold/", api.Versions.as_view(), name="gold-versions"),

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+
 from django.db import models
 from django.utils import timezone
 
@@ -5,6 +7,17 @@ from annotation.jobs.models import Batch
 from annotation.projects.models import Member, Project
 from evaluation.gold.models import GoldVersion
 from evaluation.splits.models import Split
+
+LICENCES = {
+    "": "Not stated",
+    "cc-by-4.0": "CC BY 4.0",
+    "cc-by-sa-4.0": "CC BY-SA 4.0",
+    "cc-by-nc-4.0": "CC BY-NC 4.0",
+    "cc-by-nc-sa-4.0": "CC BY-NC-SA 4.0",
+    "cc0-1.0": "CC0",
+    "other": "Other",
+}
+"""By the identifiers that the Hugging Face Hub uses."""
 
 
 class PublishedReleases(models.Manager["Release"]):
@@ -20,7 +33,7 @@ class Release(models.Model):
     number = models.PositiveIntegerField(null=True, help_text="Given when its job publishes it.")
     gold = models.ForeignKey(GoldVersion, models.CASCADE, related_name="+")
     split = models.ForeignKey(Split, models.CASCADE, null=True, related_name="+")
-    licence = models.CharField(max_length=100, blank=True)
+    licence = models.CharField(max_length=100, blank=True, choices=LICENCES)
     withheld = models.PositiveIntegerField(help_text="How many sealed labels it leaves out.")
     methods = models.TextField(help_text="The methods paragraph of its card.")
     size = models.PositiveBigIntegerField(help_text="In bytes.")
@@ -34,6 +47,14 @@ class Release(models.Model):
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="release_number")]
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.project.slug}-release-{self.number}.zip"
+
+    def content(self) -> Iterator[bytes]:
+        for pk in list(self.chunks.order_by("pk").values_list("pk", flat=True)):
+            yield bytes(self.chunks.get(pk=pk).data)
 
 
 class ReleaseChunk(models.Model):

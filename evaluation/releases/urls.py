@@ -1,4 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-routes: list[URLPattern] = []
+from evaluation.releases import api, views
+
+pages = [
+    path("projects/<slug:slug>/releases/", views.releases, name="list"),
+]
+routes = [
+    path("projects/<slug:slug>/releases/", api.Releases.as_view(), name="releases"),
+    path("projects/<slug:slug>/releases/<int:number>.zip", api.ReleaseFile.as_view(), name="release-file"),
+]

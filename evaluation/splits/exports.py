@@ -48,7 +48,7 @@ class Export:
     @property
     def name(self) -> str:
         stem = f"{self.version.project.slug}-gold-{self.version.number}"
-        return "-".join(filter(None, [stem, self.split and f"split-{self.split.number}", self.part]))
+        return f"{stem}-split-{self.split.number}-{self.part or 'all'}" if self.split else stem
 
     @cached_property
     def context(self) -> dict[str, str]:

@@ -48,6 +48,11 @@ class Split(models.Model):
         return reverse("splits:detail", args=[self.project.slug, self.number])
 
     @property
+    def title(self) -> str:
+        parts = f"{len(self.parts)} folds" if self.kind == Kind.KFOLD else ", ".join(self.part_names)
+        return f"Split {self.number}: {parts}"
+
+    @property
     def part_names(self) -> list[str]:
         return [part["name"] for part in self.parts]
 

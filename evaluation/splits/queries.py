@@ -9,7 +9,11 @@ from evaluation.splits.models import Split
 
 def splits_of(project: Project) -> QuerySet[Split]:
     """Newest first."""
-    return project.splits.select_related("gold", "unsealed_by").order_by("-number")
+    return (
+        project.splits.select_related("gold", "unsealed_by")
+        .prefetch_related("gold__revision")
+        .order_by("-number")
+    )
 
 
 def get_split(project: Project, number: int) -> Split:

@@ -1,11 +1,11 @@
-from django.http import HttpResponse
-from django.urls import URLPattern, path
+from django.urls import path
 
-from evaluation.splits import api
+from evaluation.splits import api, views
 
-pages: list[URLPattern] = [
-    path("projects/<slug:slug>/splits/<int:number>/", lambda request, **_: HttpResponse(), name="detail"),
-    path("projects/<slug:slug>/splits/", lambda request, **_: HttpResponse(), name="list"),
+pages = [
+    path("projects/<slug:slug>/splits/", views.splits, name="list"),
+    path("projects/<slug:slug>/splits/new/", views.draw, name="draw"),
+    path("projects/<slug:slug>/splits/<int:number>/", views.detail, name="detail"),
 ]
 routes = [
     path("projects/<slug:slug>/splits/", api.Splits.as_view(), name="splits"),

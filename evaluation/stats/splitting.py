@@ -96,7 +96,8 @@ def _batches(
 ) -> list[NDArray[np.int64]]:
     """The groups in the order of dealing, those with equal counts together and shuffled."""
     starts = counts.indptr[:-1]
-    signature = counts @ rng.integers(2**63, size=counts.shape[1])  # A 64-bit hash of each row.
+    salt = rng.integers(2**63, size=counts.shape[1])
+    signature = np.add.reduceat(counts.data * salt[counts.indices], starts)  # A 64-bit hash of each row.
     magnitude = np.log2(counts[:, :FIRST_CLASS].sum(axis=1)).astype(int)
     rarest = np.minimum.reduceat(totals[counts.indices], starts)
     shuffled = rng.permutation(len(starts))

@@ -1,0 +1,70 @@
+"""A document's labels as an expert reads them: gathered by answer, and lined up piece by piece."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from annotation.documents.models import Document
+from annotation.projects.models import Project
+from annotation.question_types import Part, Question, Value
+from evaluation.adjudication.counting import count, finished_labels, rounds_asking
+
+
+@dataclass(frozen=True)
+class Camp:
+    """The annotators who gave one answer."""
+
+    value: Value
+    members: list[str]
+
+    @property
+    def json(self) -> str:
+        return msgspec.json.encode(self.value).decode()
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A stretch of the text that some camps marked, and some didn't."""
+
+    part: Part
+    excerpt: str
+    marked_by: list[bool]
+
+
+def camps_of(labels: Mapping[int, Value], names: Mapping[int, str]) -> list[Camp]:
+    """The largest first. Equals are in the order of their answers, which doesn't give away who is who."""
+    members = defaultdict(list)
+    for annotator, value in labels.items():
+        members[msgspec.json.encode(value, order="sorted")].append(names[annotator])
+    order = sorted(members, key=lambda answer: (-len(members[answer]), answer))
+    return [Camp(msgspec.json.decode(answer), sorted(members[answer])) for answer in order]
+
+
+def contests(question: Question, camps: Sequence[Camp], text: str) -> list[Contest]:
+    """In the order of the text, so that rival spans lie next to each other."""
+    marks = [set(question.parts(camp.value)) for camp in camps]
+    contested = marks[0].union(*marks) - marks[0].intersection(*marks)
+    found = sorted(((p.stretch, p.name, p) for p in contested if p.stretch), key=lambda entry: entry[:2])
+    return [Contest(part, text[start:end], [part in own for own in marks]) for (start, end), _, part in found]
+
+
+def member_names(project: Project) -> dict[int, str]:
+    return dict(project.members.values_list("pk", "name"))
+
+
+def summaries(
+    project: Project, question_key: str, numbers: Sequence[int], documents: Sequence[int]
+) -> list[tuple[Document, Question, list[Camp]]]:
+    """A few documents, in the order given, each with its question as it was asked and its camps."""
+    rounds, names = rounds_asking(project, question_key, numbers), member_names(project)
+    found = {
+        document: (part.revision.question(question_key), camps_of(labels, names))
+        for part in count(
+            finished_labels(project, rounds).filter(document__in=documents), rounds, question_key
+        )
+        for document, labels in part.answers.by_document()
+    }
+    texts = Document.objects.in_bulk(documents)
+    return [(texts[document], *found[document]) for document in documents if document in found]

@@ -1,0 +1,116 @@
+from string import ascii_lowercase
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from annotation.documents.models import Document
+from annotation.documents.queries import context_fields
+from annotation.errors import Conflict, Invalid
+from annotation.guidelines.queries import find_question
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.roles import Permission
+from annotation.question_types import dump_questions
+from annotation.web.forms import refusals_on
+from annotation.web.pagination import paginate
+from evaluation.adjudication import camps, services
+from evaluation.adjudication.forms import DecisionForm, ReferralForm, UndoForm
+from evaluation.adjudication.models import Referral
+from evaluation.adjudication.queries import load_case, visible_adjudications
+from evaluation.adjudication.serializers import FILTERS
+from evaluation.adjudication.sitting import Sitting, asked_question, following
+
+PICK_KEYS = 4
+SHORT_TEXT = 400
+
+
+@project_page(Permission.REVIEW)
+def queue(request: ProjectRequest) -> HttpResponse:
+    sitting = Sitting(request)
+    context = sitting.asked | {"sitting": sitting, "snapshot": sitting.snapshot}
+    if found := sitting.queue():
+        page = paginate(request, found.showing(sitting.show), 25)
+        context |= {
+            "queue": found,
+            "filters": [(key, name, len(found.showing(key))) for key, name in FILTERS.items()],
+            "page": page,
+            "rows": camps.summaries(request.project, sitting.key, sitting.rounds, list(page)),
+        }
+    return render(request, "adjudication/queue.html", context)
+
+
+@project_page(Permission.REVIEW)
+def decisions(request: ProjectRequest) -> HttpResponse:
+    context = asked_question(request)
+    made = visible_adjudications(request.member).filter(question_key=context["question"].key)
+    return render(request, "adjudication/decisions.html", context | {"page": paginate(request, made, 25)})
+
+
+@project_page(Permission.REVIEW)
+def document(request: ProjectRequest, document: int) -> HttpResponse:
+    """A post is answered with the page to go on with, not a redirect: one request for each decision."""
+    sitting, shown = Sitting(request), get_object_or_404(request.project.documents, pk=document)
+    if request.method != "POST":
+        return _case(request, sitting, shown)
+    if (undoing := UndoForm(request.POST)).is_valid():
+        decision = get_object_or_404(visible_adjudications(request.member), pk=undoing.cleaned_data["undo"])
+        try:
+            services.undo(request.member, decision)
+        except Conflict as conflict:
+            return _case(request, sitting, decision.document, problems=[str(conflict)])
+        return _case(request, sitting, decision.document)
+    form, onward = DecisionForm(request.POST), following(sitting.waiting(), shown.pk)
+    if form.is_valid():
+        with refusals_on(form):
+            services.decide(request.member, shown, sitting.key, rounds=sitting.rounds, **form.cleaned_data)
+    if form.errors:
+        problems = [str(error) for errors in form.errors.values() for error in errors]
+        return _case(request, sitting, shown, problems=problems, typed=form.cleaned_data)
+    upcoming = request.project.documents.filter(pk=onward or 0, withdrawn_at=None).first()
+    return _case(request, sitting, upcoming) if upcoming else redirect(sitting.url(None))
+
+
+def _case(request: ProjectRequest, sitting: Sitting, document: Document, **more: Any) -> HttpResponse:
+    case = load_case(request.member, document, sitting.key, sitting.rounds)
+    sides, waiting = camps.camps_of(case.labels, camps.member_names(request.project)), sitting.waiting()
+    remarks = document.labels.answered().filter(round__revision=case.revision, annotator__in=case.labels)
+    own = visible_adjudications(request.member).filter(
+        expert=request.member, question_key=sitting.key, undone_at=None
+    )
+    start = more.get("typed", {}).get("value", case.decision and case.decision.value)
+    context = {
+        "sitting": sitting,
+        "case": case,
+        "document": document,
+        "context": document.context(context_fields(request.project)),
+        "camps": list(zip(sides, [*ascii_lowercase[:PICK_KEYS], *[""] * len(sides)], strict=False)),
+        "contests": camps.contests(case.question, sides, document.text),
+        "in_text": case.question.marks_text and len(document.text) <= SHORT_TEXT,
+        "remarks": remarks.exclude(comment="", unsure=False).select_related("annotator"),
+        "referrals": Referral.objects.waiting()
+        .filter(document=document, question_key=sitting.key)
+        .select_related("sender"),
+        "last": own.first(),
+        "waiting": len(waiting),
+        "here": sitting.url(document.pk),
+        "onward": sitting.url(following(waiting, document.pk)),
+        "data": {"question": dump_questions([case.question])[0], "text": document.text, "value": start},
+    }
+    return render(request, "adjudication/document.html", sitting.asked | context | more)
+
+
+@project_page(Permission.REVIEW)
+@require_POST
+def refer(request: ProjectRequest, document: int) -> HttpResponse:
+    referred, form = get_object_or_404(request.project.documents, pk=document), ReferralForm(request.POST)
+    if not form.is_valid():
+        raise Invalid(str(form.errors["note"][0]), field="note")
+    question = find_question(request.project, request.POST.get("question"))
+    services.refer(request.member, referred, question.key, **form.cleaned_data)
+    messages.success(request, f"The document “{referred.key}” is at the head of the adjudication queue.")
+    back = request.POST.get("next", "")
+    is_ours = back.startswith("/") and back.isprintable() and url_has_allowed_host_and_scheme(back, None)
+    return redirect(back if is_ours else referred.get_absolute_url())

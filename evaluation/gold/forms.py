@@ -1,0 +1,112 @@
+from typing import Any
+
+from django import forms
+
+from annotation.files.options import ENCODINGS, Options
+from annotation.projects.models import Member, Project
+from annotation.question_types import Question
+from annotation.rounds.models import Round
+from annotation.web.components import counted
+from annotation.web.schema import LARGEST_INTEGER
+from evaluation.gold.queries import versions_of
+from evaluation.gold.recipes import Recipe
+from evaluation.scoring.consensus.verdicts import Strategy
+
+
+def version_field(project: Project) -> forms.TypedChoiceField:
+    choices = [
+        (version.number, f"{version.title}: {version.strategy_name}, {counted(version.size, 'document')}")
+        for version in versions_of(project).filter(size__gt=0)
+    ]
+    return forms.TypedChoiceField(label="Gold version", choices=choices, coerce=int)
+
+
+class RecipeForm(forms.Form):
+    """Always bound to the query string. The post that builds adds only the strategy."""
+
+    min_labels = forms.IntegerField(
+        label="Fewest labels",
+        min_value=1,
+        max_value=LARGEST_INTEGER,
+        required=False,
+        widget=forms.NumberInput({"placeholder": 1}),
+        help_text="A document with fewer is dropped.",
+    )
+    min_percent = forms.FloatField(
+        label="Smallest winning share, %",
+        min_value=0,
+        max_value=100,
+        required=False,
+        widget=forms.NumberInput({"placeholder": 0}),
+        help_text="A closer vote waits for an expert.",
+    )
+    strategy = forms.ChoiceField(choices=[(one, one) for one in Strategy], required=False)
+
+    def __init__(self, project: Project, question: Question, rounds: list[Round], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.question = question
+        self.fields["rounds"] = forms.TypedMultipleChoiceField(
+            choices=[(r.number, f"{r.name}{' (open)' * r.is_open}") for r in rounds],
+            coerce=int,
+            widget=forms.CheckboxSelectMultiple,
+            error_messages={"required": "Choose at least one round."},
+        )
+        people = Member.objects.filter(participations__round__in=rounds).order_by("name").distinct()
+        self.fields["leave_out"] = forms.MultipleChoiceField(
+            label="Annotators to leave out",
+            choices=[(member.name, member.name) for member in people],
+            widget=forms.CheckboxSelectMultiple,
+            required=False,
+        )
+        first = min((round.revision.number for round in rounds), default=0)
+        later = [r.number for r in project.revisions.filter(number__gt=first) if question.key in r.questions]
+        if later and question.categories:
+            self.fields["revision"] = forms.TypedChoiceField(
+                label="Categories as in",
+                choices=[("", "The rounds' newest revision"), *((n, f"Revision {n}") for n in later)],
+                coerce=int,
+                empty_value=None,
+                required=False,
+                help_text="Merged categories are mapped.",
+            )
+        for setting in question.settings():
+            if setting.name == "tolerance":
+                widget = forms.NumberInput({"placeholder": getattr(question, setting.name)})
+                self.fields["tolerance"] = forms.FloatField(
+                    label=setting.label, help_text=setting.hint, min_value=0, required=False, widget=widget
+                )
+
+    def recipe(self) -> Recipe:
+        data = self.cleaned_data
+        return Recipe(
+            question=self.question.key,
+            rounds=sorted(set(data["rounds"])),
+            strategy=Strategy(data["strategy"] or Strategy.MAJORITY),
+            min_labels=data["min_labels"] or 1,
+            min_share=(data["min_percent"] or 0) / 100,
+            tolerance=data.get("tolerance"),
+            leave_out=sorted(set(data["leave_out"])),
+            revision=data.get("revision"),
+        )
+
+
+def column_field(label: str, usual: str) -> forms.CharField:
+    return forms.CharField(
+        label=label, required=False, max_length=200, widget=forms.TextInput({"placeholder": usual})
+    )
+
+
+class GoldFileForm(forms.Form):
+    file = forms.FileField(help_text="CSV, TSV, Excel, JSON or JSON Lines; for spans, CoNLL too.")
+    id = column_field("Column of ids", "id")
+    text = column_field("Column of texts", "text")
+    label = column_field("Column of labels", "label")
+    sheet = column_field("Sheet of a workbook", "The first")
+    encoding = forms.ChoiceField(choices=ENCODINGS)
+
+    def options(self, question: Question) -> Options:
+        data = self.cleaned_data
+        return Options(
+            answers={question.key: data["label"]} if data["label"] else {},
+            **{name: data[name] for name in ("id", "text", "sheet", "encoding") if data[name]},
+        )

@@ -1,0 +1,151 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from annotation.documents.models import Document
+from annotation.jobs.uploads import store_upload
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.roles import Permission
+from annotation.web.forms import posted, refusals_on
+from annotation.web.pagination import paginate
+from evaluation.adjudication.counting import rounds_asking
+from evaluation.adjudication.sitting import asked_question
+from evaluation.gold import tasks
+from evaluation.gold.building import check_recipe
+from evaluation.gold.comparing import check_comparable
+from evaluation.gold.forms import GoldFileForm, RecipeForm
+from evaluation.gold.models import GoldVersion
+from evaluation.gold.queries import get_version, given_away, versions_of
+from evaluation.gold.recipes import OMISSIONS, SOURCES
+from evaluation.gold.tables import class_rows, outcome_rows
+
+
+@project_page(Permission.BENCHMARK)
+def versions(request: ProjectRequest) -> HttpResponse:
+    return render(request, "gold/list.html", {"versions": versions_of(request.project)})
+
+
+@project_page(Permission.MANAGE)
+def build(request: ProjectRequest) -> HttpResponse:
+    context = asked_question(request)
+    rounds = rounds_asking(request.project, context["question"].key)
+    data = request.GET.copy()
+    data["strategy"] = request.POST.get("strategy", "")
+    if "rounds" not in data and "chosen" not in data:
+        data.setlist("rounds", [str(r.number) for r in [r for r in rounds if not r.is_open] or rounds])
+    form = RecipeForm(request.project, context["question"], rounds, data=data)
+    if rounds and form.is_valid():
+        with refusals_on(form):
+            recipe = form.recipe()
+            chosen, _, _ = check_recipe(request.project, recipe)
+            if request.method == "POST":
+                back = request.get_full_path()
+                return redirect(tasks.build_gold.start(request.member, recipe=recipe, back_url=back))
+            snapshot = tasks.preview.latest(request.member, recipe=recipe)
+            context |= {
+                "recipe": recipe,
+                "snapshot": snapshot,
+                "open_rounds": [r for r in chosen if r.is_open],
+            }
+            if preview := snapshot.data:
+                context["classes"] = class_rows(
+                    preview.classes, [(p.balance, p.size) for p in preview.strategies]
+                )
+    return render(request, "gold/build.html", context | {"form": form, "has_rounds": bool(rounds)})
+
+
+@project_page(Permission.MANAGE)
+def import_file(request: ProjectRequest) -> HttpResponse:
+    context = asked_question(request)
+    form = GoldFileForm(**posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            upload = store_upload(request.user, form.cleaned_data["file"])
+            job = tasks.import_gold.start(
+                request.member,
+                upload=upload.pk,
+                name=upload.name,
+                options=form.options(context["question"]),
+                question=context["question"].key,
+                back_url=request.get_full_path(),
+            )
+            return redirect(job)
+    return render(request, "gold/import.html", context | {"form": form})
+
+
+@project_page(Permission.BENCHMARK)
+def detail(request: ProjectRequest, number: int) -> HttpResponse:
+    version = get_version(request.project, number)
+    if not request.member.may(Permission.REVIEW):
+        return render(request, "gold/for_modellers.html", {"version": version})
+    names, counts = ([entry[key] for entry in version.balance] for key in ("name", "documents"))
+    context = {
+        "sources": outcome_rows(version.outcomes, SOURCES),
+        "omissions": outcome_rows(version.outcomes, OMISSIONS),
+        "classes": class_rows(names, [(counts, version.size)]),
+        "reliability": sorted(version.reliability, key=lambda one: one["accuracy"]),
+    }
+    return render(request, "gold/detail.html", _shared(version, "summary") | context)
+
+
+@project_page(Permission.REVIEW)
+def items(request: ProjectRequest, number: int) -> HttpResponse:
+    version = get_version(request.project, number)
+    source = request.GET.get("source")
+    rows = version.items.filter(source=source) if source in SOURCES else version.items.all()
+    page = paginate(request, rows.order_by("document").values_list("document", flat=True), 25)
+    shown = version.items.filter(document__in=list(page)).select_related("document").order_by("document")
+    context = {
+        "page": page,
+        "items": shown,
+        "hidden": _hidden(request, [version], list(page)),
+        "source": source if source in SOURCES else "",
+        "sources": outcome_rows(version.outcomes, SOURCES),
+    }
+    return render(request, "gold/items.html", _shared(version, "items") | context)
+
+
+@project_page(Permission.REVIEW)
+def difference(request: ProjectRequest, number: int, other: int) -> HttpResponse:
+    version, old = get_version(request.project, number), get_version(request.project, other)
+    check_comparable(old, version)
+    snapshot = tasks.difference.latest(request.member, old=other, new=number)
+    context: dict[str, Any] = {"old": old, "snapshot": snapshot}
+    if found := snapshot.data:
+        kinds = {"changed": found.changed, "added": found.added, "removed": found.removed}
+        kinds = {kind: documents for kind, documents in kinds.items() if documents}
+        shown = request.GET.get("show", "")
+        shown = shown if shown in kinds else next(iter(kinds), "")
+        page = paginate(request, kinds.get(shown, []), 25)
+        sides = [
+            (v, {i.document_id: i for i in v.items.filter(document__in=list(page))}) for v in (old, version)
+        ]
+        documents = Document.objects.filter(pk__in=list(page)).order_by("pk")
+        context |= {
+            "kinds": kinds,
+            "shown": shown,
+            "page": page,
+            "rows": [(d, [(v, own.get(d.pk)) for v, own in sides]) for d in documents],
+            "hidden": _hidden(request, [old, version], list(page)),
+        }
+    return render(request, "gold/difference.html", _shared(version, "difference") | context)
+
+
+def _shared(version: GoldVersion, tab: str) -> dict[str, Any]:
+    """What `gold/version.html` needs. The nearest earlier version is the first to compare with."""
+    peers = versions_of(version.project).filter(question_key=version.question_key).exclude(pk=version.pk)
+    others = list(peers)
+    nearest = next((one for one in others if one.created_at < version.created_at), others and others[-1])
+    return {
+        "version": version,
+        "question": version.question,
+        "tab": tab,
+        "others": others,
+        "nearest": nearest,
+    }
+
+
+def _hidden(request: ProjectRequest, versions: list[GoldVersion], documents: list[int]) -> set[int]:
+    found = (given_away(request.member, version).filter(pk__in=documents) for version in versions)
+    return {pk for blind in found for pk in blind.values_list("pk", flat=True)}

@@ -1,0 +1,45 @@
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.jobs.responses import job_response, job_schema
+from annotation.projects.access import ProjectView
+from annotation.projects.roles import Permission
+from annotation.web.api import validated
+from annotation.web.downloads import download
+from evaluation.releases import services, tasks
+from evaluation.releases.queries import releases_of
+from evaluation.releases.serializers import ReleasePlanSerializer, ReleaseSerializer
+
+ZIP = "application/zip"
+
+
+class Releases(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(responses=ReleaseSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The releases, newest first."""
+        return self.paged(releases_of(self.project), ReleaseSerializer)
+
+    @job_schema(ReleaseSerializer, request=ReleasePlanSerializer)
+    def post(self, request: Request) -> Response:
+        """Pack a gold version for publication, with annotators' labels, guidelines and a dataset card."""
+        plan = services.ReleasePlan(**validated(ReleasePlanSerializer, request.data))
+        services.check_plan(self.member, plan)
+        return job_response(request, tasks.make_release.start(self.member, plan=plan))
+
+
+class ReleaseFile(ProjectView):
+    needs = Permission.MANAGE
+
+    @extend_schema(responses={(200, ZIP): OpenApiTypes.BINARY})
+    def get(self, request: Request, number: int) -> HttpResponseBase:
+        """A release's zip, the same bytes each time."""
+        release = get_object_or_404(releases_of(self.project), number=number)
+        response = download(release.content(), release.file_name, ZIP)
+        response["Content-Length"] = release.size
+        return response

@@ -1,0 +1,150 @@
+"""The dataset card: a README whose header tells the Hugging Face `datasets` library what the files hold."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.web.components import counted
+from evaluation.gold.models import GoldVersion
+from evaluation.releases.annotations import RoundFacts
+from evaluation.releases.methods import with_interval
+from evaluation.scoring import scoring_for
+from evaluation.scoring.agreement.measures import MEASURES
+
+MARKUP = re.compile(r"[\\`*_\[\]<>|#&~$]")
+USAGE = """```python
+from datasets import load_dataset
+
+gold = load_dataset("path/to/this/folder")
+```"""
+CONTENTS = """\
+- `data/` has the gold. An item's `source` says how its label was settled.
+- `annotations/`, unless the gold was imported, has each annotator's own labels under a pseudonym, in the
+  categories of that round's revision.
+- `guidelines/` has each revision's text and questions.
+- `sha256sum -c SHA256SUMS` checks every file."""
+
+
+@dataclass(frozen=True)
+class DataFile:
+    config: str
+    split: str
+    path: str
+    columns: list[str]
+    rows: int
+
+
+@dataclass(frozen=True)
+class Card:
+    version: GoldVersion
+    licence: str
+    methods: str
+    files: list[DataFile]
+    rounds: list[RoundFacts]
+    withheld: int
+
+    def text(self) -> str:
+        header = "\n".join(
+            f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in self._header()
+        )
+        return f"---\n{header}\n---\n\n" + "\n\n".join(filter(None, self._body())) + "\n"
+
+    def _header(self) -> Iterator[tuple[str, object]]:
+        """YAML, in the style that is also JSON. Types are declared, since a sealed file has only nulls."""
+        label = scoring_for(self.version.question).consensus.feature
+        features: dict[str, Any] = {
+            "label": label,
+            "votes": {"list": [{"name": "value", **label}, {"name": "count", "dtype": "int64"}]},
+        }
+        configs = {file.config: file.columns for file in self.files}
+        yield "pretty_name", self.version.project.name
+        if self.licence:
+            yield "license", self.licence
+        yield (
+            "configs",
+            [
+                {
+                    "config_name": name,
+                    "data_files": [
+                        {"split": f.split, "path": f.path} for f in self.files if f.config == name
+                    ],
+                }
+                for name in configs
+            ],
+        )
+        yield (
+            "dataset_info",
+            [
+                {
+                    "config_name": name,
+                    "features": [{"name": c, **features.get(c, {"dtype": "string"})} for c in columns],
+                }
+                for name, columns in configs.items()
+            ],
+        )
+
+    def _body(self) -> Iterator[str]:
+        version, question = self.version, self.version.question
+        yield f"# {plain(version.project.name)}"
+        yield plain(version.project.description)
+        yield f"{counted(version.size, 'document')} with a gold answer to: {plain(question.name)}"
+        if version.project.simulated:
+            yield "**The annotators are simulated: these labels come from a program, not from people.**"
+        yield USAGE
+        yield "## Methods"
+        yield plain(self.methods)
+        if self.rounds:
+            headline = self.rounds[0].agreement.headline
+            yield table(
+                ["Round", "Revision", "Annotators", "Documents", "Labels", MEASURES[headline].name],
+                [
+                    (
+                        f.round.number,
+                        f.round.revision.number,
+                        len(f.annotators),
+                        f.documents,
+                        f.labels,
+                        with_interval(f.agreement.figures[headline]),
+                    )
+                    for f in self.rounds
+                ],
+            )
+        yield "## Labels"
+        yield question.description
+        if question.categories:
+            yield table(
+                ["Key", "Name", "Definition"], [(c.key, c.name, c.definition) for c in question.categories]
+            )
+        if self.withheld:
+            yield (
+                f"The test set is sealed: {counted(self.withheld, 'document')} come with `label` null, and "
+                "without their annotators' labels."
+            )
+        else:
+            yield table(["Class", "Documents"], [(c["name"], c["documents"]) for c in version.balance])
+        yield "## Files"
+        yield table(
+            ["File", "Configuration", "Split", "Rows"],
+            [(f.path, f.config, f.split, f.rows) for f in self.files],
+        )
+        yield CONTENTS
+        yield (
+            f"This is gold version {version.number} of {version.created_at:%Y-%m-%d}, with the fingerprint "
+            f"`{version.fingerprint}`."
+        )
+
+
+def plain(text: str) -> str:
+    r"""Users' text, such that Markdown shows it as it is.
+
+    >>> print(plain("a|b\n<i>"))
+    a\|b \<i\>
+    """
+    return MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [columns, ["---"] * len(columns), *rows]
+    return "\n".join(f"| {' | '.join(plain(str(cell)) for cell in line)} |" for line in lines)

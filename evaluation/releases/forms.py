@@ -1,0 +1,35 @@
+from typing import Any
+
+from django import forms
+
+from annotation.projects.models import Project
+from evaluation.gold.forms import version_field
+from evaluation.releases.models import LICENCES
+from evaluation.splits.queries import splits_of
+
+
+class ReleaseForm(forms.Form):
+    field_order = ["gold", "split"]
+
+    licence = forms.ChoiceField(
+        choices=LICENCES, required=False, help_text="Check that the texts' own licence allows it."
+    )
+
+    def __init__(self, project: Project, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        splits = list(splits_of(project))
+        self.fields["gold"] = version_field(project)
+        self.fields["split"] = forms.TypedChoiceField(
+            choices=[*((split.number, split.title) for split in splits), ("", "None: all in one file")],
+            initial=splits[0].number if splits else "",
+            coerce=int,
+            empty_value=None,
+            required=False,
+        )
+        if any(split.sealed for split in splits):
+            self.fields["include_sealed"] = forms.BooleanField(
+                label="Include the sealed test labels",
+                required=False,
+                help_text="Otherwise the test texts go out without them.",
+            )
+        self.order_fields(self.field_order)

@@ -1,0 +1,86 @@
+"""Writing a release's zip."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
+from typing import Any
+from zipfile import ZipFile
+
+from django.db.models import QuerySet
+
+from annotation.documents.models import Document
+from annotation.files.writers import write_jsonl
+from annotation.guidelines.models import Revision
+from evaluation.gold.models import GoldVersion
+from evaluation.releases import annotations
+from evaluation.releases.annotations import RoundFacts
+from evaluation.releases.card import DataFile
+from evaluation.splits.exports import Export
+from evaluation.splits.models import DEV, TRAIN, Split
+
+
+class Package:
+    """A zip in the making, which keeps each file's checksum and says what its data files hold."""
+
+    def __init__(self, archive: ZipFile, version: GoldVersion, sealed: QuerySet[Document]) -> None:
+        self.archive, self.version, self.sealed = archive, version, sealed
+        self.files: list[DataFile] = []
+        self._checksums: list[str] = []
+
+    def add_gold(self, split: Split | None) -> None:
+        for part in split.part_names if split else [TRAIN]:
+            export = Export(self.version, self.sealed, split, part, votes=self.version.recipe is not None)
+            name = "validation" if part == DEV else part.replace("-", "_")  # As `datasets` wants them.
+            self._add_rows("default", name, f"data/{name}.jsonl", export.columns, export.rows())
+
+    def add_annotations(self, rounds: Sequence[RoundFacts]) -> None:
+        names = annotations.pseudonyms(annotator for facts in rounds for annotator in facts.annotators)
+        for facts in rounds:
+            labels = annotations.labels_then(self.version, facts.round).exclude(document__in=self.sealed)
+            rows, name = (
+                annotations.label_rows(labels, self.version.question_key, names),
+                f"round_{facts.round.number}",
+            )
+            self._add_rows("annotations", name, f"annotations/{name}.jsonl", annotations.COLUMNS, rows)
+
+    def add_guidelines(self) -> None:
+        sealed = set(self.sealed.values_list("key", flat=True))
+        for revision in self.version.project.revisions.filter(number__lte=self.version.revision.number):
+            stem = f"guidelines/revision_{revision.number}"
+            details = {"summary": revision.summary, "questions": _without_examples(revision, sealed)}
+            self.add_text(f"{stem}.md", revision.guideline)
+            self.add_text(f"{stem}.json", json.dumps(details, ensure_ascii=False, indent=2))
+
+    def add_text(self, path: str, text: str) -> None:
+        self._add(path, [text.encode()])
+
+    def add_checksums(self) -> None:
+        self.add_text("SHA256SUMS", "".join(self._checksums))
+
+    def _add_rows(
+        self, config: str, split: str, path: str, columns: list[str], rows: Iterator[Sequence[object]]
+    ) -> None:
+        if (first := next(rows, None)) is None:
+            return  # `datasets` refuses an empty file.
+        counter = count()
+        self._add(
+            path, write_jsonl(columns, (row for row, _ in zip(chain([first], rows), counter, strict=False)))
+        )
+        self.files.append(DataFile(config, split, path, columns, next(counter)))
+
+    def _add(self, path: str, content: Iterable[bytes]) -> None:
+        digest = hashlib.sha256()
+        with self.archive.open(path, "w", force_zip64=True) as file:
+            for chunk in content:
+                file.write(chunk)
+                digest.update(chunk)
+        self._checksums.append(f"{digest.hexdigest()}  {path}\n")
+
+
+def _without_examples(revision: Revision, documents: set[str]) -> list[dict[str, Any]]:
+    """An example gives its document's label away."""
+    questions: list[dict[str, Any]] = revision.questions_json
+    for category in (category for question in questions for category in question["categories"]):
+        category["examples"] = [one for one in category["examples"] if one["document"] not in documents]
+    return questions

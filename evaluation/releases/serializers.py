@@ -1,0 +1,43 @@
+from django.urls import reverse
+from rest_framework import serializers
+
+from annotation.web.schema import LARGEST_INTEGER, Serializer
+from evaluation.releases.models import LICENCES, Release
+
+
+class ReleasePlanSerializer(Serializer):
+    gold = serializers.IntegerField(min_value=1, max_value=LARGEST_INTEGER, help_text="The version's number.")
+    split = serializers.IntegerField(
+        min_value=1,
+        max_value=LARGEST_INTEGER,
+        default=None,
+        allow_null=True,
+        help_text="Without one, all items are in one file.",
+    )
+    licence = serializers.ChoiceField([key for key in LICENCES if key], default="", allow_blank=True)
+    include_sealed = serializers.BooleanField(default=False, help_text="Publish sealed test labels too.")
+
+
+class ReleaseSerializer(serializers.ModelSerializer[Release]):
+    gold = serializers.IntegerField(source="gold.number")
+    split = serializers.IntegerField(source="split.number", allow_null=True)
+    licence = serializers.CharField()
+    file = serializers.SerializerMethodField(help_text="The path of the zip.")
+
+    class Meta:
+        model = Release
+        fields = [
+            "number",
+            "gold",
+            "split",
+            "licence",
+            "withheld",
+            "methods",
+            "file",
+            "size",
+            "sha256",
+            "created_at",
+        ]
+
+    def get_file(self, release: Release) -> str:
+        return reverse("api:release-file", args=[release.project.slug, release.number])

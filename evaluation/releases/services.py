@@ -1,0 +1,96 @@
+import hashlib
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.db import transaction
+
+from annotation.documents.models import Document
+from annotation.errors import Conflict, Invalid
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.uploads import CHUNK_BYTES
+from annotation.projects.models import Member
+from evaluation.gold.models import GoldVersion
+from evaluation.gold.queries import given_away
+from evaluation.releases.annotations import round_facts, rounds_behind
+from evaluation.releases.card import Card
+from evaluation.releases.methods import methods_paragraph
+from evaluation.releases.models import Release
+from evaluation.releases.packing import Package
+from evaluation.splits.models import Split
+from evaluation.splits.queries import find_split
+from evaluation.splits.seal import sealed_by, sealed_splits
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReleasePlan:
+    gold: int
+    split: int | None = None
+    licence: str = ""
+    include_sealed: bool = False
+
+
+def check_plan(lead: Member, plan: ReleasePlan) -> tuple[GoldVersion, Split | None]:
+    version = lead.project.gold_versions.filter(number=plan.gold).first()
+    if version is None or not version.size:
+        raise Invalid(f"This project has no gold version {plan.gold} with documents in it.", field="gold")
+    if given_away(lead, version).filter(labels__round__in=rounds_behind(version)).exists():
+        raise Conflict(
+            "The release would show you others' answers on documents that you have yet to label in an open "
+            "round. Finish them, or leave that round."
+        )
+    return version, find_split(lead.project, plan.split)
+
+
+def stage_release(attempt: Attempt, plan: ReleasePlan) -> Release:
+    project = attempt.member.project
+    version, split = check_plan(attempt.member, plan)
+    sealed = (
+        Document.objects.none()
+        if plan.include_sealed
+        else sealed_by(sealed_splits(project, version.question_key))
+    )
+    attempt.progress(0, "Measuring agreement")
+    rounds = [round_facts(version, round) for round in rounds_behind(version)]
+    methods, withheld = (
+        methods_paragraph(version, rounds, split),
+        version.items.filter(document__in=sealed).count(),
+    )
+    with TemporaryFile() as file:
+        with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+            package = Package(archive, version, sealed)
+            attempt.progress(0.3, "Packing the gold")
+            package.add_gold(split)
+            attempt.progress(0.6, "Packing the annotators' labels")
+            package.add_annotations(rounds)
+            package.add_guidelines()
+            package.add_text(
+                "README.md", Card(version, plan.licence, methods, package.files, rounds, withheld).text()
+            )
+            package.add_checksums()
+        size = file.tell()
+        file.seek(0)
+        release = Release.objects.create(
+            project=project,
+            batch=attempt.batch,
+            gold=version,
+            split=split,
+            licence=plan.licence,
+            withheld=withheld,
+            methods=methods,
+            size=size,
+            sha256=hashlib.file_digest(file, "sha256").hexdigest(),
+            author=attempt.member,
+        )
+        file.seek(0)
+        while data := file.read(CHUNK_BYTES):
+            release.chunks.create(data=data)
+    return release
+
+
+@transaction.atomic
+def publish_release(lead: Member, release: Release, *, include_sealed: bool) -> None:
+    release.number = lead.project.next_number(lead.project.releases)
+    release.save(update_fields=["number"])
+    sealed = ", with its sealed labels" * include_sealed
+    lead.record(f"made release {release.number} of gold version {release.gold.number}{sealed}")

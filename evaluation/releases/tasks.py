@@ -1,0 +1,20 @@
+from django.db import transaction
+from django.urls import reverse
+
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.tasks import task
+from evaluation.releases import services
+from evaluation.releases.serializers import ReleaseSerializer
+from evaluation.releases.services import ReleasePlan
+
+
+@task("Packing the release")
+def make_release(attempt: Attempt, *, plan: ReleasePlan) -> None:
+    release = services.stage_release(attempt, plan)
+    with transaction.atomic():
+        services.publish_release(attempt.member, release, include_sealed=plan.include_sealed)
+        attempt.finish(
+            ReleaseSerializer(release).data,
+            url=reverse("releases:list", args=[release.project.slug]),
+            message=f"Release {release.number} is ready to download.",
+        )

@@ -1,0 +1,25 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.roles import Permission
+from annotation.web.forms import posted, refusals_on
+from evaluation.releases import services, tasks
+from evaluation.releases.forms import ReleaseForm
+from evaluation.releases.queries import releases_of
+
+
+@project_page(Permission.MANAGE)
+def releases(request: ProjectRequest) -> HttpResponse:
+    form = ReleaseForm(request.project, initial=request.GET.dict(), **posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            plan = services.ReleasePlan(**form.cleaned_data)
+            services.check_plan(request.member, plan)
+            return redirect(tasks.make_release.start(request.member, plan=plan, back_url=request.path))
+    context = {
+        "form": form,
+        "releases": releases_of(request.project),
+        "has_gold": request.project.gold_versions.exists(),
+    }
+    return render(request, "releases/list.html", context)

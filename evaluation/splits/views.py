@@ -1,0 +1,58 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from annotation.guidelines.queries import example_ids
+from annotation.projects.access import ProjectRequest, project_page
+from annotation.projects.roles import Permission
+from annotation.web.forms import posted, refusals_on
+from evaluation.gold.queries import versions_of
+from evaluation.gold.tables import class_rows
+from evaluation.splits import services, tasks
+from evaluation.splits.forms import SplitForm
+from evaluation.splits.models import TEST
+from evaluation.splits.queries import get_split, splits_of
+
+
+@project_page(Permission.BENCHMARK)
+def splits(request: ProjectRequest) -> HttpResponse:
+    context = {"splits": splits_of(request.project), "has_gold": request.project.gold_versions.exists()}
+    return render(request, "splits/list.html", context)
+
+
+@project_page(Permission.MANAGE)
+def draw(request: ProjectRequest) -> HttpResponse:
+    if not request.project.gold_versions.exists():
+        return redirect("splits:list", request.project.slug)
+    form = SplitForm(request.project, initial=request.GET.dict(), **posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            services.check_design(request.project, form.design())
+            return redirect(
+                tasks.draw_split.start(request.member, design=form.design(), back_url=request.path)
+            )
+    return render(request, "splits/draw.html", {"form": form})
+
+
+@project_page(Permission.BENCHMARK, to_write=Permission.MANAGE)
+def detail(request: ProjectRequest, number: int) -> HttpResponse:
+    split = get_split(request.project, number)
+    if request.method == "POST":
+        services.unseal(request.member, split)
+        messages.success(request, "The seal is lifted: modellers now get the test labels.")
+        return redirect(split)
+    versions = list(versions_of(request.project))
+    version = next((one for one in versions if str(one.number) == request.GET.get("gold")), split.gold)
+    snapshot = tasks.balance.latest(request.member, split=number, gold=version.number)
+    context: dict[str, Any] = {"split": split, "versions": versions, "version": version, "snapshot": snapshot}
+    if snapshot.data and request.member.may(Permission.REVIEW):
+        columns = [(part.balance, part.size) for part in snapshot.data.parts]
+        examples = request.project.documents.filter(key__in=example_ids(request.project))
+        context |= {
+            "classes": class_rows(snapshot.data.classes, columns),
+            "lacking": [part for part in snapshot.data.parts if part.missing],
+            "examples": split.assignments.filter(part=TEST, document__in=examples).count(),
+        }
+    return render(request, "splits/detail.html", context)

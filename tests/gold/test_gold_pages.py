@@ -1,0 +1,79 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+
+def dispute(cast, size):
+    table = {f"d{n}": {"ana": "pos", "ben": "neg", "cy": ("pos", "neu")[n % 2]} for n in range(size)}
+    cast.add_labels(table)
+
+
+def test_the_form_previews_the_strategies_and_builds_what_it_showed(cast):
+    assert "No round has asked this yet" in cast.lead.page("gold/new/")
+    dispute(cast, 4)
+    page = cast.lead.page("gold/new/")
+    assert "gold for 2 of 4 documents" in page
+    assert "Discarding leaves the easy documents" in page
+    assert "Choose at least one round" in cast.lead.page("gold/new/?chosen=1")
+    page = cast.lead.submit("gold/new/?rounds=1&leave_out=ben&min_percent=60", strategy="dawid_skene")
+    version = cast.project.gold_versions.get()
+    assert (version.recipe.leave_out, version.recipe.min_share) == (["ben"], 0.6)
+    assert version.fingerprint in page
+    assert "Reliability of the annotators" in page
+
+
+def test_gold_is_imported_and_split_through_the_pages(cast):
+    file = SimpleUploadedFile("g.csv", "Satz;Urteil\nSüß;pos\nBitter;neg\nSauer;neg\n".encode("cp1252"))
+    assert "It has 3 documents" in cast.lead.submit(
+        "gold/import/", file=file, text="Satz", label="Urteil", encoding="cp1252"
+    )
+    design = {"gold": 1, "kind": "holdout", "dev": 0, "k": 5, "seed": 1, "sealed": "on", "test_budget": 2}
+    assert "leave something for training" in cast.lead.submit("splits/new/", test=100, **design)
+    page = cast.lead.submit("splits/new/", test=30, **design)
+    assert "2 test runs each" in page
+    assert "has no" in page
+
+    for path in ("gold/1/", "splits/1/"):
+        assert "Class balance" in cast.expert.page(path)
+        assert not any(
+            word in cast.modeller.page(path) for word in ("Class balance", "has no", "Fingerprint")
+        )
+    assert "lifted the seal" in cast.lead.submit("splits/1/")
+
+
+def test_items_and_differences_are_hidden_from_someone_who_has_yet_to_label_them(cast):
+    dispute(cast, 2)
+    for strategy in ("discard", "majority"):
+        cast.lead.post("gold/", rounds=[1], strategy=strategy)
+    cast.open_round(["eve"], 1)
+    for path in ("gold/2/items/", "gold/2/difference/1/"):
+        assert "<bdi>pos</bdi>" in cast.lead.page(path)
+        assert "<bdi>pos</bdi>" not in cast.expert.page(path)
+
+
+PAGES = [
+    "gold/",
+    "gold/2/items/",
+    "gold/2/difference/1/",
+    "adjudication/",
+    "adjudication/decisions/",
+    "splits/",
+]
+
+
+def test_pages_take_as_many_queries_for_much_as_for_little(make_cast):
+    def queries(size):
+        cast = make_cast(slug=f"study-{size}")
+        dispute(cast, 6 * size)
+        for n in range(size):
+            cast.expert.post("adjudications/", document=f"d{n}", value="pos")
+            for strategy in ("discard", "majority"):
+                cast.lead.post("gold/", rounds=[1], strategy=strategy)
+            cast.lead.post("splits/", gold=2, kind="kfold", k=2)
+        for path in PAGES:
+            cast.lead.page(path)
+            with CaptureQueriesContext(connection) as captured:
+                cast.lead.page(path)
+            yield path, len(captured)
+
+    assert dict(queries(1)) == dict(queries(3))

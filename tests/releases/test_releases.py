@@ -1,0 +1,135 @@
+import hashlib
+import io
+import json
+from zipfile import ZipFile
+
+import pytest
+
+from annotation.projects.models import Project
+from tests.cast import ALL_TYPES, TONE
+
+VOTES = [("pos", "pos", "pos")] * 8 + [("neg", "neg", "neg")] * 8 + [("pos", "pos", "neg")] * 3
+TIES = [("pos", "neg", "neu")] * 3
+
+
+@pytest.fixture
+def study(cast):
+    names = "ana", "ben", "Carla Quine"
+    cast.add_labels({f"d{n}": dict(zip(names, row, strict=True)) for n, row in enumerate(VOTES + TIES)})
+    cast.expert.post("adjudications/", document="d19", value="neu", reason="Carla Quine is right.")
+    cast.expert.post("adjudications/", document="d20", discard=True)
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    return cast
+
+
+def release(cast, **plan):
+    made = cast.lead.post("releases/", **{"gold": 1} | plan)
+    content = cast.lead.download(made["file"])
+    assert hashlib.sha256(content).hexdigest() == made["sha256"]
+    with ZipFile(io.BytesIO(content)) as archive:
+        return made, {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def rows(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def header(files):
+    lines = files["README.md"].split("---\n")[1].splitlines()
+    return {name: json.loads(value) for name, _, value in (line.partition(": ") for line in lines)}
+
+
+def test_a_release_has_its_parts_pseudonyms_guideline_and_checksums(study):
+    study.lead.post("splits/", gold=1, kind="holdout", dev=0.2, test=0.2)
+    _, files = release(study, split=1, licence="cc-by-4.0")
+    listed = {
+        f["split"]: len(rows(files[f["path"]])) for c in header(files)["configs"] for f in c["data_files"]
+    }
+    assert listed == {"train": 12, "validation": 4, "test": 4, "round_1": 66}
+    assert header(files)["license"] == "cc-by-4.0"
+    assert files["guidelines/revision_1.md"] == "# Rules"
+    assert {row["annotator"] for row in rows(files["annotations/round_1.jsonl"])} == {
+        f"annotator-{n}" for n in "123"
+    }
+    assert not any("Carla" in text for text in files.values())
+    sums = dict(reversed(line.split("  ")) for line in files.pop("SHA256SUMS").splitlines())
+    assert sums == {name: hashlib.sha256(text.encode()).hexdigest() for name, text in files.items()}
+
+
+def test_the_methods_paragraph_states_the_projects_own_figures(study):
+    alpha = study.lead.get("rounds/1/agreement/")["alpha"]
+    made, files = release(study)
+    for fact in (
+        "3 annotators gave 66 labels in 1 round",
+        f"{alpha['value']:.2f} (95% CI {alpha['low']:.2f} to {alpha['high']:.2f})",
+        "20 documents: 16 on which all labels agreed, 3 settled by taking the category with the most votes",
+        "1 decided by an expert",
+        "1 on which the vote was tied and no expert had decided and 1 that an expert discarded",
+    ):
+        assert fact in made["methods"]
+        assert fact in files["README.md"]
+
+
+def test_sealed_labels_stay_out_unless_the_lead_says_otherwise(study):
+    study.lead.post("splits/", gold=1, kind="holdout", test=0.25, sealed=True)
+    test = {row["id"] for row in study.lead.rows("gold/1/items.jsonl?split=1&part=test")}
+    examples = [{"key": "pos", "examples": [{"text": "Given away", "document": min(test)}]}, "neg", "neu"]
+    study.lead.post(
+        "revisions/", guideline="#", summary="Example", questions=[TONE | {"categories": examples}]
+    )
+    study.lead.post("gold/", rounds=[1], strategy="majority", revision=2)
+
+    made, files = release(study, gold=2)
+    blank = [row for row in rows(files["data/train.jsonl"]) if row["id"] in test]
+    assert (
+        [(row["label"], row["source"], row["votes"]) for row in blank]
+        == [(None,) * 3] * made["withheld"]
+        != []
+    )
+    assert not test & {row["id"] for row in rows(files["annotations/round_1.jsonl"])}
+    assert "Given away" not in files["guidelines/revision_2.json"]
+    assert "| Class |" not in files["README.md"]
+
+    _, files = release(study, split=1, include_sealed=True)
+    assert all(row["label"] for row in rows(files["data/test.jsonl"]))
+
+
+def test_a_release_has_the_labels_that_its_gold_was_built_from(cast):
+    cast.add_documents(1)
+    cast.open_round(["ana"], 1)
+    for value in ("neu", "pos"):
+        cast.ana.post("rounds/1/labels/", document="d0", answers={"tone": value})
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    cast.ana.post("rounds/1/labels/", document="d0", answers={"tone": "neg"})
+    made, files = release(cast)
+    assert [row["label"] for row in rows(files["annotations/round_1.jsonl"])] == ["pos"]
+    assert "agreement is unknown" in made["methods"]
+
+
+def test_the_card_keeps_users_text_as_text_and_owns_up_to_simulation(study):
+    Project.objects.update(name='A "b": <i>\n| c', simulated=True)
+    _, files = release(study)
+    assert header(files)["pretty_name"] == 'A "b": <i>\n| c'
+    assert '# A "b": \\<i\\> \\| c\n' in files["README.md"]
+    assert "3 simulated annotators" in files["README.md"]
+
+
+def test_every_type_declares_each_of_its_columns(make_cast):
+    cast = make_cast(ALL_TYPES)
+    answers = {"tone": "pos", "topics": [], "stars": "low", "heat": 1, "names": []}
+    cast.add_labels({"d0": {"ana": answers, "ben": answers}})
+    for key in answers:
+        _, files = release(
+            cast, gold=cast.lead.post("gold/", question=key, rounds=[1], strategy="discard")["number"]
+        )
+        (item,) = rows(files["data/train.jsonl"])
+        assert [feature["name"] for feature in header(files)["dataset_info"][0]["features"]] == list(item)
+        assert item["votes"] == [{"value": answers[key], "count": 2}]
+
+
+def test_imported_gold_is_released_from_the_page(cast):
+    assert "No gold yet" in cast.lead.page("releases/")
+    cast.lead.upload("gold/import/", "text,label\nOne,pos\n")
+    assert "imported ready-made" in cast.lead.submit("releases/", gold=1)
+    cast.lead.post("releases/", expect=400, gold=2)
+    cast.modeller.get("releases/1.zip", expect=403)
