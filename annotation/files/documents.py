@@ -199,7 +199,7 @@ class Register:
             return derived_id(text)
         id_ = name_in(row[1][self.id_column], "id", MAX_ID)
         if "E+" in id_ and ROUNDED_ID.fullmatch(id_):
-            self.findings.tally(row[0], "Ids that a spreadsheet seems to have rounded, such as 1.4E+18")
+            self.findings.tally(row[0], "Long ids that a spreadsheet has rounded, as in 1.4E+18")
         return id_[:-2] if self._float_ids and FLOAT_ID.fullmatch(id_) else id_
 
     def _enter(self, row: int, id_: str, text: str | None, stored: str | None) -> int:

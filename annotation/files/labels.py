@@ -160,7 +160,7 @@ class _LabelReader:
             raise Invalid(f"A file can have {MAX_ANNOTATORS:,} annotators at most.")
         known = self._by_fold.setdefault(fold(name), (name, len(self._by_fold)))
         if known[0] != name:
-            self.findings.tally(row[0], f"Other spellings of the annotator {quote(known[0])}")
+            self.findings.tally(row[0], "Other spellings of a name, taken to be the same annotator")
         if isinstance(cell, str):
             self._by_cell[cell] = known
         return known

@@ -11,6 +11,8 @@ MAX_NAME = 150
 """Of an annotator, or of a metadata field."""
 MAX_COLUMNS = 5_000
 MAX_NESTING = 32
+MAX_JSON_VALUES = 25_000_000
+"""In a JSON file, which unlike JSON Lines is held in memory whole."""
 MAX_FILES_IN_A_ZIP = 100_000
 MAX_WORKBOOK_MEMORY = 1024 * 1024 * 1024
 

@@ -28,9 +28,17 @@ class Source:
         with self.open() as file:
             return file.read(count)
 
-    def read(self, most: int = -1) -> str:
+    def read(self, most: int) -> str:
         with self._text(newline=None, lines_read=lambda: 0) as text:
             return text.read(most)
+
+    def as_utf8(self) -> bytearray:
+        """All of it. As a string, one emoji would make it take four times the memory."""
+        content = bytearray()
+        with self._text(newline=None, lines_read=lambda: content.count(b"\n")) as text:
+            while block := text.read(1 << 13):
+                content += block.encode()
+        return content
 
     def lines(self) -> Iterator[str]:
         """Each line with the end that it has."""

@@ -59,7 +59,7 @@ class PreviewForm(forms.Form):
         self.columns = list(self._column_rows())
         self.cards = [self._card(number, values) for number, values in enumerate(preview.values)]
         if questions is not None:
-            label = "Name of the project" if self.designing else "Name of the round"
+            label = "Name of the project" if self.designing else "Name of the round, if you like"
             self._add("name", forms.CharField(label=label, max_length=200, required=False), self.before.name)
             if self.columns:
                 layout = forms.ChoiceField(label="The file has", choices=LAYOUTS, widget=forms.RadioSelect)
@@ -93,7 +93,7 @@ class PreviewForm(forms.Form):
         if glimpse.ambiguous_empty and self.questions is not None:
             field = forms.BooleanField(
                 label="Count an empty answer as “none of these”",
-                help_text="doccano writes the same for a document that a member never opened.",
+                help_text="In sets and spans. doccano writes the same where a member never looked.",
                 required=False,
             )
             yield self._add("empty_is_answer", field, options.empty_is_answer)

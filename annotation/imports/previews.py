@@ -85,6 +85,14 @@ class Preview:
             rows.setdefault(problem.message, []).extend([problem.row] if problem.row else [])
         return list(rows.items())
 
+    @property
+    def undecided(self) -> list[str]:
+        return [s.value for values in self.values for s in values.seen if not (s.category or s.missing)]
+
+    @property
+    def missing(self) -> list[str]:
+        return sorted({seen.value for values in self.values for seen in values.seen if seen.missing})
+
     def show_documents(self, table: Table, stored: StoredTexts) -> None:
         table, options = self._look_at(table), self.choices.options
         if self.choices.propose:

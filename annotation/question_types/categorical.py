@@ -5,12 +5,9 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
-
-import msgspec
 
 from annotation.errors import Invalid, TooLarge, quote
 from annotation.names import fold
@@ -21,8 +18,6 @@ MAX_CATEGORIES = 2_000
 KEYS_IN_A_MESSAGE = 8
 SPARE_KEYS = ("other", "unused")
 """For a file in which everyone always gave the same answer, since a question needs a choice."""
-PYTHON_STRING = r"""'[^'\\]*'|"[^"\\]*\""""
-PYTHON_LIST = re.compile(rf"\[(?:(?:{PYTHON_STRING}),? *)+\]")
 WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
 
 
@@ -35,21 +30,6 @@ def spelling(cell: object) -> str:
     text = fold(str(cell)).replace("−", "-")
     whole = WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
-
-
-def list_in(cell: str) -> list[str] | None:
-    """The items of a list that was written into a cell as JSON, or as pandas writes one.
-
-    >>> list_in('["a,b", 1]'), list_in("['C#', 'R']"), list_in("[sic]")
-    (['a,b', '1'], ['C#', 'R'], None)
-    """
-    if not (cell := cell.strip()).startswith("["):
-        return None
-    with suppress(msgspec.DecodeError):
-        return list(map(str, msgspec.json.decode(cell, type=list[str | int | float])))
-    if PYTHON_LIST.fullmatch(cell):
-        return [item[1:-1] for item in re.findall(PYTHON_STRING, cell)]
-    return None
 
 
 def distinct_keys(mentions: Iterable[str]) -> list[str]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from annotation.errors import Invalid, quote
 from annotation.question_types.base import Part
-from annotation.question_types.categorical import Categorical, list_in, spelling
+from annotation.question_types.categorical import Categorical, spelling
+from annotation.question_types.cells import list_in
 from annotation.question_types.numeric import number_in
 
 SEPARATORS = re.compile(r"[;|,\n]")

@@ -3,7 +3,8 @@ from dataclasses import dataclass
 
 from annotation.errors import Invalid
 from annotation.question_types.base import Part
-from annotation.question_types.categorical import Categorical, list_in
+from annotation.question_types.categorical import Categorical
+from annotation.question_types.cells import list_in
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,14 +1,12 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypedDict
-
-import msgspec
 
 from annotation.errors import Invalid, quote
 from annotation.question_types.base import Part, setting
 from annotation.question_types.categorical import Categorical
+from annotation.question_types.cells import unpacked
 
 SHAPE = 'a list such as [{"start": 0, "end": 4, "category": "…"}]'
 
@@ -25,8 +23,7 @@ def in_order(spans: Iterable[tuple[int, int, str]]) -> list[Span]:
 
 def as_objects(cell: object) -> object:
     """A cell's spans, also where they are triples or name their category `label`, as other tools have it."""
-    with suppress(msgspec.DecodeError, RecursionError):
-        cell = msgspec.json.decode(cell) if isinstance(cell, str) else cell
+    cell = unpacked(cell)
     return list(map(_as_object, cell)) if isinstance(cell, list) else cell
 
 

@@ -5,7 +5,7 @@ Lines such as `# id = 7` before a sentence give it other columns. Without one, s
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import dropwhile, groupby, pairwise
+from itertools import dropwhile, groupby, islice, pairwise
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -14,6 +14,7 @@ import msgspec
 from annotation.errors import Conflict, quote
 from annotation.files.findings import Findings
 from annotation.files.formats.json_rows import Record, Records
+from annotation.files.limits import MAX_TEXT
 from annotation.files.source import Source
 from annotation.files.table import UNSTORABLE, is_storable
 from annotation.files.writers import drain
@@ -33,7 +34,8 @@ def read_conll(source: Source) -> Records:
     def records(findings: Findings) -> Iterator[tuple[int, Record]]:
         count = 0
         for blank, group in groupby(enumerate(source.lines(), 1), key=lambda line: line[1].isspace()):
-            lines = [] if blank else list(dropwhile(lambda line: line[1].startswith("-DOCSTART-"), group))
+            sentence = dropwhile(lambda line: line[1].startswith("-DOCSTART-"), group)
+            lines = [] if blank else list(islice(sentence, MAX_TEXT))  # Any longer, it is refused anyway.
             if record := _sentence(lines, findings):
                 count += 1
                 yield lines[0][0], {"id": str(count)} | record

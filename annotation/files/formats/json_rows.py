@@ -10,7 +10,7 @@ import msgspec
 
 from annotation.errors import Invalid, TooLarge
 from annotation.files.findings import Findings
-from annotation.files.limits import MAX_NESTING, check_width
+from annotation.files.limits import MAX_JSON_VALUES, MAX_LINE, MAX_NESTING, check_width
 from annotation.files.source import Source
 from annotation.files.table import UNSTORABLE, Row, Table, is_storable
 from annotation.names import fold
@@ -43,6 +43,8 @@ def tabulate(title: str, records: Records) -> Table:
 def read_json(source: Source) -> tuple[str, Records]:
     """The format's name, and the file's objects: numbered by line, or by their place in the list."""
     items = None if _is_lines(source) else _items(source)
+    if items and max(map(len, items)) > MAX_LINE:
+        raise TooLarge(f"One of the file’s rows is longer than {MAX_LINE:,} characters.", field="file")
 
     def texts() -> Iterable[str]:
         return source.lines() if items is None else (bytes(item).decode() for item in items)
@@ -129,19 +131,19 @@ def _is_lines(source: Source) -> bool:
 
 def _items(source: Source) -> list[msgspec.Raw]:
     """The members of the file's list, still unparsed: parsed, they would take many times the memory."""
-    text = source.read()
+    text = source.as_utf8()
+    if text.count(b",") > MAX_JSON_VALUES:
+        raise TooLarge("The file has too many values for JSON. Save it as JSON Lines.", field="file")
     try:
         content = msgspec.json.decode(text, type=list[msgspec.Raw] | dict[str, msgspec.Raw])
     except RecursionError:
         raise TooLarge(TOO_DEEP, field="file") from None
-    except UnicodeError:
-        raise Invalid(UNSTORABLE, field="file") from None
     except msgspec.ValidationError:
         raise Invalid(NOT_A_ROW, field="file") from None
     except msgspec.DecodeError as error:
-        byte = BYTE.search(str(error))
-        line = text.encode(errors="replace").count(b"\n", 0, int(byte[1]) if byte else None) + 1
-        raise Invalid(f"Line {line}: {_explain(error, text)}", field="file") from None
+        end = int(byte[1]) if (byte := BYTE.search(str(error))) else len(text)
+        line, near = text.count(b"\n", 0, end) + 1, text[max(end - 20, 0) : end + 5].decode(errors="replace")
+        raise Invalid(f"Line {line}: {_explain(error, near)}", field="file") from None
     if isinstance(content, list):
         return content
     lists = []

@@ -1,7 +1,6 @@
 """Label Studio's exports, as a row per annotation. Its offsets count code points, as ours do."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +10,7 @@ from annotation.files.findings import Findings
 from annotation.files.formats.json_rows import Record, Records, tabulate
 from annotation.files.table import Table, is_empty
 from annotation.names import fold
+from annotation.question_types.cells import unpacked
 
 TITLE = "Label Studio"
 OWN_IDS = ("id", "doc_id", "document_id", "text_id", "item_id")
@@ -122,9 +122,7 @@ def _answers(annotation: Annotation, controls: dict[str, bool]) -> Record:
 
 
 def _values(cell: object) -> list[object]:
-    if isinstance(cell, str) and cell.startswith(("[{", '{"')):
-        with suppress(msgspec.DecodeError, RecursionError):
-            cell = msgspec.json.decode(cell)
+    cell = unpacked(cell)
     return cell if isinstance(cell, list) else [cell]
 
 

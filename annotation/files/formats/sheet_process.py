@@ -18,7 +18,7 @@ from python_calamine import CalamineSheet, SheetVisibleEnum, load_workbook
 def cell_text(cell: object) -> str:
     """What the cell would be in a CSV file."""
     if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
+        return str(int(cell)) if abs(cell) < 1e16 else repr(cell).upper()  # Its last digits are lost.
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ")
     return str(cell)

@@ -11,7 +11,9 @@ def test_names_match_in_any_case_spacing_and_composition(files):
     content = " ID ,TEXT,Annotator,Label\n1,t,José,SÍ \n2,u, jose\u0301,si\u0301\n"
     question = files.question("single_label", "sí", "no")
     assert files.answers(content, question) == [("1", "José", "sí"), ("2", "José", "sí")]
-    assert files.labels(content, question).notes == ["Other spellings of the annotator “José”: 1 (in row 3)."]
+    assert files.labels(content, question).notes == [
+        "Other spellings of a name, taken to be the same annotator: 1 (in row 3)."
+    ]
 
 
 def test_a_number_in_json_is_the_category_of_that_name(files):

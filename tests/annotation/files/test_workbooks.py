@@ -65,6 +65,14 @@ def test_a_stray_cell_in_the_far_corner_is_refused_without_taking_the_memory(fil
     assert "stray cells" in files.problems(files.rows, content, "book.xlsx")[0]
 
 
+def test_an_id_that_the_spreadsheet_rounded_is_reported(files):
+    result = files.documents(
+        workbook({"Data": {"A1": ["id", "text"], "A2": [1396726460237373441, "a"]}}), "b.xlsx"
+    )
+    assert [document.id for document in result.documents] == ["1.396726460237373E+18"]
+    assert "rounded" in result.notes[0]
+
+
 def test_a_damaged_workbook_is_refused(files):
     for content in (
         files.zip({"xl/workbook.xml": "<"}),
