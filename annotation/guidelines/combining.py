@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from annotation.guidelines.content import Content
+from annotation.guidelines.content import Content, read_outlines
 from annotation.guidelines.diffs import matcher
 from annotation.question_types.registry import key_for
 
@@ -14,7 +14,8 @@ OF_MANY_LINES = {"guideline", "definition"}
 
 def combine(base: Content, mine: Content, theirs: Content) -> Content:
     """Both sets of changes to `base`. Where both reworded the same line, both wordings stay."""
-    return Content(**_combine(asdict(base), asdict(mine), asdict(theirs)))
+    combined = _combine(asdict(base), asdict(mine), asdict(theirs))
+    return Content(combined["guideline"], read_outlines(combined["questions"]))
 
 
 def _combine(base: Any, mine: Any, theirs: Any, name: str = "") -> Any:
@@ -73,10 +74,8 @@ def combine_lines(base: list[str], mine: list[str], theirs: list[str]) -> list[s
             if tag != "equal":
                 dropped.update(range(a, b))
                 here = added.setdefault(a, [])
-                if (
-                    any(new := [line for line in version[c:d] if not line.strip() or line not in here])
-                    or not here
-                ):
+                new = [line for line in version[c:d] if not line.strip() or line not in here]
+                if any(new) or not here:
                     here += new
     lines = []
     for position in range(len(base) + 1):

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.errors import Invalid
@@ -23,6 +24,7 @@ COMBINED = (
 
 
 @project_page(Permission.MANAGE)
+@never_cache  # Or the back button would bring up the draft as it was before it was saved.
 def edit(request: ProjectRequest) -> HttpResponse:
     project = request.project
     admit(request.member, Permission.MANAGE, writing=True)  # Before anyone types what can't be saved.

@@ -1,13 +1,11 @@
 """Finding documents among a million: no query counts, sorts or skips more of them than it must."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from django.db import models
-from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.lookups import Exact
 
 from annotation.documents.models import Document
@@ -16,6 +14,7 @@ from annotation.guidelines.queries import example_ids
 from annotation.labels.models import Label
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
+from evaluation.browser.lookups import ContainsInAnyCase, FieldValue
 from evaluation.gold.models import GoldItem
 
 MOST_COUNTED = 1_000
@@ -46,21 +45,6 @@ class Search:
         return bool(self.text or self.state or self.metadata)
 
 
-class FieldValue(Func):
-    """A metadata field's value, or "". Django's own lookups would read a name such as `0` as a path."""
-
-    output_field = models.TextField()
-    template = "COALESCE(%(expressions)s::text, '')"
-    arg_joiner = " ->> "
-
-    def __init__(self, name: str) -> None:
-        super().__init__(F("metadata"), Value(name))
-
-    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
-        template = "COALESCE((SELECT value FROM json_each(%(expressions)s), '')"
-        return self.as_sql(compiler, connection, template=template, arg_joiner=") WHERE key = ")
-
-
 def find(member: Member, search: Search) -> QuerySet[Document]:
     documents = member.project.documents.all()
     if search.text:
@@ -76,18 +60,16 @@ def find(member: Member, search: Search) -> QuerySet[Document]:
 
 
 def _containing(text: str) -> Q:
-    # SQLite's LIKE knows the cases of ASCII alone, and its regular expressions are too slow to use always.
-    if any(
-        letter.swapcase() != letter for letter in unicodedata.normalize("NFC", text) if not letter.isascii()
-    ):
-        forms = unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)
-        return Q(text__iregex="|".join(map(re.escape, forms))) | Q(key__icontains=text)
-    return Q(text__icontains=text) | Q(key__icontains=text)
+    forms = {unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)}
+    in_text = [
+        Q(text__icontains=form) if form.isascii() else ContainsInAnyCase(F("text"), form) for form in forms
+    ]
+    return Q(*in_text, Q(key__icontains=text), _connector=Q.OR)
 
 
 def _in_state(project: Project, state: str) -> Q:
-    labels = Label.objects.current().filter(round__in=project.rounds.values("pk"))
-    answered = Label.objects.answered().filter(document=OuterRef("pk"), round__number__isnull=False)
+    labels = Label.objects.filter(document=OuterRef("pk"), round__number__isnull=False).current()
+    answered = labels.answered()
     match state:
         case State.UNLABELLED:
             return Q(~Exists(answered))
@@ -97,9 +79,7 @@ def _in_state(project: Project, state: str) -> Q:
             peers = Label.objects.answered().filter(round=OuterRef("round"), document=OuterRef("document"))
             return Q(Exists(answered.filter(Exists(peers.exclude(answers=OuterRef("answers"))))))
         case State.FLAGGED:
-            return Q(
-                pk__in=labels.filter(Q(skipped=True) | Q(unsure=True) | ~Q(comment="")).values("document")
-            )
+            return Q(Exists(labels.filter(Q(skipped=True) | Q(unsure=True) | ~Q(comment=""))))
         case State.ADJUDICATED:
             return Q(pk__in=project.adjudications.filter(undone_at=None).values("document"))
         case State.GOLD:

@@ -17,6 +17,8 @@ def test_search_takes_the_text_literally_and_in_any_case(cast):
     cast.add_documents({"a": "100% <Colt>", "b": "Привет (мир)", "c": "cafe\u0301", "x_7": "plain"})
     for wanted, ids in {"%": "a", "COLT": "a", "привет (": "b", "CAFÉ": "c", "_": "x_7", ".*": ""}.items():
         assert found(cast.expert, q=wanted) == ids.split()
+    for special in "*?[]^\\.{|":
+        assert found(cast.expert, q=f"и{special}") == []
     page = cast.expert.page("documents/?q=colt")
     assert "&lt;<mark>Colt</mark>&gt;" in page
     assert "of 4 documents matches" in page
