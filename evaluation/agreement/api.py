@@ -19,7 +19,6 @@ from evaluation.agreement.scope import (
     PairQuery,
     QuestionQuery,
     Scope,
-    read_query,
 )
 from evaluation.reports.responses import STALE, report_response
 from evaluation.reports.tasks import Report, Snapshot
@@ -29,7 +28,7 @@ class AgreementView(ProjectView):
     needs = Permission.REVIEW
 
     def question_key(self, request: Request) -> str:
-        return find_question(self.project, read_query(QuestionQuery, request.query_params)["question"]).key
+        return find_question(self.project, validated(QuestionQuery, request.query_params)["question"]).key
 
     def at_hand(self, request: Request, report: Report[Any], **arguments: object) -> Snapshot[Any] | None:
         """The stored report, if it is as new as the request wants it."""

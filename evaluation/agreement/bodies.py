@@ -137,15 +137,8 @@ def team_body(team: Team) -> Body:
 
 
 def groups_body(groups: Groups) -> Body:
-    headline = groups.standing.summary.headline
     rows = [
-        {
-            "value": row.name,
-            "documents": row.documents,
-            "disputed": row.disputed,
-            headline: row.headline,
-            "raw_agreement": row.raw_agreement,
-        }
+        {"value": row.name, "documents": row.documents, "disputed": row.disputed} | row.figures
         for row in groups.groups
     ]
     return {"field": groups.field, "groups": rows, "unlisted": groups.unlisted}

@@ -76,15 +76,15 @@ def _tick(standing: Standing, *, short: bool) -> str:
 
 def annotators(data: Team) -> Drawing:
     rows = [(person.name, person.agreement.with_others) for person in data.annotators]
-    label = f"{data.standing.mean_measure.name} with the others"
-    return _intervals(rows, label, line=data.standing.mean.value, line_name="whole team")
+    return _intervals(
+        rows, data.standing.mean_measure.name, line=data.standing.mean.value, line_name="whole team"
+    )
 
 
 def groups(data: Groups) -> Drawing:
-    rows = [(group.name, group.headline) for group in data.groups]
-    return _intervals(
-        rows, data.standing.measure.name, line=data.standing.headline.value, line_name="whole round"
-    )
+    rows = [(group.name, group.figures[data.ranked_by]) for group in data.groups]
+    overall = data.standing.summary.figures[data.ranked_by].value
+    return _intervals(rows, data.measure.name, line=overall, line_name="whole round")
 
 
 def changes(data: Comparison) -> Drawing:
@@ -109,6 +109,6 @@ def _intervals(
         names = [Truncator(" ".join(name.split())).chars(LONGEST_NAME) for name, _ in shown]
         axes.set_yticks(range(len(shown)), names, color=palette.ink)
         axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
-        axes.set_xlabel(label if line is None else f"{label}\nDashed line: {line_name}")
+        axes.set_xlabel(label if line is None else f"{label} (dashed: {line_name})")
 
-    return Drawing(draw, 0.9 + 0.28 * len(shown))
+    return Drawing(draw, 0.75 + 0.28 * len(shown))

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from annotation.errors import quote
 from annotation.labels.queries import answer_rows
 from annotation.question_types import Question
@@ -20,6 +18,7 @@ from evaluation.agreement.results import (
     RoundAgreement,
     Standing,
     Team,
+    lowest_first,
 )
 from evaluation.scoring import scoring_for
 from evaluation.scoring.agreement import overall, people
@@ -59,7 +58,7 @@ def round_agreement(round: Round, key: str) -> RoundAgreement:
 
 def team(round: Round, standing: Standing) -> Team:
     rows = people.per_annotator(_load(round, standing.question))
-    rows.sort(key=lambda row: np.inf if row.with_others.value is None else row.with_others.value)
+    rows.sort(key=lambda row: lowest_first(row.with_others))
     names, effort = queries.annotator_names(round), queries.effort(round)
     annotators = [
         Annotator(names[row.annotator], *effort.pop(row.annotator, (0, 0, None)), row) for row in rows
@@ -70,8 +69,12 @@ def team(round: Round, standing: Standing) -> Team:
 def groups(round: Round, standing: Standing, field: str) -> Groups:
     found = queries.documents_by_value(round, field)
     rows = overall.per_group(_load(round, standing.question), dict(found[:MOST_GROUPS]))
-    rows.sort(key=lambda row: np.inf if row.headline.value is None else row.headline.value)
-    return Groups(standing, field, rows, len(found) - len(rows))
+    # A group whose documents mostly get one answer has a low alpha however easy it is, so raw agreement ranks
+    # better. But not where it is the stricter figure, as for numbers: there it hides near misses.
+    raw, headline = standing.summary.figures["raw_agreement"].value or 0, standing.headline.value or 0
+    key = "raw_agreement" if raw >= headline else standing.summary.headline
+    rows.sort(key=lambda row: lowest_first(row.figures[key]))
+    return Groups(standing, field, key, rows, len(found) - len(rows))
 
 
 def pair_detail(round: Round, key: str, a: int, b: int) -> PairDetail:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from evaluation.agreement.results import RoundAgreement
+from evaluation.agreement.results import RoundAgreement, lowest_first
 from evaluation.scoring.agreement.measures import MEASURES, Measure
 from evaluation.scoring.agreement.results import FEW_SHARED_DOCUMENTS, Pair
 from evaluation.stats.estimate import Estimate
@@ -61,7 +61,7 @@ def pair_matrix(report: RoundAgreement, measure: str = "", *, rows: int = 0, col
 
     def cell(a: int, b: int) -> PairCell | None:
         pair = pairs.get((a, b))
-        return pair and PairCell(names[a], names[b], pair, pair.figures[measure])
+        return PairCell(names[a], names[b], pair, pair.figures[measure]) if pair else None
 
     return Matrix(
         report.standing.round,
@@ -81,4 +81,4 @@ def pair_list(report: RoundAgreement, measure: str, *, annotator: str, fewest: i
         for pair in report.pairs.listed
         if pair.documents >= fewest and annotator in ("", report.names[pair.a], report.names[pair.b])
     ]
-    return sorted(cells, key=lambda cell: (cell.figure.value is None, cell.figure.value))
+    return sorted(cells, key=lambda cell: lowest_first(cell.figure))

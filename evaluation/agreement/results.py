@@ -1,5 +1,6 @@
 """What this stage's reports hold: the statistics, with the names and rounds that they are about."""
 
+import math
 from dataclasses import dataclass
 
 from annotation.web.components import counted
@@ -21,6 +22,12 @@ from evaluation.stats.estimate import Estimate
 from evaluation.stats.planning import Verdict, documents_needed, verdict
 
 NOTABLE_HABIT = 0.05
+SMALLEST_TELLING_GROUP = 5
+
+
+def lowest_first(figure: Estimate) -> float:
+    """A key to sort by, which puts undefined figures last."""
+    return math.inf if figure.value is None else figure.value
 
 
 @dataclass(frozen=True)
@@ -181,17 +188,22 @@ class Team:
 class Groups:
     standing: Standing
     field: str
+    ranked_by: str
+    """The key of the figure by which `groups` ascend."""
     groups: list[GroupAgreement]
     unlisted: int
     """How many values of the field, the rarest, were too many to list."""
 
     @property
-    def most_disputed(self) -> GroupAgreement | None:
-        return max((group for group in self.groups if group.disputed), key=lambda g: g.disputed, default=None)
+    def measure(self) -> Measure:
+        return MEASURES[self.ranked_by]
 
     @property
-    def has_figures(self) -> bool:
-        return any(group.headline.value is not None for group in self.groups)
+    def worst(self) -> GroupAgreement | None:
+        """Of those with enough documents to tell, if any has."""
+        disputed = [group for group in self.groups if group.disputed]
+        telling = [group for group in disputed if group.documents >= SMALLEST_TELLING_GROUP]
+        return next(iter(telling or disputed), None)
 
 
 @dataclass(frozen=True)

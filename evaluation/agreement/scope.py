@@ -7,11 +7,12 @@ from django.http import QueryDict
 from rest_framework import serializers
 
 from annotation.documents.queries import check_field
-from annotation.errors import Invalid, Problem
+from annotation.errors import Invalid
 from annotation.projects.models import Project
 from annotation.question_types import Question
 from annotation.rounds.models import Round
 from annotation.rounds.queries import get_round
+from annotation.web.api import validated
 from annotation.web.schema import LARGEST_INTEGER, Serializer
 from evaluation.agreement.models import Cause
 from evaluation.agreement.queries import find_annotator, other_round
@@ -77,13 +78,6 @@ class CauseQuery(QuestionQuery):
     cause = serializers.ChoiceField(Cause.choices, default=None)
 
 
-def read_query(query: type[Serializer], data: QueryDict) -> dict[str, Any]:
-    given = query(data={name: data[name] for name in data if data[name]})
-    if not given.is_valid():
-        raise Invalid(Problem(f"{name}: {errors[0]}") for name, errors in given.errors.items())
-    return dict(given.validated_data)
-
-
 @dataclass(frozen=True)
 class Scope:
     round: Round
@@ -101,7 +95,10 @@ class Scope:
         *,
         first_by_default: bool = False,
     ) -> Self:
-        round, asked = get_round(project, number), read_query(query, data)
+        round, asked = (
+            get_round(project, number),
+            validated(query, {name: data[name] for name in data if data[name]}),
+        )
         key = asked.pop("question") or (next(iter(round.revision.questions)) if first_by_default else None)
         question = round.revision.question(key)
         if asked.get("against"):

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -13,7 +15,7 @@ def tag_cause(lead: Member, round: Round, question: Question, document: Document
     """Says why annotators disagreed or, without a `cause`, takes that back."""
     if not round.labels.filter(document=document).exists():
         raise Invalid(f"{quote(document.key)} has no labels in round {round.number}.", field="document")
-    place = {"question": question.key, "document": document}
+    place: dict[str, Any] = {"question": question.key, "document": document}
     if cause:
         values = {"cause": cause, "tagged_by": lead, "tagged_at": timezone.now()}
         round.cause_tags.update_or_create(**place, defaults=values)

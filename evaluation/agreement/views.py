@@ -1,5 +1,4 @@
 from typing import Any
-from urllib.parse import urlencode
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -17,6 +16,8 @@ from evaluation.agreement.camps import exhibit
 from evaluation.agreement.contingency import grid
 from evaluation.agreement.matrix import pair_list, pair_matrix
 from evaluation.agreement.models import Cause
+from evaluation.agreement.panels import file_query
+from evaluation.agreement.results import lowest_first
 from evaluation.agreement.scope import (
     UNTAGGED,
     CauseQuery,
@@ -30,8 +31,9 @@ from evaluation.agreement.scope import (
     Scope,
 )
 from evaluation.reports.tasks import Snapshot
-from evaluation.scoring.agreement.measures import MEASURES, named
+from evaluation.scoring.agreement.measures import EXPECTED, MEASURES, OBSERVED, named
 from evaluation.scoring.agreement.results import FEW_SHARED_DOCUMENTS
+from evaluation.stats.estimate import Estimate
 
 USUAL_MARGIN = 0.1
 CONFUSIONS_SHOWN = 6
@@ -46,8 +48,6 @@ def _scope(request: ProjectRequest, number: int, query: type[Serializer] = Quest
 def _page(
     request: ProjectRequest, name: str, scope: Scope, snapshot: Snapshot[Any], **context: object
 ) -> HttpResponse:
-    """`query` makes a download of what the page shows; its time keeps a browser from reusing an old chart."""
-    shown = {"question": scope.question.key, "stale": "ok", "at": snapshot.computed_at}
     shared = {
         "tab": "agreement",
         "round": scope.round,
@@ -55,7 +55,7 @@ def _page(
         "asked": scope.asked,
         "snapshot": snapshot,
         "data": snapshot.data,
-        "query": "?" + urlencode(request.GET.dict() | shown),
+        "query": file_query(snapshot, request.GET.dict() | {"question": scope.question.key}),
     }
     return render(request, f"agreement/{name}.html", shared | context)
 
@@ -71,7 +71,7 @@ def round_agreement(request: ProjectRequest, number: int) -> HttpResponse:
         other for other in queries.rounds_asking(request.project, scope.question.key) if other != scope.round
     ]
     used = [row for row in report.categories if row.documents]
-    used.sort(key=lambda row: (value := row.figures[report.standing.summary.headline].value) is None or value)
+    used.sort(key=lambda row: lowest_first(row.figures[report.standing.summary.headline]))
     return _page(
         request,
         "round",
@@ -116,10 +116,13 @@ def pairs(request: ProjectRequest, number: int) -> HttpResponse:
 def pair(request: ProjectRequest, number: int) -> HttpResponse:
     scope = _scope(request, number, PairQuery)
     snapshot = tasks.pair_report.latest(request.member, **scope.arguments("a", "b"))
-    if (table := snapshot.data and snapshot.data.table) is None:
+    if snapshot.data is None or (table := snapshot.data.table) is None:
         return _page(request, "pair", scope, snapshot)
     is_faint = table.pair.documents < FEW_SHARED_DOCUMENTS
-    figures = named(table.pair.figures)
+    shares = (OBSERVED, table.pair.observed), (EXPECTED, table.pair.expected)
+    figures = named(table.pair.figures) + [
+        (measure, Estimate(share)) for measure, share in shares if share is not None
+    ]
     return _page(
         request, "pair", scope, snapshot, table=table, grid=grid(table), figures=figures, is_faint=is_faint
     )
@@ -129,14 +132,17 @@ def pair(request: ProjectRequest, number: int) -> HttpResponse:
 def groups(request: ProjectRequest, number: int) -> HttpResponse:
     scope = _scope(request, number, GroupsQuery)
     snapshot = tasks.groups_report.latest(request.member, **scope.arguments("field"))
-    fields, raw = field_names(request.project), MEASURES["raw_agreement"]
-    return _page(request, "groups", scope, snapshot, fields=fields, raw=raw)
+    rows = [(group, named(group.figures)) for group in snapshot.data.groups] if snapshot.data else []
+    return _page(request, "groups", scope, snapshot, fields=field_names(request.project), rows=rows)
 
 
 @project_page(Permission.REVIEW)
 def comparison(request: ProjectRequest, number: int) -> HttpResponse:
     scope = _scope(request, number, ComparisonQuery)
-    other = queries.other_round(scope.round, scope.asked["against"], scope.question.key)
+    if (against := scope.asked["against"]) > number:  # People read a change forwards in time.
+        query = {"question": scope.question.key, "against": number}
+        return redirect(reverse("agreement:comparison", args=[request.project.slug, against], query=query))
+    other = queries.other_round(scope.round, against, scope.question.key)
     old, new = sorted((other.revision, scope.round.revision), key=lambda revision: revision.number)
     snapshot = tasks.comparison_report.latest(request.member, **scope.arguments("against"))
     return _page(

@@ -112,17 +112,23 @@ class _Tables:
         return _Tables(self.a, self.b, Cells(*more, cells.pairs), units, counts)
 
 
+def _indicator(ratings: Ratings, columns: Ints, width: int) -> csr_array:
+    """Documents × columns, from a column for each label. Its product is bound by memory, hence 32 bits."""
+    bounds = np.r_[0, ratings.sizes.cumsum()].astype(np.int32)
+    ones = np.ones(len(columns), dtype=np.int32)
+    return csr_array((ones, columns.astype(np.int32), bounds), shape=(len(ratings.documents), width))
+
+
 def _tables(ratings: Ratings, units: Ints) -> Iterator[_Tables]:
     """Every pair's table within each unit, a batch of first annotators at a time."""
-    people, distinct, documents = len(ratings.annotators), ratings.distinct, len(ratings.documents)
+    people, distinct = len(ratings.annotators), ratings.distinct
     answers, answer = renumber(ratings.raters * distinct + ratings.values)
     rater_of, value_of = np.divmod(answers, distinct)
-    bounds = np.r_[0, ratings.sizes.cumsum()]
-    given = csr_array((np.ones(len(answer)), answer, bounds), shape=(documents, len(answers)))
+    given = _indicator(ratings, answer, len(answers))
     span = int(units.max(initial=0)) + 1
     keys, key = renumber(answer * span + units[ratings.rows])
     own_answer, own_unit = np.divmod(keys, span)
-    own = csr_array((given.data, key, bounds), shape=(documents, len(keys))).T.tocsr()
+    own = _indicator(ratings, key, len(keys)).T.tocsr()
     for raters in batches(np.bincount(ratings.raters, ratings.sizes[ratings.rows] / 2)):
         start, end = np.searchsorted(rater_of[own_answer], [raters.start, raters.stop])
         skipped = np.searchsorted(rater_of, raters.start + 1)
@@ -133,7 +139,9 @@ def _tables(ratings: Ratings, units: Ints) -> Iterator[_Tables]:
         ours = own_answer[rows]
         pairs, pair = renumber(rater_of[ours] * people + rater_of[theirs])
         cells = Cells(pair, value_of[ours], value_of[theirs], len(pairs))
-        yield _Tables(pairs // people, pairs % people, cells, own_unit[rows], product.data[keep])
+        yield _Tables(
+            pairs // people, pairs % people, cells, own_unit[rows], product.data[keep].astype(float)
+        )
 
 
 def score_pairs(ratings: Ratings, measure: PairMeasure) -> PairScores:

@@ -69,7 +69,7 @@ def test_an_undefined_alpha_gives_its_reason_beside_raw_agreement(cast, add_tabl
     add_table([[12]])
     page = words(cast.lead.page("rounds/1/agreement/"))
     assert "There is no alpha. Every answer is the same" in page
-    assert "Raw agreement100% 74% to 100%" in page
+    assert "Raw agreement 100% 74% to 100%" in page
 
 
 def test_the_matrix_leads_to_a_pairs_table_and_that_to_documents(cast, add_table):
@@ -78,7 +78,9 @@ def test_the_matrix_leads_to_a_pairs_table_and_that_to_documents(cast, add_table
     assert "(20 × 16 + 60 × 59 + 20 × 25) / 100² = 0.436" in page
     assert "(0.700 − 0.436) / (1 − 0.436) = 0.468" in page
     (cell,) = links(page, "cell=2-0")
-    assert "On 1 document, ana and ben answered “neu” and “pos”." in words(cast.lead.page(cell))
+    page = cast.lead.page(cell)
+    assert "On 1 document, ana and ben answered “neu” and “pos”." in words(page)
+    assert '<a href="?question=tone">See all disagreements' in page
 
 
 def test_a_large_team_is_shown_a_window_at_a_time(cast):
@@ -103,6 +105,7 @@ def test_the_change_stands_beside_the_guidelines_diff(cast, add_table):
     page = words(cast.lead.page("rounds/2/agreement/change/?against=1"))
     assert "Alpha rose from 0.204 in round 1 to 0.960 in round 2." in page
     assert all(text in page for text in ("Revision 2: Settle irony", "Irony is negative."))
+    assert "Alpha rose" in words(cast.lead.page("rounds/1/agreement/change/?against=2"))
 
 
 def test_an_open_rounds_page_keeps_asking_without_a_job_per_label(cast):

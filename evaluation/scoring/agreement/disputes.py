@@ -35,7 +35,7 @@ class Disputes:
             for values in zip(low.tolist(), high.tolist(), strict=True)
         ]
         tally = tally_rows(cells, size**2)
-        keys, columns = renumber(tally.indices)
+        keys, columns = renumber(tally.indices.astype(int))
         return keys, meetings @ csr_array((tally.data, columns, tally.indptr), shape=(len(cells), len(keys)))
 
     def confusions(self) -> list[Confusion]:

@@ -109,6 +109,13 @@ MEASURES = {
         "The mean of span F1 over all pairs of annotators. A pair counts by the documents it shares.",
     ),
 }
+OBSERVED = Measure("Observed agreement", "observed agreement", "How often the two agreed.", is_share=True)
+EXPECTED = Measure(
+    "Expected by chance",
+    "expected agreement",
+    "How often they would agree if each kept their habits, but answered without reading.",
+    is_share=True,
+)
 
 
 def named(figures: Mapping[str, Estimate]) -> list[tuple[Measure, Estimate]]:

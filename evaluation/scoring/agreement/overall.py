@@ -105,8 +105,11 @@ def per_group(agreement: AnyAgreement, groups: Mapping[str, Sequence[int]]) -> l
         answers = replace(answers, codes=codes, values=[answers.values[code] for code in used])
         part = type(agreement)(agreement.question, answers)
         shared, shares = part.ratings.documents, part.agreeing_shares()
-        figures = _hedged(estimate(part.headline), part), raw_agreement(shared, shares)
-        rows.append(GroupAgreement(name, len(shared), int((shares < 1).sum()), *figures))
+        figures = {
+            "raw_agreement": raw_agreement(shared, shares),
+            part.headline_key: _hedged(estimate(part.headline), part),
+        }
+        rows.append(GroupAgreement(name, len(shared), int((shares < 1).sum()), figures))
     return rows
 
 

@@ -131,8 +131,7 @@ class GroupAgreement:
     name: str
     documents: int
     disputed: int
-    headline: Estimate
-    raw_agreement: Estimate
+    figures: Figures
 
 
 @dataclass(frozen=True)

@@ -153,7 +153,10 @@ def test_a_pairs_table_has_its_figures_and_leads_to_documents(kind):
 def test_a_group_has_the_figure_of_its_documents_alone(kind):
     rows = kind.rows(care=0.7)
     (group,) = per_group(kind.of(rows), {"early": range(20)})
-    assert (group.documents, group.headline.value) == (20, pytest.approx(headline(kind.of(rows[:60])).value))
+    assert group.documents == 20
+    assert group.figures[kind.agreement.headline_key].value == pytest.approx(
+        headline(kind.of(rows[:60])).value
+    )
 
 
 def test_more_care_shows_as_a_rise_overall_and_in_each_category(kind):
