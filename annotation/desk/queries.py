@@ -1,5 +1,7 @@
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
 
@@ -24,11 +26,11 @@ class Work:
     open: bool
     remaining: int
     """Of their own share. After it, they may take over documents that others haven't reached."""
-    labelled: int = 0
-    skipped: int = 0
-    unsure: int = 0
-    late: int = 0
-    seconds: float = 0
+    labelled: int
+    skipped: int
+    unsure: int
+    late: int
+    seconds: float
 
     @property
     def share(self) -> int:
@@ -49,25 +51,36 @@ def participations(member: Member) -> QuerySet[Participant]:
 def work_of(member: Member, participants: Sequence[Participant]) -> list[Work]:
     rounds = [participant.round_id for participant in participants]
     answered = Q(current=True, skipped=False)
-    tallies = member.labels.filter(round__in=rounds).values_list("round")
-    tallies = tallies.annotate(
-        answers=Count("pk", filter=answered),
+    labels = member.labels.filter(round__in=rounds).values("round")
+    tallies = labels.annotate(
+        answers_given=Count("pk", filter=answered),
         skips=Count("pk", filter=KINDS["skipped"]),
         doubts=Count("pk", filter=KINDS["unsure"]),
         latecomers=Count("pk", filter=KINDS["late"]),
         time=Sum("seconds", filter=answered, default=0),
     )
-    counts = {round: rest for round, *rest in tallies}
+    by_round: dict[int, Mapping[str, Any]] = {tally["round"]: tally for tally in tallies}
     waiting = Place.objects.filter(round__in=rounds, planned_for=member, filled=False)
     planned = dict(waiting.values_list("round").annotate(Count("pk")))
     works = []
     for participant in participants:
-        round, tally = participant.round, counts.get(participant.round_id, [0])
+        round, tally = participant.round, by_round.get(participant.round_id, Counter())
         is_open = round.is_open and participant.left_at is None
         remaining = planned.get(round.pk, 0) if is_open else 0
         if round.cap:
-            remaining = max(0, min(remaining, round.cap - tally[0]))
-        works.append(Work(round, is_open, remaining, *tally))
+            remaining = max(0, min(remaining, round.cap - tally["answers_given"]))
+        works.append(
+            Work(
+                round=round,
+                open=is_open,
+                remaining=remaining,
+                labelled=tally["answers_given"],
+                skipped=tally["skips"],
+                unsure=tally["doubts"],
+                late=tally["latecomers"],
+                seconds=tally["time"],
+            )
+        )
     return works
 
 

@@ -100,7 +100,7 @@ def test_the_mouse_marks_overlaps_recategorises_and_deletes(sit_down):
     desk.page.get_by_label("Snap to words").uncheck()
     (x, y), (right, _) = desk.centre("h"), desk.centre("y")
     desk.drag((x - 3, y), (right + 3, y))
-    desk.press("2", "Enter")
+    desk.press("2", "n", "Enter")
     assert marked(desk) == [
         (family, "person"),
         (f"{rene} of New York", "person"),

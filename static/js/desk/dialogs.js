@@ -23,7 +23,10 @@ export function setUpDialogs({ sheet, store, onSkip, onAsk }) {
   skip.addEventListener("submit", () => onSkip(skip.reason.value.trim()));
   ask.question.value = store.get("question") ?? "";
   ask.question.addEventListener("input", () => store.set("question", ask.question.value));
-  ask.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && ask.requestSubmit());
+  ask.addEventListener(
+    "keydown",
+    ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && ask.requestSubmit(),
+  );
   ask.addEventListener("submit", () => {
     const text = ask.question.value.trim();
     if (text) onAsk(text, ask.about.value === "document" ? sheet.item.id : null);
@@ -32,7 +35,10 @@ export function setUpDialogs({ sheet, store, onSkip, onAsk }) {
   });
 
   const keys = new Map(sheet.widgets.flatMap((widget) => widget.keys).map(([keys, meaning]) => [meaning, keys]));
-  const rows = [...keys].flatMap(([meaning, keys]) => [element("dt", {}, element("kbd", {}, keys)), element("dd", {}, meaning)]);
+  const rows = [...keys].flatMap(([meaning, keys]) => [
+    element("dt", {}, element("kbd", {}, keys)),
+    element("dd", {}, meaning),
+  ]);
   byId("keys").prepend(...rows);
 
   byId("changes")?.addEventListener("close", () => store.set("changes-seen", true));

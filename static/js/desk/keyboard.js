@@ -7,7 +7,10 @@ export function setUpKeyboard({ sheet, side, store }) {
   useKeys.addEventListener("change", () => store.set("keys-off", !useKeys.checked));
 
   // The mouse leaves no button focused, so that Enter goes on meaning "save".
-  document.addEventListener("mousedown", (event) => event.target.closest(".desk-tools button, .desk-bar button, #side button") && event.preventDefault());
+  document.addEventListener(
+    "mousedown",
+    (event) => event.target.closest(".desk-tools button, .desk-bar button, #side button") && event.preventDefault(),
+  );
 
   // A key that did something does it once, however long it is held, and isn't typed into a field that it opened.
   let spent = null;

@@ -21,7 +21,11 @@ const stopwatch = new Stopwatch();
 const progress = new Progress();
 const trail = new Trail(server, setup.urls.ownLabels);
 const side = new Side(server, store);
-const sheet = await Sheet.create(setup.questions, { store, stopwatch, onSave: (label) => finish(label, sheet.summary) });
+const sheet = await Sheet.create(setup.questions, {
+  store,
+  stopwatch,
+  onSave: (label) => finish(label, sheet.summary),
+});
 const outbox = new Outbox({
   setup,
   store,
@@ -55,19 +59,30 @@ function render() {
 
 function whyEmpty() {
   if (trail.reason) return ["Nothing more to label", trail.reason];
-  if (outbox.trouble) return ["Waiting for the server", "Your labels are kept in this browser. The next text comes as soon as they can be sent."];
-  if (outbox.refused.length && !outbox.waiting.length) return ["Some labels were refused", "See to them above, and the desk goes on."];
+  if (outbox.trouble)
+    return [
+      "Waiting for the server",
+      "Your labels are kept in this browser. The next text comes as soon as they can be sent.",
+    ];
+  if (outbox.refused.length && !outbox.waiting.length)
+    return ["Some labels were refused", "See to them above, and the desk goes on."];
   return ["One moment", "The next text is on its way."];
 }
 
 function receive(queue) {
   queuedAt = Date.now();
   const ids = [queue.next, ...queue.upcoming].map((item) => item?.id);
-  trail.receive(queue, outbox.entries.map((entry) => entry.item?.id));
+  const answered = outbox.entries.map((entry) => entry.item?.id);
+  trail.receive(queue, answered);
   if (trail.head && !ids.includes(trail.head.id) && !outbox.waiting.length) {
     const why = queue.reason ?? "It was labelled in another window, or went to someone else while you were away.";
-    notify("gone", "warning", ["This document is no longer waiting for you. ", why], { "Move on": () => (trail.pass(), outbox.refresh()) });
+    notify("gone", "warning", ["This document is no longer waiting for you. ", why], { "Move on": moveOn });
   } else withdraw("gone");
+}
+
+function moveOn() {
+  trail.pass();
+  outbox.refresh();
 }
 
 function finish(label, summary) {
@@ -80,17 +95,25 @@ function finish(label, summary) {
   for (const key of ["gone", "share", "back"]) withdraw(key);
   byId("last").replaceChildren(earlier ? "Changed to: " : "Last: ", element("bdi", {}, summary));
   outbox.add("labels", { document: id, ...label }, item);
-  if (lastOfShare && trail.head) notify("share", "success", ["Your share is done. If you go on, you take over documents that others haven't reached."]);
+  if (lastOfShare && trail.head)
+    notify("share", "success", [
+      "Your share is done. If you go on, you take over documents that others haven't reached.",
+    ]);
+}
+
+function step(back) {
+  withdraw("back");
+  trail.step(back);
+  render();
 }
 
 async function back() {
   const from = sheet.item;
-  withdraw("back");
   const found = await trail.loadEarlier().catch(() => null);
   if (from !== sheet.item) return;
-  if (found) trail.step(1);
-  else notify("back", "", [found === null ? "Earlier labels can't be fetched just now." : "There is no earlier label."]);
-  render();
+  const why = found === null ? "Earlier labels can't be fetched just now." : "There is no earlier label.";
+  if (found) step(1);
+  else notify("back", "", [why]);
 }
 
 async function fetchNews() {
@@ -111,12 +134,13 @@ function keepInTouch() {
 }
 
 byId("back").addEventListener("click", back);
-byId("forward").addEventListener("click", () => (withdraw("back"), trail.step(-1), render()));
+byId("forward").addEventListener("click", () => step(-1));
 setUpKeyboard({ sheet, side, store });
 setUpDialogs({
   sheet,
   store,
-  onSkip: (comment) => finish({ answers: {}, skip: true, unsure: false, comment, seconds: stopwatch.seconds }, "Skipped"),
+  onSkip: (comment) =>
+    finish({ answers: {}, skip: true, unsure: false, comment, seconds: stopwatch.seconds }, "Skipped"),
   onAsk(text, id) {
     outbox.add("threads", { text, round: setup.round, document: id });
     byId("last").textContent = "Your question goes to the lead.";

@@ -8,11 +8,11 @@ const shown = new Map();
 /** Shows a notice once under its key. `actions` are functions by their buttons' names, and each ends it. */
 export function notify(key, kind, words, actions = { OK() {} }) {
   if (shown.has(key)) return;
-  const buttons = Object.entries(actions).map(([name, act]) =>
-    button({ class: "button small" }, () => (withdraw(key), act()), name),
-  );
-  shown.set(key, element("div", { class: `notice ${kind}` }, element("p", {}, ...words), ...buttons));
-  byId("notices").append(shown.get(key));
+  const buttons = Object.entries(actions).map(([name, act]) => button({ class: "button small" }, act, name));
+  const notice = element("div", { class: `notice ${kind}` }, element("p", {}, ...words), ...buttons);
+  notice.addEventListener("click", ({ target }) => buttons.includes(target) && withdraw(key), true);
+  shown.set(key, notice);
+  byId("notices").append(notice);
 }
 
 export function withdraw(key) {
@@ -34,7 +34,12 @@ export function showState(outbox, trail) {
   byId("signed-out").hidden = trouble !== "signed-out";
 
   if (trouble && outbox.atRisk) {
-    notify("storage", "error", ["This browser can't keep your unsaved labels. Leave this page open until they are saved."], {});
+    notify(
+      "storage",
+      "error",
+      ["This browser can't keep your unsaved labels. Leave this page open until they are saved."],
+      {},
+    );
   } else withdraw("storage");
   for (const key of shown.keys()) if (key.sequence && !refused.includes(key)) withdraw(key);
   for (const entry of refused) showRefusal(entry, outbox, trail);
@@ -43,9 +48,21 @@ export function showState(outbox, trail) {
 function showRefusal(entry, outbox, trail) {
   const { item, body, refusal } = entry;
   const excerpt = element("q", { dir: "auto" }, item ? item.text.replace(/^(.{50}).+/su, "$1…") : body.text);
-  const words = [item ? "Your label on " : "Your question ", excerpt, refusal.late ? " came late. " : " wasn't saved. ", refusal.message];
-  const dismiss = () => (item && trail.forget(item), outbox.dismiss(entry));
-  const open = item && { Open: () => (trail.revisit(item), outbox.refresh()) };
-  const actions = refusal.late ? { OK: dismiss } : { "Try again": () => outbox.retry(entry), ...open, Discard: dismiss };
+  const words = [
+    item ? "Your label on " : "Your question ",
+    excerpt,
+    refusal.late ? " came late. " : " wasn't saved. ",
+    refusal.message,
+  ];
+  const dismiss = () => {
+    if (item) trail.forget(item);
+    outbox.dismiss(entry);
+  };
+  const open = () => {
+    trail.revisit(item);
+    outbox.refresh();
+  };
+  const remedies = { "Try again": () => outbox.retry(entry), ...(item && { Open: open }), Discard: dismiss };
+  const actions = refusal.late ? { OK: dismiss } : remedies;
   notify(entry, refusal.late ? "warning" : "error", words, actions);
 }

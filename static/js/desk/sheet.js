@@ -37,7 +37,11 @@ export class Sheet {
     addEventListener("pagehide", () => this.#putDown());
     // The second half of a double click mustn't answer the next document.
     const isEcho = (event) => event.detail > 1 && performance.now() - this.#shownAt < DOUBLE_CLICK;
-    document.addEventListener("click", (event) => event.target.closest("#answers, #save") && isEcho(event) && event.stopPropagation(), true);
+    document.addEventListener(
+      "click",
+      (event) => event.target.closest("#answers, #save") && isEcho(event) && event.stopPropagation(),
+      true,
+    );
   }
 
   get label() {
@@ -53,7 +57,12 @@ export class Sheet {
 
   /** The answers in a few words. */
   get summary() {
-    return this.widgets.map((widget) => widget.summary).filter(Boolean).join(" · ") || "No answer";
+    return (
+      this.widgets
+        .map((widget) => widget.summary)
+        .filter(Boolean)
+        .join(" · ") || "No answer"
+    );
   }
 
   show(item) {
@@ -71,7 +80,9 @@ export class Sheet {
     this.#offerSave();
     if (!item) return;
     const context = Object.entries(item.context).filter(([, value]) => value);
-    byId("context").replaceChildren(...context.flatMap((pair) => pair.map((words, index) => element(index ? "dd" : "dt", { dir: "auto" }, words))));
+    byId("context").replaceChildren(
+      ...context.flatMap((pair) => pair.map((words, index) => element(index ? "dd" : "dt", { dir: "auto" }, words))),
+    );
     byId("text").textContent = item.text;
     const answers = new Map(Object.entries(label.answers));
     // In reverse, so that the text is left with the marks of the first question that has any.

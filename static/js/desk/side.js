@@ -22,10 +22,15 @@ export class Side {
       if (!narrow.matches) store.set("side-closed", byId("side").hidden);
     });
     byId("show-guideline").addEventListener("click", () => (this.#show("guideline").scrollTop = 0));
-    byId("show-categories").addEventListener("click", () => this.#show("guideline").querySelector("section").scrollIntoView());
+    byId("show-categories").addEventListener("click", () =>
+      this.#show("guideline").querySelector("section").scrollIntoView(),
+    );
     byId("show-threads").addEventListener("click", () => this.#showThreads());
     byId("search").addEventListener("input", () => this.#find());
-    byId("search").addEventListener("keydown", ({ key, shiftKey }) => key === "Enter" && this.#goTo(this.#at + (shiftKey ? -1 : 1)));
+    byId("search").addEventListener(
+      "keydown",
+      ({ key, shiftKey }) => key === "Enter" && this.#goTo(this.#at + (shiftKey ? -1 : 1)),
+    );
     narrow.addEventListener("change", () => this.rest());
     this.rest();
     this.#announce();
@@ -72,7 +77,10 @@ export class Side {
   }
 
   #find() {
-    const words = byId("search").value.trim().replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/\s+/g, "\\s+");
+    const words = byId("search")
+      .value.trim()
+      .replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")
+      .replace(/\s+/g, "\\s+");
     const pane = byId("guideline");
     const found = words ? [...pane.textContent.matchAll(new RegExp(words, "giu"))].slice(0, MOST_MATCHES) : [];
     this.#matches = found.map((match) => rangeOf(pane, { start: match.index, end: match.index + match[0].length }));
@@ -87,7 +95,8 @@ export class Side {
     byId("found").value = match ? `${this.#at + 1} of ${count}` : byId("search").value.trim() && "No match";
     CSS.highlights?.set("current", match ? new Highlight(match) : new Highlight());
     const pane = byId("guideline");
-    if (match) pane.scrollTop += match.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 3;
+    if (match)
+      pane.scrollTop += match.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 3;
   }
 
   /** Takes in a newer copy of the clarifications and the questions. */
@@ -110,6 +119,8 @@ export class Side {
     if (more.length) words.push(` (And ${more.length} more, above the guideline.)`);
     if (this.#announced !== newest.dataset.id) withdraw("clarification");
     this.#announced = newest.dataset.id;
-    notify("clarification", "warning", words, { OK: () => this.#store.set("clarification", Number(newest.dataset.id)) });
+    notify("clarification", "warning", words, {
+      OK: () => this.#store.set("clarification", Number(newest.dataset.id)),
+    });
   }
 }

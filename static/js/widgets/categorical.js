@@ -26,25 +26,46 @@ export class Categorical extends Widget {
     super(question);
     const many = question.categories.length > KEYS.length;
     const shortcuts = many ? [] : shortcutsFor(question.categories);
-    this.#options = question.categories.map((category, position) => this.#option(category, position, shortcuts[position]));
+    this.#options = question.categories.map((category, position) =>
+      this.#option(category, position, shortcuts[position]),
+    );
     this.list = element("div", { class: many ? "choices-list filtered" : "choices-list" });
     this.body.append(this.list);
     if (many) this.#addFilter();
     else this.list.append(...this.#options.map((option) => option.button));
-    this.keys.unshift(many ? ["/", "Filter the categories; ↑ ↓ and Enter choose"] : [shortcuts.join(" ").toUpperCase(), "Choose a category"]);
+    this.keys.unshift(
+      many
+        ? ["/", "Filter the categories; ↑ ↓ and Enter choose"]
+        : [shortcuts.join(" ").toUpperCase(), "Choose a category"],
+    );
   }
 
   #option({ key, name, definition: markdown }, position, shortcut) {
     const definition = markdown.replace(/(\*\*?|`)(\S.*?)\1/g, "$2");
-    const attributes = { class: `choice ${colour(position)}`, title: definition || false, "aria-keyshortcuts": shortcut ?? false };
-    const words = element("span", { dir: "auto" }, element("b", {}, name), definition && element("small", {}, definition));
+    const attributes = {
+      class: `choice ${colour(position)}`,
+      title: definition || false,
+      "aria-keyshortcuts": shortcut ?? false,
+    };
+    const words = element(
+      "span",
+      { dir: "auto" },
+      element("b", {}, name),
+      definition && element("small", {}, definition),
+    );
     const made = button(attributes, () => this.#pick(key), shortcut && keycap(shortcut), words);
     return { key, shortcut, button: made, name: fold(name), words: fold(`${name} ${key} ${definition}`) };
   }
 
   #addFilter() {
     const label = `Type to filter ${this.#options.length.toLocaleString("en")} categories`;
-    this.#filter = element("input", { type: "search", placeholder: label, "aria-label": label, dir: "auto", autocomplete: "off" });
+    this.#filter = element("input", {
+      type: "search",
+      placeholder: label,
+      "aria-label": label,
+      dir: "auto",
+      autocomplete: "off",
+    });
     this.#filter.addEventListener("input", () => this.#narrow());
     this.count = element("p", { class: "hint", role: "status" });
     this.body.prepend(this.#filter);
@@ -55,7 +76,8 @@ export class Categorical extends Widget {
   #narrow(marked = 0) {
     const query = fold(this.#filter.value.trim());
     const { chosen } = this;
-    const rank = ({ key, name }) => (query ? (name === query) + name.startsWith(query) + name.includes(query) : +chosen.includes(key));
+    const rank = ({ key, name }) =>
+      query ? (name === query) + name.startsWith(query) + name.includes(query) : +chosen.includes(key);
     const found = this.#options.filter(({ words }) => query.split(" ").every((word) => words.includes(word)));
     this.#matches = found.sort((a, b) => rank(b) - rank(a)).slice(0, MOST_MATCHES + chosen.length);
     this.#marked = Math.max(0, Math.min(marked, this.#matches.length - 1));
@@ -63,7 +85,9 @@ export class Categorical extends Widget {
     this.list.replaceChildren(...this.#matches.map((option) => option.button));
     for (const option of this.#matches) option.button.classList.toggle("marked", option === first);
     this.list.scrollTop = first ? first.button.offsetTop - this.list.clientHeight / 2 : 0;
-    const outcome = first ? `${found.length} found. Enter chooses ${first.button.querySelector("b").textContent}.` : "No category matches.";
+    const outcome = first
+      ? `${found.length} found. Enter chooses ${first.button.querySelector("b").textContent}.`
+      : "No category matches.";
     this.count.textContent = query && outcome;
   }
 

@@ -17,11 +17,16 @@ export default class Numeric extends Widget {
     const step = question.step ?? 10 ** Math.floor(Math.log10((max - min) / 100));
     const name = question.prompt || question.key;
     // A phone's decimal keypad has no minus sign.
-    this.#field = element("input", { inputmode: min < 0 ? "text" : "decimal", autocomplete: "off", "aria-label": name });
+    this.#field = element("input", {
+      inputmode: min < 0 ? "text" : "decimal",
+      autocomplete: "off",
+      "aria-label": name,
+    });
     this.#slider = element("input", { type: "range", min, max, step, "aria-label": `${name}, as a slider` });
     this.#field.addEventListener("input", () => this.#read());
     // A click on the very spot where the hidden thumb rests changes nothing, so it gives no input event.
-    for (const type of ["input", "click"]) this.#slider.addEventListener(type, () => this.change(this.#slider.valueAsNumber));
+    for (const type of ["input", "click"])
+      this.#slider.addEventListener(type, () => this.change(this.#slider.valueAsNumber));
     const ends = [min, max].map((end) => element("span", { class: "hint" }, written(end)));
     this.body.append(element("div", { class: "number-line" }, this.#field, ends[0], this.#slider, ends[1]));
     this.keys.unshift(["0–9", "Type a number"]);

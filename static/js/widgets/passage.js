@@ -8,18 +8,21 @@ import { element } from "./dom.js";
  */
 export function paint(passage, string, marks, selected) {
   const stretches = selected ? [...marks, selected] : marks;
-  const edges = [...new Set([0, string.length, ...stretches.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
+  const edges = [...new Set([0, string.length, ...stretches.flatMap(({ start, end }) => [start, end])])].sort(
+    (a, b) => a - b,
+  );
   const pieces = edges.slice(1).map((end, index) => {
     const start = edges[index];
     const covers = (stretch) => stretch.start <= start && end <= stretch.end;
     const over = marks.filter(covers).sort((a, b) => a.start - b.start || b.end - a.end);
-    const isSelected = Boolean(selected && covers(selected));
-    if (!over.length && !isSelected) return string.slice(start, end);
-    const opening = over.filter((mark) => mark.start === start).map((mark) => mark.name);
-    const piece = element("mark", { class: over.at(-1)?.colour ?? "bare", "data-names": opening.join(" · ") || false }, string.slice(start, end));
-    piece.classList.toggle("overlap", over.length > 1);
-    piece.classList.toggle("selected", isSelected);
-    return piece;
+    const names = over
+      .filter((mark) => mark.start === start)
+      .map((mark) => mark.name)
+      .join(" · ");
+    let piece = string.slice(start, end);
+    if (selected && covers(selected)) piece = element("span", { class: "selected" }, piece);
+    if (names) piece = element("span", { "data-names": names }, piece);
+    return over.reduceRight((inner, mark) => element("mark", { class: mark.colour }, inner), piece);
   });
   passage.replaceChildren(...pieces);
 }
@@ -48,6 +51,12 @@ export function offsetAt(passage, x, y) {
   const caret = document.caretPositionFromPoint?.(x, y) ?? document.caretRangeFromPoint?.(x, y);
   const node = caret?.offsetNode ?? caret?.startContainer;
   return passage.contains(node ?? null) ? offsetOf(passage, node, caret.offset ?? caret.startOffset) : null;
+}
+
+/** The stretch between two pointer events. Chromium selects nothing if a drag starts in a letter's very middle. */
+export function draggedIn(passage, down, up) {
+  const [start, end] = [down, up].map(({ x, y }) => offsetAt(passage, x, y)).sort((a, b) => a - b);
+  return down.pointerType === "mouse" && start !== null && end - start > 1 ? { start, end } : null;
 }
 
 /** A stretch of an element's text as a range of the page. */

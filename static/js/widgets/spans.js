@@ -1,6 +1,6 @@
 import { Categorical } from "./categorical.js";
 import { button, colour, element, keyOf } from "./dom.js";
-import { offsetAt, paint, rangeOf, selectedIn } from "./passage.js";
+import { draggedIn, offsetAt, paint, rangeOf, selectedIn } from "./passage.js";
 import { Text } from "./text.js";
 
 /** The widget whose marks a passage shows, since several questions may mark the same text. */
@@ -41,17 +41,17 @@ export default class Spans extends Categorical {
   }
 
   #listen() {
-    let pointer = null;
-    const whenOwner = (target, type, handle) => target.addEventListener(type, (event) => this.#owns && handle(event));
-    whenOwner(document, "pointerdown", ({ target, pointerType }) => (pointer = this.#passage.contains(target) && pointerType));
+    let down = null;
+    const whenOwner = (type, handle) => document.addEventListener(type, (event) => this.#owns && handle(event));
+    whenOwner("pointerdown", (event) => (down = this.#passage.contains(event.target) ? event : null));
     // A drag may end outside the passage, and then gives no click on it.
-    whenOwner(document, "mouseup", (event) => {
-      if (pointer && event.button === 0) this.#point(event, pointer === "touch");
-      pointer = null;
+    whenOwner("mouseup", (up) => {
+      if (down && up.button === 0) this.#point(down, up);
+      down = null;
     });
     // A long press selects with the system's own handles, which painting would take away.
-    whenOwner(document, "selectionchange", () => {
-      const stretch = pointer !== "mouse" && selectedIn(this.#passage);
+    whenOwner("selectionchange", () => {
+      const stretch = down?.pointerType !== "mouse" && selectedIn(this.#passage);
       if (!stretch) return;
       this.#selected = this.#text.snap(stretch, this.#snap.checked);
       this.emit("engage");
@@ -97,8 +97,12 @@ export default class Spans extends Categorical {
     if (this.#owns) paint(this.#passage, this.#text.string, this.#spans, this.#selected);
     this.#chips.replaceChildren(...this.#spans.map((span) => this.#chip(span)));
     const next = this.chosen.length ? "Choose another category, or remove it." : "Choose its category.";
-    const words = this.#selected ? [this.#quote(this.#selected), ` ${next}`] : ["Select words in the text, then choose their category."];
+    const words = this.#selected
+      ? [this.#quote(this.#selected), ` ${next}`]
+      : ["Select words in the text, then choose their category."];
     this.#status.replaceChildren(...words);
+    // One stray key mustn't wipe out the spans of a long document.
+    for (const wipe of this.extras.querySelectorAll("button")) wipe.disabled = this.#spans.length > 0;
     super.render();
   }
 
@@ -107,7 +111,13 @@ export default class Spans extends Categorical {
   }
 
   #chip(span) {
-    const pick = button({ "aria-pressed": String(same(this.#selected, span)) }, () => this.#reveal(span), this.#quote(span), " ", element("bdi", {}, span.name));
+    const pick = button(
+      { "aria-pressed": String(same(this.#selected, span)) },
+      () => this.#reveal(span),
+      this.#quote(span),
+      " ",
+      element("bdi", {}, span.name),
+    );
     const remove = button({ "aria-label": `Remove ${pick.textContent}` }, () => this.#replace(span), "×");
     return element("li", { class: `chip ${span.colour}` }, pick, remove);
   }
@@ -127,7 +137,11 @@ export default class Spans extends Categorical {
     const spans = this.#spans.filter((other) => !same(old, other) && !same(span, other)).concat(span ?? []);
     const value = spans
       .sort((a, b) => a.start - b.start || a.end - b.end || (a.category < b.category ? -1 : 1))
-      .map(({ start, end, category }) => ({ start: this.#text.toCodePoints(start), end: this.#text.toCodePoints(end), category }));
+      .map(({ start, end, category }) => ({
+        start: this.#text.toCodePoints(start),
+        end: this.#text.toCodePoints(end),
+        category,
+      }));
     this.#anchor = this.#head = span ?? old;
     this.#selected = null;
     getSelection().removeAllRanges();
@@ -140,13 +154,15 @@ export default class Spans extends Categorical {
     if (document.activeElement.type === "search") document.activeElement.blur();
   }
 
-  #point({ clientX: x, clientY: y, shiftKey }, touch) {
-    const dragged = selectedIn(this.#passage);
+  #point(down, up) {
+    const dragged = selectedIn(this.#passage) ?? draggedIn(this.#passage, down, up);
+    const extend = down.pointerType === "touch" || up.shiftKey;
     getSelection().removeAllRanges();
     this.emit("engage");
-    const stretch = dragged ? this.#text.snap(dragged, this.#snap.checked) : this.#tapped(x, y, touch || shiftKey);
+    const stretch = dragged ? this.#text.snap(dragged, this.#snap.checked) : this.#tapped(up.x, up.y, extend);
     this.#anchor = this.#head = null;
     this.#select(stretch);
+    if (stretch && !stretch.category) super.activate();
   }
 
   /** Taps on one word go through its spans, the word itself, and nothing. A tap elsewhere may extend. */
@@ -166,7 +182,9 @@ export default class Spans extends Categorical {
   #unitAt(x, y) {
     const offset = offsetAt(this.#passage, x, y);
     if (offset === null) return null;
-    const units = [1, -1].map((direction) => this.#text.unitFrom(offset, direction, this.#snap.checked)).filter(Boolean);
+    const units = [1, -1]
+      .map((direction) => this.#text.unitFrom(offset, direction, this.#snap.checked))
+      .filter(Boolean);
     // A unit on the point's own line is nearer than any on another.
     const gap = (box) => Math.max(box.left - x, 0, x - box.right) + 100 * Math.max(box.top - y, 0, y - box.bottom);
     const distance = (unit) => Math.min(...Array.from(rangeOf(this.#passage, unit).getClientRects(), gap));
@@ -185,8 +203,10 @@ export default class Spans extends Categorical {
     const key = keyOf(event);
     const selected = this.#selected;
     const forward = this.#passage.matches(":dir(rtl)") ? -1 : 1;
-    if (key === "ArrowRight" || key === "ArrowLeft") return () => this.#step(key === "ArrowRight" ? forward : -forward, event.shiftKey);
-    if ((key === "ArrowDown" || key === "ArrowUp") && selected) return () => this.#changeLine(key === "ArrowDown" ? 1 : -1, event.shiftKey);
+    if (key === "ArrowRight" || key === "ArrowLeft")
+      return () => this.#step(key === "ArrowRight" ? forward : -forward, event.shiftKey);
+    if ((key === "ArrowDown" || key === "ArrowUp") && selected)
+      return () => this.#changeLine(key === "ArrowDown" ? 1 : -1, event.shiftKey);
     if (event.target.type === "search") return null;
     if (key === "," || key === ".") return () => this.#stepSpan(key === "." ? 1 : -1);
     if ((key === "Delete" || key === "Backspace") && selected?.category) return () => this.#replace(selected);
@@ -219,6 +239,7 @@ export default class Spans extends Categorical {
   #stepSpan(direction) {
     const at = this.#spans.findIndex((span) => same(this.#selected, span));
     this.#anchor = this.#head = null;
-    if (this.#spans.length) this.#reveal(this.#spans.at(at < 0 ? Math.min(direction, 0) : (at + direction) % this.#spans.length));
+    if (this.#spans.length)
+      this.#reveal(this.#spans.at(at < 0 ? Math.min(direction, 0) : (at + direction) % this.#spans.length));
   }
 }

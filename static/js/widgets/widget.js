@@ -56,10 +56,10 @@ export class Widget extends EventTarget {
 
   /** Whether a keydown event was the widget's. If not, the page may use it. */
   press(event) {
-    const action = this.#shortcuts.get(keyOf(event));
-    if (!action) return false;
+    const control = this.#shortcuts.get(keyOf(event));
+    if (!control) return false;
     event.preventDefault();
-    if (!event.repeat) action();
+    if (!event.repeat) control.click();
     return true;
   }
 
@@ -83,9 +83,9 @@ export class Widget extends EventTarget {
   }
 
   addShortcut(key, label, action) {
-    this.#shortcuts.set(key, action);
     this.keys.push([key.toUpperCase(), label]);
     const made = button({ class: "choice plain", "aria-keyshortcuts": key }, action, keycap(key), label);
+    this.#shortcuts.set(key, made);
     this.extras.prepend(made);
     return made;
   }
