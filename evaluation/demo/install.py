@@ -10,9 +10,10 @@ from annotation.projects.models import Project
 from evaluation.demo import cast
 
 # Named and not imported: they load scikit-learn, which only the first start should wait for.
+# The last one heads the list of projects.
 STORIES = {
-    "dime-novels": "evaluation.demo.dime_novels.story.tell",
     "guest-book": "evaluation.demo.guest_book.story.tell",
+    "dime-novels": "evaluation.demo.dime_novels.story.tell",
 }
 
 

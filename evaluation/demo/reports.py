@@ -3,6 +3,7 @@
 from annotation.projects.models import Member
 from evaluation.adjudication.tasks import disputes
 from evaluation.agreement.tasks import trends_report
+from evaluation.comparison.summary import models_summary
 from evaluation.demo.steps import result_of
 
 
@@ -10,3 +11,4 @@ def compute_reports(lead: Member) -> None:
     result_of(trends_report.start(lead))
     for key in lead.project.revisions.latest().questions:
         result_of(disputes.start(lead, question=key, rounds=[]))
+        models_summary(lead, key)

@@ -54,7 +54,7 @@ def test_what_a_visitor_deleted_comes_back(deleted):
 
 
 def test_an_interruption_leaves_nothing(short_stories):
-    short_stories["guest-book"] = interrupted
+    short_stories["dime-novels"] = interrupted
     with pytest.raises(KeyboardInterrupt):
         install_demo(print)
     assert not Project.objects.exists()

@@ -9,6 +9,7 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
 from annotation.rounds.models import Round
 from evaluation.demo import cast
@@ -38,6 +39,7 @@ def fill_leaderboard(team: Team, round: Round) -> None:
     bayes = _classifier("Naive Bayes", words(), MultinomialNB(alpha=0.1))
     regression = _classifier("Logistic regression", letters(), logistic())
     neighbours = _classifier("Nearest neighbours", words(), KNeighborsClassifier(metric="cosine"))
+    stump = _classifier("Decision stump", words(), DecisionTreeClassifier(max_depth=1, random_state=0))
     means = make_pipeline(letters(), KMeans(len(CATEGORIES), random_state=team.seed))
     clusters = Model("k-means", partial(cluster, means), kind=runs.Kind.CLUSTERS)
     for model in (bayes, regression, clusters, *(model for seed in SEEDS for model in _seeded(seed))):
@@ -45,7 +47,7 @@ def fill_leaderboard(team: Team, round: Round) -> None:
     for model in (bayes, regression):
         upload_run(modeller, model, Scope(gold, holdout, TEST))
     # The folds hold the sealed documents too, and the modeller couldn't learn from those.
-    for model in (bayes, regression, neighbours):
+    for model in (regression, bayes, neighbours, stump):
         upload_run(lead, model, Scope(gold, folds))
 
 

@@ -12,8 +12,6 @@ QUESTION = "shows"
 CATEGORIES = ("violence", "peril", "neither")
 CONVICTION = 0.85
 """How often a reader goes by their leaning, where the guideline leaves the matter open."""
-SKIPS = 0.1
-"""The share of doubts that end in a skip."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +89,8 @@ class Reader:
     doubts: float
     """How often they mark an open case as unsure, and say why."""
     words_a_second: float
+    skips: float = 0
+    """The share of their doubts that end in a skip."""
 
     def __call__(self, document: Document, revision: int, chance: Random) -> Submission:
         name = document.metadata["kind"]
@@ -101,7 +101,7 @@ class Reader:
             return Submission({QUESTION: answer}, seconds=round(seconds, 1))
         seconds = round(seconds * chance.uniform(1.2, 2.5), 1)
         unsure = chance.random() < self.doubts
-        if unsure and chance.random() < SKIPS:
+        if unsure and chance.random() < self.skips:
             return Submission(skip=True, comment="The guideline doesn’t cover this.", seconds=seconds)
         convinced = name in self.leanings and chance.random() < CONVICTION
         answer = self.leanings[name] if convinced else chance.choice(list(kind.readings))
@@ -122,6 +122,6 @@ def _leaning(threat: str, accident: str, damage: str, aftermath: str) -> dict[st
 READERS = {
     cast.HAWK: Reader(_leaning("violence", "violence", "violence", "violence"), 0.03, 0.1, 3.5),
     cast.DOVE: Reader(_leaning("neither", "peril", "neither", "neither"), 0.03, 0.3, 2.8),
-    cast.OWL: Reader(_leaning("peril", "neither", "neither", "peril"), 0.01, 0.4, 2.0),
+    cast.OWL: Reader(_leaning("peril", "neither", "neither", "peril"), 0.01, 0.4, 2.0, skips=0.1),
     cast.HARE: Reader(_leaning("peril", "violence", "violence", "neither"), 0.12, 0.05, 7.0),
 }

@@ -20,7 +20,7 @@ from evaluation.demo.steps import Team, disputed, read_rows
 FOLDER = Path(__file__).parent
 SEED = 33
 LATECOMER = "The Sawdust Queen"
-PILOT_NAMES = ("Pilot", "Pilot, second try", "Pilot, third try")
+PILOT_NAMES = ("Pilot", "Pilot with threats and accidents settled", "Pilot with damage settled")
 PILOT_SIZE = 100
 CAUSES = {
     "threat": Cause.UNCLEAR,
@@ -44,7 +44,7 @@ def tell(slug: str, accounts: Mapping[str, Account]) -> None:
         team.revise(change, [_raise_doubt(team, pilot, doubt) for doubt in change.doubts])
         sample = Sample(Source.ROUND, round=pilot.number)
 
-    main = team.hold_round("Twelve novels in full", READERS, Sample())
+    main = team.hold_round("Twelve novels with the aftermath settled", READERS, Sample())
     _adjudicate(team, main)
     fill_leaderboard(team, main)
 

@@ -1,0 +1,120 @@
+"""The demo is installed once, and read through the API as its lead."""
+
+import pytest
+from django.db import transaction
+
+from annotation.jobs.tasks import inline_jobs
+from annotation.projects.models import Project
+from evaluation.demo.benchmark import Model, upload_run
+from evaluation.demo.install import install_demo
+from evaluation.runs.scopes import Scope
+from tests.cast import Person
+
+pytestmark = pytest.mark.django_db
+QUESTIONS = ["topics", "verdict", "heat", "names"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def demo(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock(), transaction.atomic(), inline_jobs():
+        install_demo(print)
+        yield
+        transaction.set_rollback(True)
+
+
+@pytest.fixture
+def lead():
+    return Person("demo-lead", "dime-novels")
+
+
+@pytest.fixture
+def innkeeper():
+    return Person("demo-lead", "guest-book")
+
+
+def divisive_kinds(lead, round):
+    groups = lead.get(f"rounds/{round}/agreement/groups/?field=kind")["groups"]
+    return {group["value"] for group in groups if group["raw_agreement"]["value"] < 0.6} - {"borderline"}
+
+
+def test_each_revision_raises_agreement_and_the_last_clears_the_target(lead):
+    *closed, _ = lead.get("agreement/")["results"]
+    assert [row["revision"] for row in closed] == [1, 2, 3, 4]
+    assert [row["verdict"] for row in closed[1:]] == ["rose"] * 3
+    assert closed[0]["alpha"]["high"] < lead.get("")["target"] < closed[-1]["alpha"]["low"]
+
+
+def test_the_kinds_of_passage_show_what_each_revision_mended(lead):
+    assert [divisive_kinds(lead, round) for round in (1, 2, 3, 4)] == [
+        {"threat", "accident", "damage to things", "aftermath"},
+        {"damage to things", "aftermath"},
+        {"aftermath"},
+        set(),
+    ]
+
+
+def test_revisions_resolve_the_questions_that_led_to_them(lead):
+    threads = lead.get("threads/")["results"]
+    resolved = [(thread["round"], thread["revision"]) for thread in threads if thread["state"] == "resolved"]
+    assert sorted(resolved) == [(1, 2), (1, 2), (2, 3), (3, 4)]
+    assert [thread["round"] for thread in threads if thread["state"] == "waiting"] == [5]
+
+
+def test_there_is_gold_by_each_strategy_and_some_disputes_are_left(lead):
+    versions = {row["strategy"]: row for row in lead.get("gold/")["results"]}
+    assert versions.keys() == {"discard", "expert", "majority", "dawid_skene"}
+    assert versions["discard"]["size"] < versions["expert"]["size"] < versions["majority"]["size"]
+    assert 3 <= versions["expert"]["unresolved"] <= 12
+
+
+@pytest.mark.parametrize(
+    ("query", "a", "b", "test"),
+    [
+        ({"split": 1, "part": "test", "metric": "accuracy"}, "Logistic regression", "Naive Bayes", "mcnemar"),
+        ({"split": 1, "part": "dev", "metric": "macro_f1"}, "Gradient descent", "Random forest", "welch"),
+        ({"split": 2, "metric": "macro_f1"}, "Logistic regression", "Nearest neighbours", "corrected_t"),
+    ],
+)
+def test_there_are_single_runs_seeds_and_folds_to_compare(lead, query, a, b, test):
+    comparison = lead.post("gold/4/comparisons/", a=a, b=b, **query)
+    assert comparison["test"] == test
+    assert comparison["difference"]["value"] is not None
+
+
+@pytest.mark.parametrize(("split", "part", "fits"), [(1, "dev", 1), (1, "test", 1), (2, "", 6)])
+def test_no_model_is_scored_on_what_it_learnt_from(lead, split, part, fits):
+    project, overlaps = Project.objects.get(slug="dime-novels"), []
+
+    def predict(texts, gold, others):
+        overlaps.append(set(texts) & set(others))
+        return [{"label": "peril"}] * len(others)
+
+    scope = Scope(project.gold_versions.get(number=4), project.splits.get(number=split), part)
+    upload_run(lead.member, Model("Spy", predict), scope)
+    assert overlaps == [set()] * fits
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_each_type_of_question_goes_from_rounds_to_a_scored_model(innkeeper, question):
+    first, second, _ = innkeeper.get(f"agreement/?question={question}")["results"]
+    assert first[first["headline"]]["value"] < second[second["headline"]]["value"]
+    (gold,) = (row for row in innkeeper.get("gold/")["results"] if row["question"] == question)
+    (run,) = innkeeper.get(f"gold/{gold['number']}/runs/")["results"]
+    assert run["documents"] == gold["size"] > 40
+
+
+def test_the_visitors_first_label_counts_towards_agreement(lead):
+    visitor = Person("demo-annotator", "dime-novels")
+    document = visitor.post("rounds/5/next/")["next"]
+    assert visitor.post("rounds/5/labels/", document=document["id"], answers={"shows": "peril"})["next"]
+    assert lead.get("rounds/5/agreement/")["documents"] == 1
+
+
+@pytest.mark.parametrize("slug", ["dime-novels", "guest-book"])
+def test_the_first_page_says_what_is_simulated_and_waits_for_nothing(slug):
+    lead, jobs = Person("demo-lead", slug), Project.objects.get(slug=slug).jobs
+    before = jobs.count()
+    page = lead.page("")
+    assert "simulated" in page
+    assert "language model" in page
+    assert jobs.count() == before
