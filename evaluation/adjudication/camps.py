@@ -38,8 +38,8 @@ def camps_of(labels: Mapping[int, Value], names: Mapping[int, str]) -> list[Camp
     members = defaultdict(list)
     for annotator, value in labels.items():
         members[msgspec.json.encode(value, order="sorted")].append(names[annotator])
-    order = sorted(members, key=lambda answer: (-len(members[answer]), answer))
-    return [Camp(msgspec.json.decode(answer), sorted(members[answer])) for answer in order]
+    camps = [Camp(msgspec.json.decode(answer), sorted(members[answer])) for answer in sorted(members)]
+    return sorted(camps, key=lambda c: (-len(c.members), c.value if isinstance(c.value, int | float) else 0))
 
 
 def contests(question: Question, camps: Sequence[Camp], text: str) -> list[Contest]:

@@ -1,4 +1,3 @@
-from string import ascii_lowercase
 from typing import Any
 
 from django.contrib import messages
@@ -23,7 +22,7 @@ from evaluation.adjudication.queries import load_case, visible_adjudications
 from evaluation.adjudication.serializers import FILTERS
 from evaluation.adjudication.sitting import Sitting, asked_question, following
 
-PICK_KEYS = 4
+PICK_KEYS = "abc"
 SHORT_TEXT = 400
 
 
@@ -86,7 +85,7 @@ def _case(request: ProjectRequest, sitting: Sitting, document: Document, **more:
         "case": case,
         "document": document,
         "context": document.context(context_fields(request.project)),
-        "camps": list(zip(sides, [*ascii_lowercase[:PICK_KEYS], *[""] * len(sides)], strict=False)),
+        "camps": list(zip(sides, [*PICK_KEYS, *[""] * len(sides)], strict=False)),
         "contests": camps.contests(case.question, sides, document.text),
         "in_text": case.question.marks_text and len(document.text) <= SHORT_TEXT,
         "remarks": remarks.exclude(comment="", unsure=False).select_related("annotator"),

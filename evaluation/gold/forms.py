@@ -6,7 +6,6 @@ from annotation.files.options import ENCODINGS, Options
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question
 from annotation.rounds.models import Round
-from annotation.web.components import counted
 from annotation.web.schema import LARGEST_INTEGER
 from evaluation.gold.queries import versions_of
 from evaluation.gold.recipes import Recipe
@@ -15,7 +14,7 @@ from evaluation.scoring.consensus.verdicts import Strategy
 
 def version_field(project: Project) -> forms.TypedChoiceField:
     choices = [
-        (version.number, f"{version.title}: {version.strategy_name}, {counted(version.size, 'document')}")
+        (version.number, f"{version.title}: {version.strategy_name}")
         for version in versions_of(project).filter(size__gt=0)
     ]
     return forms.TypedChoiceField(label="Gold version", choices=choices, coerce=int)
@@ -46,7 +45,7 @@ class RecipeForm(forms.Form):
         super().__init__(**kwargs)
         self.question = question
         self.fields["rounds"] = forms.TypedMultipleChoiceField(
-            choices=[(r.number, f"{r.name}{' (open)' * r.is_open}") for r in rounds],
+            choices=[(r.number, f"{r.number}: {r.name}{' (open)' * r.is_open}") for r in rounds],
             coerce=int,
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": "Choose at least one round."},

@@ -84,11 +84,11 @@ def _settling(version: GoldVersion, recipe: Recipe) -> Iterator[str]:
         Outcome.DAWID_SKENE: "{} settled by the Dawid–Skene model, which weighs annotators by reliability",
         Outcome.EXPERT: "{} decided by an expert",
     }
-    short = f", or the winner's share under {percent(recipe.min_share)}," * bool(recipe.min_share)
-    unsettled = "labels disagreed" if recipe.strategy == Strategy.EXPERT else f"the vote was tied{short}"
+    short = f" or a winning share under {percent(recipe.min_share)}" * bool(recipe.min_share)
+    unsettled = "a disagreement" if recipe.strategy == Strategy.EXPERT else f"a tie{short}"
     left_out = {
-        Outcome.UNRESOLVED: f"{{}} on which {unsettled} and no expert had decided",
-        Outcome.DISPUTED: "{} on which labels disagreed, which makes the rest easier than the whole",
+        Outcome.UNRESOLVED: f"{{}} that no expert had decided after {unsettled}",
+        Outcome.DISPUTED: "{} on which labels disagreed (so the rest are easier than the whole)",
         Outcome.DISCARDED: "{} that an expert discarded",
         Outcome.TOO_FEW_LABELS: f"{{}} with fewer than {counted(recipe.min_labels, 'label')}",
         Outcome.WITHDRAWN: "{} that had been withdrawn",

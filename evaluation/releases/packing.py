@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
 from typing import Any
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.db.models import QuerySet
 
@@ -18,6 +18,8 @@ from evaluation.releases.annotations import RoundFacts
 from evaluation.releases.card import DataFile
 from evaluation.splits.exports import Export
 from evaluation.splits.models import DEV, TRAIN, Split
+
+READABLE_BY_ALL = 0o100644 << 16
 
 
 class Package:
@@ -71,7 +73,9 @@ class Package:
 
     def _add(self, path: str, content: Iterable[bytes]) -> None:
         digest = hashlib.sha256()
-        with self.archive.open(path, "w", force_zip64=True) as file:
+        entry = ZipInfo(path, self.version.created_at.timetuple()[:6])
+        entry.compress_type, entry.external_attr = ZIP_DEFLATED, READABLE_BY_ALL
+        with self.archive.open(entry, "w", force_zip64=True) as file:
             for chunk in content:
                 file.write(chunk)
                 digest.update(chunk)

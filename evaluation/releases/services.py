@@ -1,7 +1,7 @@
 import hashlib
 from dataclasses import dataclass
 from tempfile import TemporaryFile
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile
 
 from django.db import transaction
 
@@ -57,7 +57,7 @@ def stage_release(attempt: Attempt, plan: ReleasePlan) -> Release:
         version.items.filter(document__in=sealed).count(),
     )
     with TemporaryFile() as file:
-        with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        with ZipFile(file, "w") as archive:
             package = Package(archive, version, sealed)
             attempt.progress(0.3, "Packing the gold")
             package.add_gold(split)

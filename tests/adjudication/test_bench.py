@@ -72,7 +72,7 @@ def test_one_key_decides_discards_skips_or_undoes(visit):
     page.keyboard.press("1")
     expect(page.get_by_role("alert")).to_contain_text("wasn't saved")
     page.context.set_offline(False)
-    press("-", "d2 1 waiting")
+    press("d", "d2 1 waiting")
     press("u", "d1 2 waiting")
     press("s", "d2 2 waiting")
     made = cast.project.adjudications.order_by("pk")

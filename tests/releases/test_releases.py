@@ -64,7 +64,7 @@ def test_the_methods_paragraph_states_the_projects_own_figures(study):
         f"{alpha['value']:.2f} (95% CI {alpha['low']:.2f} to {alpha['high']:.2f})",
         "20 documents: 16 on which all labels agreed, 3 settled by taking the category with the most votes",
         "1 decided by an expert",
-        "1 on which the vote was tied and no expert had decided and 1 that an expert discarded",
+        "1 that no expert had decided after a tie and 1 that an expert discarded",
     ):
         assert fact in made["methods"]
         assert fact in files["README.md"]

@@ -90,7 +90,7 @@ document.addEventListener("keydown", (event) => {
     return target.blur();
   }
   if (busy || widget.press(event) || event.repeat) return;
-  if (key === "Enter" ? target.matches("a, button, summary") : target.matches("input:not([type=checkbox], [type=range])")) return;
+  if (key === "Enter" ? target.matches("a, button, summary") : target.type === "search") return; // Those are theirs.
   const shortcut = CSS.escape((event.shiftKey ? "Shift+" : "") + key);
   const control = key && document.querySelector(`#case [aria-keyshortcuts="${shortcut}"]:not(.widget *)`);
   if (!control) return;
