@@ -194,7 +194,7 @@ def hundred_annotators():
 
 
 def idle():
-    with installation("sqlite", 0) as (server, _, lead, _):
+    with installation("sqlite", 0) as (server, *_):
         show("sqlite, idle", "Memory of all processes (RSS)", f"{megabytes(server.group(), 'VmRSS'):.0f} MB")
         server.kill()
         show("sqlite, idle", "A restart answers after", f"{timed(server.start):.1f} s")

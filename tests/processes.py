@@ -130,10 +130,10 @@ class Server(Goldsmith):
     def clients(self, *usernames, project="study"):
         """A client for each of these accounts, made in one go."""
         script = (
-            "import json; from annotation.accounts.services import create_account, issue_token;"
-            f"print(json.dumps([issue_token(create_account(n))[1] for n in {usernames}], separators=(',', ':')))"
+            "from annotation.accounts.services import create_account, issue_token;"
+            f"print(*(issue_token(create_account(name))[1] for name in {usernames}), sep=',')"
         )
-        return [Client(self.port, token, project) for token in json.loads(self.run("shell", "-c", script))]
+        return [Client(self.port, token, project) for token in self.run("shell", "-c", script).split(",")]
 
 
 class Redis(Program):

@@ -4,9 +4,11 @@ from typing import Any
 from django import forms
 
 from annotation.documents.queries import field_names
+from annotation.guidelines.queries import example_ids
 from annotation.projects.models import Project
 from annotation.projects.roles import Permission
 from annotation.rounds.models import Sample, Source
+from annotation.rounds.sampling import unlabelled
 from annotation.rounds.services import RoundDesign
 from annotation.web.schema import LARGEST_INTEGER
 
@@ -51,9 +53,10 @@ class RoundForm(RoundSettingsForm):
         able = list(project.members.allowed_to(Permission.LABEL).order_by("name"))
         annotators = [member.name for member in able if not member.may(Permission.REVIEW)]
         number = rounds[0].number + 1 if rounds and rounds[0].number else 1
+        fresh = unlabelled(project, project.documents.exclude(key__in=example_ids(project)))
         defaults = {
             "name": f"Round {number}",
-            "source": Source.UNLABELLED if rounds else Source.ALL,
+            "source": Source.UNLABELLED if rounds and fresh.exists() else Source.ALL,
             "size": PILOT_SIZE,
             "seed": number,
             "annotators": annotators or [member.name for member in able],

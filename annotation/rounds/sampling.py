@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.documents.models import Document
 from annotation.documents.queries import check_field, field_values
@@ -29,14 +29,16 @@ def candidates(project: Project, sample: Sample) -> list[int]:
     documents: QuerySet[Document] = earlier.documents() if earlier else project.documents.all()
     documents = documents.filter(withdrawn_at=None).exclude(key__in=example_ids(project))
     if sample.source == Source.UNLABELLED:
-        labelled = project.rounds.filter(
-            labels__document=OuterRef("pk"), labels__current=True, labels__skipped=False
-        )
-        documents = documents.exclude(Exists(labelled))
+        documents = unlabelled(project, documents)
     ids = list(documents.order_by("pk").values_list("pk", flat=True))
     if earlier and sample.source == Source.DISPUTED:
         return sorted(disputed(earlier).intersection(ids))
     return ids
+
+
+def unlabelled(project: Project, documents: QuerySet[Document]) -> QuerySet[Document]:
+    answered = Q(labels__document=OuterRef("pk"), labels__current=True, labels__skipped=False)
+    return documents.exclude(Exists(project.rounds.filter(answered)))
 
 
 def disputed(round: Round) -> set[int]:

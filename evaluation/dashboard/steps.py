@@ -63,7 +63,7 @@ class Situation:
 
     def _labelling(self) -> Iterator[Step]:
         if waiting := Thread.objects.visible_to(self.member).filter(state="waiting").count():
-            title = f"Answer {counted(waiting, 'question')}"
+            title = f"Reply to {counted(waiting, 'message')}"
             yield Step(title, "Annotators are waiting to hear from you.", self._url("feedback:list"))
         for round, done in self.rounds.items():
             url = self._url("rounds:detail", round.number)
@@ -71,7 +71,7 @@ class Situation:
                 yield Step(f"Close round {round.number}", "All its labels are in.", url)
             elif round.is_open:
                 reason = f"It has {done.labels:,} of {counted(done.wanted, 'label')}."
-                yield Step(f"Follow round {round.number}", reason, url, Permission.REVIEW)
+                yield Step(f"See round {round.number}'s progress", reason, url, Permission.REVIEW)
 
     def _revising(self) -> Iterator[Step]:
         newest = next(iter(self.rounds), None)

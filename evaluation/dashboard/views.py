@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from annotation.guidelines.queries import find_question
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
-from evaluation.agreement.panels import matrix_panel, questions_panel
+from evaluation.agreement.panels import matrix_panel, questions_panel, trend_panel
 from evaluation.comparison.summary import models_summary
 from evaluation.dashboard.steps import Situation
 from evaluation.gold.queries import versions_of
@@ -30,10 +30,11 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "questions": questions.values(),
         "situation": situation,
         "steps": situation.steps(),
-        "trend": situation.trend,
         "versions": versions_of(project).filter(question_key=question.key)[:NEWEST_VERSIONS],
         "models": models_summary(member, question.key),
     }
+    if situation.rounds:
+        context |= trend_panel(member, question.key)
     labelled = [round for round, done in situation.rounds.items() if done.labels]
     if round := next((round for round in labelled if not round.is_open), labelled[0] if labelled else None):
         context |= matrix_panel(member, round, question.key) | {"matrix_round": round}

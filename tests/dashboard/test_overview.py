@@ -14,7 +14,7 @@ def test_the_next_step_leads_from_an_empty_project_to_a_release(cast):
     cast.add_documents(1)
     assert steps(cast.lead) == ["Open a first round"]
     cast.open_round()
-    assert steps(cast.lead) == ["Follow round 1"]
+    assert steps(cast.lead) == ["See round 1's progress"]
     for person, tone in ((cast.ana, "pos"), (cast.ben, "neg")):
         person.post("rounds/1/labels/", document="d0", answers={"tone": tone})
     assert steps(cast.lead) == ["Close round 1"]

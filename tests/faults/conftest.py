@@ -1,4 +1,4 @@
-"""What `docker-compose.yml` describes, as plain processes: two web servers and two workers that share no disk."""
+"""`docker-compose.yml` as plain processes: two web servers and two workers that share no disk."""
 
 import uuid
 from contextlib import ExitStack

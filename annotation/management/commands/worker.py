@@ -1,8 +1,10 @@
 import os
 import socket
+import warnings
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready
 from django.core.management.base import BaseCommand, CommandError
 
@@ -30,6 +32,7 @@ class Command(BaseCommand):
         if supervised:
             end_with_parent()
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # They would load every page's code into the worker.
+        warnings.filterwarnings("ignore", category=SecurityWarning)  # It advises an option that we lack.
         worker_ready.connect(lambda **_: sweep.start(), weak=False)
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", *alone])

@@ -1,0 +1,87 @@
+"""The demo as `serve --demo` gives it, visited by a browser and by a fuzzer."""
+
+import re
+import subprocess
+import sys
+from collections import deque
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.urls import resolve
+from playwright.sync_api import expect
+
+from tests.processes import EMBEDDED, Server
+
+pytestmark = pytest.mark.slow
+
+LOOKS = {
+    "dime-novels": {"color_scheme": "light", "viewport": {"width": 1280, "height": 800}},
+    "guest-book": {"color_scheme": "dark", "viewport": {"width": 390, "height": 800}},
+}
+
+
+@pytest.fixture(scope="module")
+def demo():
+    with Server("--demo", **EMBEDDED, GOLDSMITH_API_RATE="1000000") as server:
+        yield server
+
+
+def pages_linked_from(page, origin, slug):
+    """By route."""
+    for link in page.eval_on_selector_all("a[href]", "links => links.map(link => link.href)"):
+        path = urlsplit(link).path
+        elsewhere = path.startswith("/projects/") and not path.startswith(f"/projects/{slug}/")
+        if link.startswith(origin) and not path.startswith("/api/") and "." not in path and not elsewhere:
+            yield resolve(path).route, link
+
+
+@pytest.mark.parametrize("slug", LOOKS)
+def test_every_page_is_accessible_fits_the_screen_and_stays_on_the_server(chromium, demo, slug):
+    page, faults, seen = chromium.new_page(**LOOKS[slug]), [], set()
+    page.on("pageerror", lambda error: faults.append((page.url, error)))
+    page.on("console", lambda message: message.type == "error" and faults.append((page.url, message.text)))
+    page.on(
+        "request", lambda request: request.url.startswith((demo.url, "data:")) or faults.append(request.url)
+    )
+    for sign_in in reversed(re.findall(r"http\S+/demo/\S+", demo.log.read_text())):
+        waiting = deque([sign_in])
+        seen.discard("projects/<slug:slug>/")
+        while waiting:
+            page.goto(waiting.popleft())
+            expect(page.locator(".card > progress:first-child")).to_have_count(0)
+            page.evaluate("Promise.all([...document.images].map(image => image.decode()))")
+            faults += [
+                (page.url, rule["id"], rule["nodes"][0]["html"])
+                for rule in Axe().run(page).response["violations"]
+            ]
+            if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+                faults.append((page.url, "It scrolls sideways."))
+            for route, link in pages_linked_from(page, demo.url, slug):
+                if route not in seen:
+                    seen.add(route)
+                    waiting.append(link)
+    page.close()
+    assert faults == []
+    assert len(seen) > 50
+
+
+def test_the_fuzzer_finds_no_server_error_and_no_reply_that_the_schema_lacks(demo):
+    command = [
+        Path(sys.executable).with_name("schemathesis"),
+        "--config-file",
+        Path(__file__).with_name("schemathesis.toml"),
+    ]
+    token = demo.run("token", "demo-lead")
+    command += [
+        "run",
+        f"{demo.url}/api/v1/schema/",
+        "--url",
+        demo.url,
+        "--header",
+        f"Authorization: Bearer {token}",
+    ]
+    fuzzed = subprocess.run(command, cwd=demo.folder, capture_output=True, text=True, timeout=1200)
+    assert fuzzed.returncode == 0, fuzzed.stdout[-20_000:] + demo.log.read_text()[-10_000:]
+    assert "Traceback" not in demo.log.read_text()

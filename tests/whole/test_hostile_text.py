@@ -1,0 +1,39 @@
+import csv
+import io
+import zipfile
+
+from tests.whole.world import Markup, furnish, kind_of, walk
+
+
+def hostile(name):
+    return f"""=1+1 <x-evil onload="alert(1)">'$x^_$ \\evil{{}}%s {{{{ 7 }}}} & ../{name}"""
+
+
+def test_users_text_stays_text_in_every_page_chart_and_download(cast):
+    furnish(cast, word=hostile)
+    kinds = set()
+    for person in (cast.lead, cast.ana, cast.modeller):
+        for url, response, content in walk(person.browser, kind_of=lambda url: kind_of(url)[:3]):
+            assert response.status_code in (200, 202), (person.account, url, content[:2000])
+            kind = response["Content-Type"].partition(";")[0]
+            kinds.add(kind)
+            if kind in ("text/html", "image/svg+xml"):
+                for tag, attributes in Markup(content.decode()).tags:
+                    assert tag != "x-evil", url
+                    assert not any(name.startswith("on") for name in attributes), url
+                    if kind == "text/html":
+                        assert "style" not in attributes, url
+                        assert (
+                            tag != "script" or "src" in attributes or attributes["type"] == "application/json"
+                        ), url
+            elif kind == "text/csv":
+                rows = csv.reader(io.StringIO(content.decode("utf-8-sig")))
+                assert not any(cell.startswith("=") for row in rows for cell in row), url
+            elif kind.endswith("sheet"):
+                assert b"<f>" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml"), (
+                    url
+                )
+            elif "tex" in kind.partition("/")[2]:
+                assert b"\\evil" not in content, url
+    assert {"text/html", "image/svg+xml", "text/csv", "application/pdf", "application/zip"} <= kinds
+    assert any("tex" in kind.partition("/")[2] for kind in kinds)

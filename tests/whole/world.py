@@ -1,0 +1,122 @@
+"""A project in which everything has happened, and a walk through all of its pages."""
+
+from collections import deque
+from html.parser import HTMLParser
+from urllib.parse import parse_qs, urljoin, urlsplit
+
+from django.urls import get_resolver, resolve
+
+from tests.processes import json_lines
+
+
+def furnish(cast, size=8, word=lambda name: name):
+    """Everything that a user can type comes from `word`. `size` is the number of documents, and of much else."""
+    lead, keys = cast.lead, [word("yes"), word("no"), word("maybe")]
+    ids = [word(f"id{n}") for n in range(size)]
+    coders = [word(f"coder{n}") for n in range(size // 2)]
+    categories = [
+        {"key": key, "name": word("Name " + key[-2:]), "definition": word("Definition")} for key in keys
+    ]
+    question = {"key": "tone", "type": "single_label", "prompt": word("Prompt"), "categories": categories}
+
+    def upload(path, rows, **options):
+        return lead.upload(path, json_lines(rows)[1], word("file") + ".jsonl", **options)
+
+    def guess(n, wrong):
+        return keys[(n + (n % wrong == 0)) % 3]
+
+    lead.patch("", name=word("Study"), description=word("Description"), target=0.8)
+    documents = [
+        {"id": id, "text": word(f"Text {n}"), word("field"): word(f"value{n % 2}")}
+        for n, id in enumerate(ids)
+    ]
+    upload("documents/import/", documents, options={"context": [word("field")]})
+    for wrong in (2, 3):
+        lead.post(
+            "revisions/", guideline=word(f"Guideline {wrong}"), questions=[question], summary=word("Summary")
+        )
+        labels = (
+            {
+                "id": id,
+                "annotator": coder,
+                "tone": guess(n, wrong) if m == 0 else keys[n % 3],
+                "comment": word("Comment"),
+            }
+            for n, id in enumerate(ids)
+            for m, coder in enumerate(coders)
+        )
+        upload("rounds/import/", labels)
+    lead.put("rounds/2/disagreements/cause/", document=ids[0], cause="slip")
+    cast.expert.post("adjudications/", document=ids[0], value=keys[0], reason=word("Reason"))
+    cast.expert.post("disputes/", document=ids[1], note=word("Note"))
+    for strategy in ("expert", "majority"):
+        lead.post("gold/", rounds=[2], strategy=strategy)
+    lead.post("splits/", gold=2, kind="kfold", k=2, group_by=word("field"))
+    for wrong in range(2, 2 + size // 4):
+        predictions = [
+            {
+                "id": id,
+                "label": guess(n, wrong),
+                "scores": {key: 0.6 if key == guess(n, wrong) else 0.2 for key in keys},
+            }
+            for n, id in enumerate(ids)
+        ]
+        cast.modeller.post("gold/2/runs/", model=word(f"model{wrong}"), predictions=predictions)
+    lead.post("releases/", gold=2)
+
+    cast.open_round(name=word("Round"))
+    for id in ids[: size // 2]:
+        cast.ana.post(
+            "rounds/3/labels/", document=id, answers={"tone": keys[0]}, unsure=True, comment=word("Hm")
+        )
+        thread = cast.ana.post("threads/", text=word("Question"), round=3, document=id)
+        lead.post(f"threads/{thread['id']}/replies/", text=word("Reply"), clarifies=True)
+        lead.post("invitations/", role="annotator", note=word("Invitee"))
+    lead.post("draft/examples/", document=ids[-1], category=keys[0])
+
+
+def all_routes(patterns=None, prefix=""):
+    """Each route's pattern, with its view."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        if hasattr(pattern, "url_patterns"):
+            yield from all_routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield prefix + str(pattern.pattern), pattern.callback
+
+
+def kind_of(url):
+    """Two addresses of one kind are the same page about different things."""
+    parts = urlsplit(url)
+    match = resolve(parts.path)
+    return match.route, match.kwargs.get("suffix"), match.kwargs.get("name"), frozenset(parse_qs(parts.query))
+
+
+class Markup(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags = []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    @property
+    def links(self):
+        targets = (attributes.get({"a": "href", "img": "src"}.get(tag)) for tag, attributes in self.tags)
+        return [target for target in targets if target and not target.startswith(("/static/", "#"))]
+
+
+def walk(browser, start="/", kind_of=kind_of):
+    """Follows links, to one address of each kind. Gives each with its response and its content."""
+    waiting, seen = deque([start]), {kind_of(start)}
+    while waiting:
+        url = waiting.popleft()
+        response = browser.get(url, follow=True)
+        content = response.getvalue()
+        yield url, response, content
+        if response["Content-Type"].startswith("text/html"):
+            for link in Markup(content.decode()).links:
+                target = urljoin(response.request["PATH_INFO"], link)
+                if target.startswith("/") and kind_of(target) not in seen:
+                    seen.add(kind_of(target))
+                    waiting.append(target)
