@@ -17,7 +17,6 @@ from evaluation.comparison.lineup import Lineup
 from evaluation.comparison.serializers import DuelQuerySerializer, LineupSerializer
 from evaluation.reports.responses import STALE, report_response
 from evaluation.runs.api import BenchmarkView
-from evaluation.runs.asking import checked
 from evaluation.runs.waiting import awaited
 
 table_schema = extend_schema(parameters=[TABLE_SUFFIX, LineupSerializer], responses=TABLE_RESPONSES)
@@ -29,7 +28,7 @@ def report_schema(result: type[Serializer]) -> Callable[[Any], Any]:
 
 class LineupView(BenchmarkView):
     def lineup(self, number: int) -> Lineup:
-        return asking.lineup_for(self.member, number, checked(LineupSerializer, self.request.query_params))
+        return asking.lineup_for(self.member, number, validated(LineupSerializer, self.request.query_params))
 
 
 class Leaderboard(LineupView):
@@ -113,7 +112,7 @@ class Differences(BenchmarkView):
     @extend_schema(parameters=[TABLE_SUFFIX, serializers.ModelPairSerializer], responses=TABLE_RESPONSES)
     def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
         """The documents on which two models differ."""
-        given = checked(serializers.ModelPairSerializer, request.query_params)
+        given = validated(serializers.ModelPairSerializer, request.query_params)
         found = asking.differences(
             self.member, asking.lineup_for(self.member, number, given), given["a"], given["b"]
         )

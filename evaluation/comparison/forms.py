@@ -18,7 +18,7 @@ class CompareForm(forms.Form):
     metric = forms.ChoiceField(required=False)
     test = forms.ChoiceField(
         required=False,
-        choices={"": "Whichever fits the runs"} | {name: capfirst(title) for name, title in TESTS.items()},
+        choices={"": "Automatic"} | {name: capfirst(title) for name, title in TESTS.items()},
     )
     alternative = forms.ChoiceField(
         label="Hypothesis",

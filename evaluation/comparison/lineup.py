@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 from typing import Self
 
 from annotation.errors import Invalid, quote
@@ -65,8 +66,13 @@ class Lineup:
 
     @property
     def names(self) -> list[str]:
-        """Of all models with a run here; those that can be ranked first."""
-        return list(dict.fromkeys([*self.models, *(model for _, model, _ in self.seeds)]))
+        """Of all models with a run here, roughly from best to worst, and those that can't be ranked last."""
+        ranked = (
+            sorted(self.models, key=self._stored_mean, reverse=self.metric.higher_is_better)
+            if self.models
+            else []
+        )
+        return list(dict.fromkeys([*ranked, *(model for _, model, _ in self.seeds)]))
 
     @property
     def query(self) -> str:
@@ -132,6 +138,10 @@ class Lineup:
         if model != BASELINE and model not in self.models:
             reason = self.left_out.get(model, f"has no run on {self.scope.phrase}")
             raise Invalid(f"The model {quote(model)} {reason}.", field=field)
+
+    def _stored_mean(self, model: str) -> float:
+        scores = (score for scores in self.models[model].values() for score in scores)
+        return fmean(score.metrics[self.metric_name].value or 0 for score in scores)
 
     def _lack(self, scores: list[Score]) -> str:
         parts = {score.run.part for score in scores}

@@ -10,6 +10,7 @@ from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.models import Member
 from annotation.projects.roles import Permission
 from annotation.web.addresses import public_url
+from annotation.web.api import validated
 from annotation.web.forms import refusals_on
 from annotation.web.pagination import paginate
 from evaluation.comparison import asking, charts, tasks, wording
@@ -20,19 +21,18 @@ from evaluation.comparison.summary import board_context, usual_gold
 from evaluation.gold.queries import versions_of
 from evaluation.gold.recipes import STRATEGY_NAMES
 from evaluation.reports.charts import chart_response
-from evaluation.runs.asking import checked
 from evaluation.runs.budget import runs_left
 from evaluation.runs.charts import height_for
 from evaluation.runs.outcomes import with_documents
 from evaluation.runs.queries import unscored_runs
 from evaluation.runs.scopes import Scope
-from evaluation.runs.waiting import awaited
+from evaluation.runs.waiting import at_hand
 from evaluation.scoring.performance.metrics import TESTS
 from evaluation.splits.models import DEV, TEST
 
 
 def _lineup(request: ProjectRequest) -> Lineup:
-    given = checked(BoardPageSerializer, request.GET)
+    given = validated(BoardPageSerializer, request.GET)
     gold = given["gold"] or usual_gold(request.project)
     if gold is None:
         raise Invalid("Models are scored against gold, and this project has none yet.")
@@ -138,7 +138,7 @@ def strategies(request: ProjectRequest) -> HttpResponse:
 
 @project_page(Permission.BENCHMARK)
 def leaderboard_chart(request: ProjectRequest, suffix: str) -> HttpResponse:
-    board = awaited(request.member, tasks.leaderboard, **_lineup(request).arguments)
+    board = at_hand(request.member, tasks.leaderboard, **_lineup(request).arguments)
     height = height_for(min(len(board.entries), charts.MOST_MODELS))
     return chart_response(request, "leaderboard", suffix, charts.leaderboard(board), height=height)
 
@@ -149,5 +149,5 @@ def comparison_chart(request: ProjectRequest, suffix: str) -> HttpResponse:
     form = CompareForm(lineup, request.GET.dict())
     if not form.is_valid():
         raise Invalid("Choose two models on the comparison's page.")
-    duel = awaited(request.member, tasks.duel, **asking.duel_arguments(lineup, form.cleaned_data))
+    duel = at_hand(request.member, tasks.duel, **asking.duel_arguments(lineup, form.cleaned_data))
     return chart_response(request, "comparison", suffix, charts.distributions(duel), height=2.4)

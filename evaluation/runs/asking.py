@@ -9,20 +9,12 @@ from annotation.documents.queries import context_fields, field_names
 from annotation.errors import Invalid, quote
 from annotation.projects.models import Member
 from annotation.projects.roles import Permission
+from annotation.web.api import validated
 from annotation.web.schema import Serializer
 from evaluation.runs.models import Kind, Score
 from evaluation.runs.outcomes import Outcome, check_unsealed, outcomes_of, report_of
 from evaluation.runs.queries import find_metric, get_score
 from evaluation.stats.significance.finding import Replacement, Verdict
-
-
-def checked(serializer: type[Serializer], query: QueryDict) -> dict[str, Any]:
-    """Like `validated`, with a refusal that pages can show too."""
-    given = serializer(data={name: value for name, value in query.items() if value})
-    if not given.is_valid():
-        name, [message, *_] = next(iter(given.errors.items()))
-        raise Invalid(f"{name}: {message}".removeprefix("non_field_errors: "))
-    return dict(given.validated_data)
 
 
 @dataclass(frozen=True)
@@ -35,7 +27,7 @@ class Asked:
 
     @classmethod
     def of(cls, member: Member, run: int, serializer: type[Serializer], query: QueryDict) -> Self:
-        given = checked(serializer, query)
+        given = validated(serializer, query)
         return cls(member, get_score(member.project, run, given["gold"]), given)
 
     @property

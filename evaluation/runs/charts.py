@@ -57,8 +57,9 @@ def _curves(axes: "Axes", curves: Sequence[tuple[str, list[tuple[float, float]]]
 def predicted(report: Report, names: Mapping[str, str]) -> Drawing:
     def draw(axes: "Axes", palette: Palette) -> None:
         _scatter(axes, report.points)
-        start = report.points[0][0] if report.points else 0
-        axes.axline((start, start), slope=1, color=palette.muted, linewidth=0.8)
+        numbers = [number for point in report.points for number in point] or [0]
+        ends = min(numbers), max(numbers)
+        axes.plot(ends, ends, color=palette.muted, linewidth=0.8)
         axes.set(xlabel="Gold", ylabel="Predicted")
 
     return draw

@@ -19,7 +19,7 @@ class RunForm(forms.Form):
     )
     file = forms.FileField(
         label="Predictions",
-        help_text="A table with the columns id and label, and optionally score_ and a key for each category.",
+        help_text="A table with the columns id and label, and for curves a score_KEY for each category.",
     )
     seed = forms.IntegerField(
         required=False,

@@ -25,6 +25,15 @@ class Outcome(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """0 if the prediction is right."""
     confidence: float | None
 
+    @property
+    def missed(self) -> list[Any]:
+        """Of answers that mark the text, where the few wrong marks would be lost among the right ones."""
+        return [mark for mark in self.gold if mark not in self.predicted]
+
+    @property
+    def made_up(self) -> list[Any]:
+        return [mark for mark in self.predicted if mark not in self.gold]
+
 
 class OfDocument(Protocol):
     @property

@@ -8,20 +8,21 @@ from django.views.decorators.http import require_POST
 
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
+from annotation.web.api import validated
 from annotation.web.forms import posted, refusals_on
 from annotation.web.pagination import paginate
 from annotation.web.schema import Serializer
 from evaluation.gold.queries import get_version, versions_of
 from evaluation.reports.charts import chart_response
 from evaluation.runs import charts, display, serializers, services, tasks
-from evaluation.runs.asking import Asked, checked
+from evaluation.runs.asking import Asked
 from evaluation.runs.budget import runs_left, runs_left_in
 from evaluation.runs.forms import RunForm
 from evaluation.runs.models import Kind
 from evaluation.runs.outcomes import check_unsealed, report_of, with_documents
 from evaluation.runs.queries import get_score, may_change, scores_in
 from evaluation.runs.serializers import EPSILONS, RunGoldSerializer
-from evaluation.runs.waiting import awaited
+from evaluation.runs.waiting import at_hand
 from evaluation.scoring.performance.metrics import METRICS
 from evaluation.splits.seal import seals_on
 
@@ -66,7 +67,7 @@ def run_list(request: ProjectRequest) -> HttpResponse:
 @project_page(Permission.UPLOAD_RUNS)
 def upload(request: ProjectRequest) -> HttpResponse:
     versions = versions_of(request.project)
-    number = checked(RunGoldSerializer, request.GET)["gold"]
+    number = validated(RunGoldSerializer, request.GET)["gold"]
     gold = get_version(request.project, number) if number else versions.first()
     if gold is None:
         return redirect("comparison:leaderboard", request.project.slug)
@@ -198,7 +199,7 @@ def chart(request: ProjectRequest, pk: int, name: str, suffix: str) -> HttpRespo
     asked = _asked(request, pk, serializers.BreakdownQuerySerializer)
     check_unsealed(request.member, asked.score.scope)
     if name == "breakdown":
-        found = awaited(request.member, tasks.breakdown, **asked.breakdown())
+        found = at_hand(request.member, tasks.breakdown, **asked.breakdown())
         draw = charts.intervals([(row.name, row.score) for row in found.slices], METRICS[found.metric].title)
         return chart_response(
             request, f"run-{pk}-{name}", suffix, draw, height=charts.height_for(len(found.slices))
@@ -224,7 +225,7 @@ def withdraw(request: ProjectRequest, pk: int) -> HttpResponse:
 @require_POST
 def score_again(request: ProjectRequest, pk: int) -> HttpResponse:
     run = get_score(request.project, pk).run
-    gold = get_version(request.project, checked(serializers.ScoreAgainSerializer, request.POST)["gold"])
+    gold = get_version(request.project, validated(serializers.ScoreAgainSerializer, request.POST)["gold"])
     return redirect(
         tasks.score_again.start(request.member, run=pk, gold=gold.number, back_url=run.get_absolute_url())
     )

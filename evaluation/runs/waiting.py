@@ -11,6 +11,11 @@ from evaluation.reports.tasks import Report
 T = TypeVar("T")
 
 
+def at_hand(member: Member, report: Report[T], **arguments: object) -> T:
+    """For a chart, which shows what its page does, however stale that is."""
+    return report.stored(member.project, **arguments).data or awaited(member, report, **arguments)
+
+
 def awaited(member: Member, report: Report[T], **arguments: object) -> T:
     snapshot = report.stored(member.project, **arguments)
     if snapshot.stale:

@@ -73,14 +73,14 @@ def test_a_comparison_that_cannot_be_made_says_why(cast, gold):
     assert "<svg" in cast.lead.page("models/comparison.svg?metric=accuracy")
 
 
-def test_the_example_script_trains_uploads_and_compares(live):
+def test_the_example_script_trains_uploads_and_compares(server):
     cast, words = Cast(), {"pos": "lovely", "neg": "awful", "neu": "plain"}
     rows = "".join(f"{key},A {words[label]} day number {key},{label}\n" for key, label in tones().items())
     cast.lead.upload("gold/import/", "id,text,label\n" + rows)
     cast.lead.post("splits/", gold=1, kind="kfold", k=3, seed=1)
     script = Path(__file__).parents[2] / "examples" / "cross_validate.py"
     done = subprocess.run(
-        [sys.executable, script, live.url, "study", "1", "1"],
+        [sys.executable, script, server.url, "study", "1", "1"],
         env=os.environ | {"GOLDSMITH_TOKEN": issue_token(cast.modeller.account)[1], "no_proxy": "*"},
         capture_output=True,
         text=True,

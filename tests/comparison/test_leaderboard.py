@@ -1,5 +1,7 @@
 import pytest
 
+from annotation.jobs.tasks import inline_jobs
+from tests.cast import Cast
 from tests.runs.cases import import_gold, part_of, predictions, tones, voted_gold
 
 
@@ -139,3 +141,12 @@ def test_empty_pages_say_what_comes_next(cast):
     assert "file=@predictions.csv http://testserver/api/v1/projects/study/gold/1/runs/" in cast.modeller.page(
         "models/"
     )
+
+
+def test_pages_show_progress_until_the_worker_has_their_figures(db):
+    with inline_jobs():
+        cast = Cast()
+        run = upload(cast, "m", predictions(voted_gold(cast, 9)))
+    pages = [f"runs/{run}/{tab}" for tab in ("breakdown/", "stand-in/", "metrics/?beta=2")]
+    for path in ("models/", "models/compare/", "models/strategies/", *pages):
+        assert "<progress" in cast.lead.page(path)

@@ -80,7 +80,7 @@ def test_a_modeller_gets_overall_figures_only_until_the_split_is_unsealed(cast):
     assert mo.get(f"runs/{run}/")["confusion"]
 
 
-def test_the_budget_holds_under_concurrent_uploads(live):
+def test_the_budget_holds_under_concurrent_uploads(server):
     cast, gold = Cast(), tones()
     import_gold(cast, gold)
     on = seal(cast, gold)

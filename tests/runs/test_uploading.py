@@ -39,7 +39,7 @@ def test_every_type_goes_through_every_page(make_cast, question):
     for model, wrong in (("poor", 24), ("good", 1)):
         rows = [{"id": key, "label": values[(n + (n < wrong)) % 3]} for n, key in enumerate(gold)]
         run = cast.lead.post("gold/1/runs/", model=model, predictions=rows)["id"]
-    assert "expect" in cast.lead.page(f"runs/{run}/")
+    assert "would probably be between" in cast.lead.page(f"runs/{run}/")
     assert "1 of 36 documents" in cast.lead.page(f"runs/{run}/errors/")
     assert "Unanimous" in cast.lead.page(f"runs/{run}/breakdown/")
     assert "can stand in" in cast.lead.page(f"runs/{run}/stand-in/")

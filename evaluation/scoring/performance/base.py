@@ -89,14 +89,16 @@ class Performance(ABC):
         )
 
     def estimate(self, name: str, gold: Sequence[Value], run: Predictions) -> Estimate:
-        return self.tally(name, gold, [run]).estimates(name)[name]
+        return METRICS[name].bounded(self.tally(name, gold, [run]).estimates(name)[name])
 
     def report(self, gold: Sequence[Value], run: Predictions, *, beta: float | None = None) -> Report:
         """All that there is to say of one run; with a beta, F-beta too."""
         tallies = list(self.tallies(gold, [run], beta))
         found = {name: estimate for tally in tallies for name, estimate in tally.estimates().items()}
         with_beta = [name.replace("_f1", "_fbeta") for name in self.names if name.endswith("_f1")]
-        metrics = {name: found[name] for name in (*self.names, *with_beta) if name in found}
+        metrics = {
+            name: METRICS[name].bounded(found[name]) for name in (*self.names, *with_beta) if name in found
+        }
         tables = [self._table(tally) for tally in tallies if isinstance(tally, Counts)]
         return self.illustrate(Report(len(gold), metrics, tables), gold, run, tallies)
 

@@ -28,9 +28,9 @@ class Classification(Performance):
     names = (
         "macro_f1",
         "accuracy",
-        "balanced_accuracy",
         "macro_precision",
         "macro_recall",
+        "balanced_accuracy",
         *averaged("micro", "weighted"),
         *OF_SCORES,
     )

@@ -79,18 +79,17 @@ class Contest:
         return self.scores[self.runs_of(model)].ravel()
 
     def standing(self, model: str) -> Standing:
-        name, scores = self.metric.name, self.scores_of(model)
+        name, runs, scores = self.metric.name, self.runs_of(model), self.scores_of(model)
         if np.isnan(scores).any():
             return Standing(model, Estimate.undefined(self.whole.undefined), [])
-        if len(scores) == 1:
-            estimate = self.whole.estimates(name, model=self.runs_of(model)[0])[name]
-            return Standing(model, replace(estimate, note=None), scores.tolist())
-        mean = (
-            samples.corrected_t(scores, 0 * scores, len(self.folds))
-            if self.folds
-            else samples.one_sample_t(scores, 0)
-        )
-        return Standing(model, mean.difference, scores.tolist(), float(scores.std(ddof=1)))
+        if self.folds:
+            mean = samples.corrected_t(scores, 0 * scores, len(self.folds)).difference
+        elif np.ptp(scores):
+            mean = documents.mean_over_seeds(self.whole, name, runs)
+        else:
+            mean = replace(self.whole.estimates(name, model=runs[0])[name], note=None)
+        deviation = float(scores.std(ddof=1)) if len(scores) > 1 else None
+        return Standing(model, self.metric.bounded(mean), scores.tolist(), deviation)
 
     def ranking(self) -> list[str]:
         """The models from best to worst; those without a score come last."""

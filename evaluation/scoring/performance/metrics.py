@@ -1,6 +1,12 @@
 """The metrics and tests by name, in the words that pages and exports use."""
 
 from dataclasses import dataclass
+from math import inf
+
+from evaluation.stats.estimate import Estimate
+
+FROM_MINUS_ONE = {"kappa_quadratic", "pearson", "spearman", "adjusted_mutual_information"}
+UNBOUNDED = {"mae", "mse", "rmse", "log_loss", "brier", "mutual_information"}
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,15 @@ class Metric:
         first = self.title.split()[0]
         keeps_case = first.endswith("’s") or first in {"Brier", "Hamming", "V-measure"} or first.isupper()
         return self.title if keeps_case else self.title[0].lower() + self.title[1:]
+
+    def bounded(self, estimate: Estimate) -> Estimate:
+        """With its interval cut off at what the metric can be."""
+        if estimate.value is None or estimate.low is None or estimate.high is None:
+            return estimate
+        lowest, highest = -1 if self.name in FROM_MINUS_ONE else 0, inf if self.name in UNBOUNDED else 1
+        return Estimate.within(
+            estimate.value, max(estimate.low, lowest), min(estimate.high, highest), note=estimate.note
+        )
 
 
 MEASURES = {
@@ -57,7 +72,7 @@ _OF_SCORES = [
     (
         "average_precision",
         "Average precision",
-        "The area under the precision-recall curve. Guessing gets the category’s share of the documents.",
+        "The area under the precision-recall curve.",
         True,
     ),
     ("log_loss", "Log-loss", "How surprised the model is by gold. A confident error costs most.", False),

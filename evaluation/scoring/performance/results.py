@@ -70,7 +70,7 @@ class Report:
 class Standing:
     model: str
     score: Estimate
-    """Of its one run, or the mean of several with a t-interval."""
+    """Of its one run, or the mean over its seeds or folds."""
     scores: list[float]
     """Of each seed and fold."""
     deviation: float | None = None

@@ -121,6 +121,16 @@ def _swaps(counts: Ints, draws: int) -> tuple[Floats, Floats]:
     return swaps, np.full(draws + 1, 1 / (draws + 1))
 
 
+def mean_over_seeds(tally: Tally, name: str, runs: list[int]) -> Estimate:
+    """The mean of several runs. Its interval allows for other documents as a single run's does, and for
+    other seeds: the variance is that of the mean's bootstrap draws, plus s²/runs.
+    """
+    scores = np.array([tally.value(name, run) for run in runs])
+    draws = tally.joint_draws(name, runs).mean(axis=0)
+    margin = norm.ppf(0.975) * math.sqrt(np.nanvar(draws) + scores.var(ddof=1) / len(scores))
+    return Estimate.within(scores.mean(), scores.mean() - margin, scores.mean() + margin)
+
+
 def seeds_and_documents(
     tally: Tally, name: str, a: list[int], b: list[int], alternative: Alternative = "two-sided"
 ) -> Finding:

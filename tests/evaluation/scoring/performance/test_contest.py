@@ -77,6 +77,19 @@ def test_a_metric_of_scores_needs_them_from_both():
         Contest(BINARY, "log_loss", GOLD, models).compare("a", "b")
 
 
+def test_more_seeds_dont_hide_how_few_documents_there_are():
+    one = run(0.9)
+    nearly = Predictions(["b", *one.labels[1:]] if one.labels[0] == "a" else ["a", *one.labels[1:]])
+    contest = Contest(BINARY, "accuracy", GOLD, {"one": {0: one}, "two": {0: one, 1: nearly}})
+    single, seeded = (contest.standing(model).score for model in ("one", "two"))
+    assert seeded.high - seeded.low == pytest.approx(single.high - single.low, rel=0.15)
+
+
+def test_an_interval_stays_within_what_the_metric_can_be():
+    nearly = Predictions(["b", *GOLD[1:]])
+    assert Contest(BINARY, "accuracy", GOLD, {"m": {0: nearly}}, FOLDS).standing("m").score.high == 1
+
+
 def test_standings_group_the_models_that_cannot_be_told_apart():
     models = {"guess": {None: BINARY.baseline(GOLD)}, "one": seeds(0.9, 1), "two": seeds(0.9, 2, 3)}
     standings = Contest(BINARY, "accuracy", GOLD, models).standings()

@@ -1,0 +1,68 @@
+"""Times a run of single-label predictions through the API, from its file to its scores; then its pages.
+
+Run with `python -m benchmarks.scoring_a_run [DOCUMENTS]`. It uses an SQLite database of its own.
+"""
+
+import os
+import resource
+import sys
+import time
+from tempfile import TemporaryDirectory
+
+import django
+import numpy as np
+from scipy.special import softmax
+
+KEYS = list("abcde")
+
+
+def timed(title, work, *arguments, **options):
+    started, cpu = time.perf_counter(), time.process_time()
+    work(*arguments, **options)
+    print(
+        f"{title:40}{time.perf_counter() - started:7.2f} s, of which CPU {time.process_time() - cpu:6.2f} s"
+    )
+
+
+def predictions(gold, seed, with_scores):
+    noise = np.random.default_rng(seed).normal(size=(len(gold), len(KEYS)))
+    scores = softmax(2 * np.eye(len(KEYS))[gold] + noise, axis=1).round(6)
+    rows = [["id", "label", *(f"score_{key}" for key in KEYS)]]
+    rows += [[f"d{n}", KEYS[row.argmax()], *map(str, row)] for n, row in enumerate(scores)]
+    return "\n".join(",".join(row if with_scores else row[:2]) for row in rows)
+
+
+def measure(count):
+    from django.core.management import call_command
+
+    from annotation.jobs.tasks import inline_jobs
+    from tests.cast import Cast
+
+    call_command("migrate", verbosity=0)
+    gold = np.random.default_rng(0).integers(len(KEYS), size=count)
+    with inline_jobs():
+        cast = Cast([{"key": "q", "type": "single_label", "categories": KEYS}])
+        rows = "".join(f"d{n},Text {n},{KEYS[code]}\n" for n, code in enumerate(gold))
+        cast.lead.upload("gold/import/", "id,text,label\n" + rows)
+        print(f"{count:,} predictions of {len(KEYS)} categories (goal: 100,000 in 5 s)")
+        for seed, model in enumerate(("with scores", "labels only"), 1):
+            file = predictions(gold, seed, with_scores=seed == 1)
+            timed(f"Upload and score, {model}", cast.modeller.upload, "gold/1/runs/", file, model=model)
+        timed("Work out the leaderboard", cast.lead.get, "gold/1/leaderboard/")
+        for path in ("models/", "models/compare/", "runs/1/", "runs/1/errors/"):
+            cast.lead.page(path)
+            timed(f"Page {path}", cast.lead.page, path)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(f"Peak memory, the making of the files included: {peak / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        os.environ.pop("DATABASE_URL", None)
+        os.environ.update(
+            GOLDSMITH_DATA_DIR=folder,
+            GOLDSMITH_URL="http://testserver",
+            DJANGO_SETTINGS_MODULE="config.settings",
+        )
+        django.setup()
+        measure(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)
