@@ -37,6 +37,7 @@ def measure(table, suffix, count, folder):
     django.setup()
     from django.core.files import File
     from django.core.management import call_command
+    from django.urls import reverse
 
     from annotation.accounts.models import Account
     from annotation.imports import tasks
@@ -45,6 +46,7 @@ def measure(table, suffix, count, folder):
     from annotation.lifecycle.services import create_project
 
     call_command("migrate", verbosity=0)
+    reverse("home")  # Loads every stage, as a running worker has.
     question = parse_question({"key": "q", "type": "single_label", "categories": list("abc")})
     lead = create_project(
         Account.objects.create(username="lead"), name="B", guideline="", questions=[question]

@@ -66,7 +66,7 @@ def find_blocks(table: Table, options: Options, questions: Sequence[Question]) -
     used = [place for block in blocks for place in block.answers.values()]
     if twice := [place for place in set(used) if used.count(place) > 1]:
         raise Invalid(f"The column {quote(table.columns[twice[0]])} is named twice.", field="options")
-    return blocks
+    return sorted(blocks, key=lambda block: block.columns)
 
 
 def _named_columns(table: Table, answers: Mapping[str, str], questions: Sequence[Question]) -> dict[str, int]:

@@ -1,6 +1,6 @@
-"""The types of question: how each cleans a value, reads it from a cell and writes it to one."""
+"""The types of question: how each cleans a value, reads it from a cell, and is proposed from a column."""
 
-from annotation.question_types.base import Category, Cell, Example, Part, Question, Value
+from annotation.question_types.base import Category, Example, Part, Question, Value
 from annotation.question_types.registry import (
     TYPES,
     dump_questions,
@@ -12,7 +12,6 @@ from annotation.question_types.registry import (
 __all__ = [
     "TYPES",
     "Category",
-    "Cell",
     "Example",
     "Part",
     "Question",

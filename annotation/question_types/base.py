@@ -10,9 +10,6 @@ from annotation.errors import Invalid
 Value: TypeAlias = Any
 """An answer in its type's canonical form, which is plain JSON. `None` is never one: it means missing."""
 
-Cell: TypeAlias = str | int | float
-"""What a spreadsheet holds."""
-
 
 @dataclass(frozen=True)
 class Example:
@@ -110,10 +107,6 @@ class Question(ABC):
     @abstractmethod
     def read(self, cell: object, *, length: int) -> Value | None:
         """As `clean`, for a non-empty cell or JSON value as people write it; `None` if it says nothing."""
-
-    @abstractmethod
-    def write(self, value: Value) -> Cell:
-        """The cell that `read` turns back into this value."""
 
     @abstractmethod
     def parts(self, value: Value) -> list[Part]:

@@ -1,4 +1,3 @@
-import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -52,9 +51,6 @@ class MultiLabel(Categorical):
             if list_in(cell) is None:
                 return [self.closest_key(cell)]  # A category may have a separator in it.
         return self.mentions(cell)
-
-    def write(self, value: list[str]) -> str:
-        return json.dumps(value, ensure_ascii=False)
 
     def parts(self, value: list[str]) -> list[Part]:
         return sorted(map(self.part, value), key=lambda part: part.position or 0)

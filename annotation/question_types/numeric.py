@@ -91,9 +91,6 @@ class Numeric(Question):
             raise Invalid(f"{quote(cell)} could be {decimal} or {whole}. Write the one that you mean.")
         return self.clean(number, length=length)
 
-    def write(self, value: float) -> float:
-        return value
-
     def parts(self, value: float) -> list[Part]:
         return [Part(f"{round(value, 4):.15g}")]
 

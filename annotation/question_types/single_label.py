@@ -37,9 +37,6 @@ class SingleLabel(Categorical):
             raise Invalid(f"The question takes one category, and here are {len(cell)}.")
         return self.closest_key(cell[0]) if cell else None
 
-    def write(self, value: str) -> str:
-        return value
-
     def parts(self, value: str) -> list[Part]:
         return [self.part(value)]
 

@@ -1,4 +1,3 @@
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
@@ -85,9 +84,6 @@ class Spans(Categorical):
                 case _:
                     raise Invalid(f"{quote(span)} needs a whole `start` and `end`, and a `category`.")
         return in_order(spans)
-
-    def write(self, value: list[Span]) -> str:
-        return json.dumps(value, ensure_ascii=False)
 
     def parts(self, value: list[Span]) -> list[Part]:
         return [self.part(span["category"], (span["start"], span["end"])) for span in value]

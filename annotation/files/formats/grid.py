@@ -40,14 +40,15 @@ def top_of(lines: Iterator[Line], source: Source) -> list[Line]:
 def find_header(top: list[Line], source: Source) -> Header | None:
     """The row with the most expected names or, if none has any, the first about as wide as the table.
 
-    A row of data can hold an expected name by chance, so a single name only counts in a row that is wider
-    than all above it.
+    A row of data can hold expected names by chance. So a row counts only if it is wider than all above it,
+    or has several names where those have none.
     """
-    headers, widest = [], 0
+    headers: list[Header] = []
+    widest = 0
     for number, cells in top:
         names = {fold(cell) for cell in cells if len(cell) <= LONGEST_HEADING} & source.expected
         width = filled(cells)
-        if width > widest or len(names) > 1:
+        if width > widest or (len(names) > 1 and not any(header.recognised for header in headers)):
             headers.append(Header(number, cells, len(names)))
         widest = max(widest, width)
     if not headers or source.options.header_row:

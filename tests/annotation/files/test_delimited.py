@@ -27,6 +27,10 @@ def test_a_title_is_reported_and_found_above_unknown_names(files):
     assert table.notes == ["Row 3 was taken as the header, and what is above it as a title."]
 
 
+def test_a_row_of_data_with_familiar_words_is_no_header(files):
+    assert len(files.rows("text,genre,source\nHi,poem,book\nBye,review,tweet\n")) == 3
+
+
 def test_the_header_row_can_be_chosen(files):
     assert files.rows("a,b\nc,d\n1,2\n", header_row=2) == [["c", "d"], ["1", "2"]]
 
