@@ -151,7 +151,7 @@ def _question_fields(question: Question) -> dict[str, str]:
 
 
 def _category_fields(category: Category) -> dict[str, str]:
-    examples = "\n".join(example.text for example in category.examples)
+    examples = "\n\n".join(example.text.strip() for example in category.examples)
     return {"Name": category.name, "Definition": category.definition, "Examples": examples}
 
 
