@@ -1,3 +1,4 @@
+import time
 import uuid
 from datetime import timedelta
 from typing import Self
@@ -10,6 +11,7 @@ from django.utils import timezone
 from annotation.accounts.models import Account
 from annotation.projects.models import Project
 
+LONGEST_WAIT = 120
 PATIENCE = timedelta(seconds=5)
 WORKER_CHECKS_IN = timedelta(seconds=10)
 
@@ -61,6 +63,13 @@ class Job(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("jobs:detail", args=[self.pk])
+
+    def wait(self, seconds: float = LONGEST_WAIT) -> None:
+        """Until the job ends or the time is up. It holds a thread of the web server, so not for long."""
+        deadline = time.monotonic() + min(seconds, LONGEST_WAIT)
+        while not self.finished and time.monotonic() < deadline:
+            time.sleep(0.05)
+            self.refresh_from_db()
 
     @property
     def finished(self) -> bool:

@@ -1,7 +1,6 @@
 """How an API route answers when its work is a job."""
 
 import re
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -11,11 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.errors import Problem
-from annotation.jobs.models import Job
+from annotation.jobs.models import LONGEST_WAIT, Job
 from annotation.jobs.serializers import JobSerializer
 from annotation.web.api import refusal_response
 
-LONGEST_WAIT = 120
 PREFER = OpenApiParameter(
     "Prefer",
     location=OpenApiParameter.HEADER,
@@ -26,10 +24,7 @@ PREFER = OpenApiParameter(
 def job_response(request: Request, job: Job) -> Response:
     """202 with the job or, if the client chose to wait and it ends in time, the job's own outcome."""
     if wait := re.search(r"\bwait=(\d{1,9})", request.headers.get("Prefer", "")):
-        deadline = time.monotonic() + min(int(wait[1]), LONGEST_WAIT)
-        while not job.finished and time.monotonic() < deadline:
-            time.sleep(0.05)
-            job.refresh_from_db()
+        job.wait(int(wait[1]))
         if job.state == Job.State.DONE:
             return Response(job.result, job.status)
         if job.state == Job.State.FAILED:

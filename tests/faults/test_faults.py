@@ -101,7 +101,7 @@ def test_a_job_that_loses_postgresql_is_done_once_it_is_back(deployment, people,
     deployment.postgres.kill()
     deployment.postgres.start()
 
-    assert lead.finish(*started)["created"] == lead.get("documents/")["count"] == 400
+    assert lead.finish(*started)["created"] == len(lead.rows("documents.jsonl")) == 400
 
 
 def test_a_killed_workers_job_of_any_kind_shows_nothing_and_then_ends_once(deployment, people, database):
@@ -115,11 +115,11 @@ def test_a_killed_workers_job_of_any_kind_shows_nothing_and_then_ends_once(deplo
         ("gold/", 1, lambda: lead.start("gold/", rounds=[1], strategy="majority")),
         ("gold/", 1, lambda: lead.start("gold/import/", json_lines(GOLD))),
         ("splits/", 1, lambda: lead.start("splits/", gold=1, kind="kfold", k=2)),
-        ("runs/", 1, lambda: lead.start("gold/1/runs/", **predictions)),
+        ("gold/1/runs/", 1, lambda: lead.start("gold/1/runs/", **predictions)),
         ("releases/", 1, lambda: lead.start("releases/", gold=1)),
     ]
     for listing, added, start in chain:
-        before = lead.get(listing)["count"]
+        before = len(lead.get(f"{listing}?page_size=1000")["results"])
         database.execute(GATE)
         status, reply = start()
         eventually(lambda: at_the_gate(database))
@@ -127,14 +127,14 @@ def test_a_killed_workers_job_of_any_kind_shows_nothing_and_then_ends_once(deplo
         for worker in deployment.workers:
             worker.kill()
         database.execute("SELECT pg_advisory_unlock(1)")
-        assert lead.get(listing)["count"] == before
+        assert len(lead.get(f"{listing}?page_size=1000")["results"]) == before
 
         # Spares each step the ten seconds after which a silent worker counts as dead.
         database.execute("UPDATE annotation_job SET heartbeat_at = heartbeat_at - interval '1 minute'")
         for worker in deployment.workers:
             worker.start()
         lead.finish(status, reply)
-        assert lead.get(listing)["count"] == before + added
+        assert len(lead.get(f"{listing}?page_size=1000")["results"]) == before + added
     assert not database.execute("SELECT 1 FROM annotation_batch WHERE NOT published").fetchone()
 
 

@@ -9,12 +9,11 @@ from django.db import transaction
 from django.test import Client
 
 from annotation.feedback.models import Thread
-from annotation.jobs.tasks import inline_jobs
 from annotation.labels.models import Label
 from annotation.lifecycle.services import create_project
 from annotation.question_types import parse_questions
 from evaluation.adjudication.models import Adjudication
-from tests.cast import TONE, Cast, Person
+from tests.cast import TONE, Person
 from tests.whole.world import all_routes, furnish
 
 ROUTES = dict(all_routes())
@@ -72,10 +71,8 @@ def attempt(client, method, url):
 
 
 @pytest.fixture
-def cast(db):
-    cast = Cast()
-    with inline_jobs():
-        furnish(cast, word=lambda name: f"{SECRET} {name}")
+def cast(cast):
+    furnish(cast, word=lambda name: f"{SECRET} {name}")
     return cast
 
 

@@ -10,7 +10,7 @@ from tests.processes import json_lines
 
 
 def furnish(cast, size=8, word=lambda name: name):
-    """Everything that a user can type comes from `word`. `size` is the number of documents, and of much else."""
+    """All that users can type comes from `word`. `size` is the number of documents, and of much else."""
     lead, keys = cast.lead, [word("yes"), word("no"), word("maybe")]
     ids = [word(f"id{n}") for n in range(size)]
     coders = [word(f"coder{n}") for n in range(size // 2)]
