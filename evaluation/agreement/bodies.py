@@ -138,7 +138,7 @@ def team_body(team: Team) -> Body:
 
 def groups_body(groups: Groups) -> Body:
     rows = [
-        {"value": row.name, "documents": row.documents, "disputed": row.disputed} | row.figures
+        {"value": row.name, "documents": row.documents, "disputed": len(row.disputed)} | row.figures
         for row in groups.groups
     ]
     return {"field": groups.field, "groups": rows, "unlisted": groups.unlisted}

@@ -10,6 +10,7 @@ from evaluation.agreement.disagreements import Case
 
 LONGEST_TEXT = 3_000
 MOST_PARTS = 20
+MOST_FIELDS = 12
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Camp:
 @dataclass(frozen=True)
 class Exhibit:
     case: Case
-    context: dict[str, str]
+    metadata: list[tuple[str, str]]
     pieces: list[tuple[str, list[Part]]]
     """The start of the text, cut at the edges of the disputed stretches."""
     is_cut: bool
@@ -34,7 +35,7 @@ class Exhibit:
     common: list[tuple[Part, str]]
 
 
-def exhibit(case: Case, question: Question, context_fields: list[str]) -> Exhibit:
+def exhibit(case: Case, question: Question, fields: list[str]) -> Exhibit:
     text = case.document.text
     answers: dict[tuple[Part, ...] | None, list[Label]] = {}
     for label, value in zip(case.labels, case.values, strict=True):
@@ -53,6 +54,5 @@ def exhibit(case: Case, question: Question, context_fields: list[str]) -> Exhibi
     in_view = [part for part in disputed if part.stretch and part.stretch[0] < LONGEST_TEXT]
     pieces = [piece for piece in segments(text[:LONGEST_TEXT], in_view) if piece[0]]
     agreed = quoted(part for parts in given[:1] for part in parts if part in common)
-    return Exhibit(
-        case, case.document.context(context_fields), pieces, len(text) > LONGEST_TEXT, camps, agreed
-    )
+    metadata = [(name, value) for name in fields if (value := case.document.metadata.get(name))][:MOST_FIELDS]
+    return Exhibit(case, metadata, pieces, len(text) > LONGEST_TEXT, camps, agreed)

@@ -88,7 +88,7 @@ def groups(data: Groups) -> Drawing:
 
 
 def changes(data: Comparison) -> Drawing:
-    moved = sorted(data.change.categories, key=lambda row: -abs(row.change.value or 0))[: MOST_ROWS - 1]
+    moved = sorted(data.change.categories, key=lambda row: -abs(row.change.value or 0))
     rows = [("Overall", data.change.headline), *((row.name, row.change) for row in moved)]
     return _intervals(rows, f"Change in {data.after.measure.short}", line=0, line_name="no change")
 
@@ -97,7 +97,10 @@ def _intervals(
     rows: Sequence[tuple[str, Estimate]], label: str, *, line: float | None, line_name: str
 ) -> Drawing:
     """The first rows' figures with their intervals, one below the other, and a line to hold them against."""
-    shown = [(name, figure) for name, figure in rows if figure.value is not None][:MOST_ROWS]
+    defined = [(name, figure) for name, figure in rows if figure.value is not None]
+    shown = defined[:MOST_ROWS]
+    if len(defined) > MOST_ROWS:
+        label += f", {MOST_ROWS} of {len(defined):,}"
 
     def draw(axes: "Axes", palette: Palette) -> None:
         for y, (_, figure) in enumerate(shown):

@@ -10,13 +10,14 @@ from annotation.labels.models import Label
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member
 from annotation.question_types import Value
-from evaluation.agreement.queries import documents_by_value
-from evaluation.agreement.results import Disputed, PairDetail
+from evaluation.agreement.results import Disputed, Groups, PairDetail
 from evaluation.agreement.scope import UNTAGGED, Scope
-from evaluation.agreement.tasks import disputed_report, pair_report
+from evaluation.agreement.tasks import disputed_report, groups_report, pair_report
 from evaluation.reports.tasks import Report
 
 DOCUMENTS_AT_ONCE = 500
+
+Source = Disputed | Groups | PairDetail
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,18 @@ def source_of(scope: Scope) -> tuple[Report[Any], dict[str, Any]]:
     """The report that lists the documents that were asked for, and its arguments."""
     if scope.asked["cell"]:
         return pair_report, scope.arguments("a", "b")
+    if scope.asked["field"]:
+        return groups_report, scope.arguments("field")
     return disputed_report, scope.arguments()
 
 
-def select(member: Member, scope: Scope, source: Disputed | PairDetail) -> Selection:
-    listed = source.documents_in(scope.asked["cell"] or scope.asked["confusion"])
-    if scope.asked["field"]:
-        group = set(dict(documents_by_value(scope.round, scope.asked["field"])).get(scope.asked["value"], ()))
-        listed = [document for document in listed if document in group]
+def part_of(scope: Scope) -> str:
+    """Which of the source's lists was asked for."""
+    return str(scope.asked["cell"] or scope.asked["value" if scope.asked["field"] else "confusion"])
+
+
+def select(member: Member, scope: Scope, source: Source) -> Selection:
+    listed = source.documents_in(part_of(scope))
     blind = set(blind_documents(member).values_list("pk", flat=True))
     visible = [document for document in listed if document not in blind]
     tags, by_cause = _causes(scope), defaultdict(list)

@@ -15,7 +15,7 @@ from annotation.web.downloads import TABLE_RESPONSES, TABLE_SUFFIX, table_downlo
 from annotation.web.schema import Serializer
 from evaluation.agreement import bodies, charts, disagreements, tables, tasks
 from evaluation.agreement.api import AgreementView
-from evaluation.agreement.results import Disputed, PairDetail, Trend
+from evaluation.agreement.results import Trend
 from evaluation.agreement.scope import (
     ComparisonQuery,
     DisagreementsQuery,
@@ -139,7 +139,7 @@ class DisagreementsTable(FileView):
     def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
         scope = Scope.read(self.project, number, request.query_params, DisagreementsQuery)
 
-        def write(source: Disputed | PairDetail) -> HttpResponseBase:
+        def write(source: disagreements.Source) -> HttpResponseBase:
             documents = disagreements.select(self.member, scope, source).documents
             table = tables.disagreements(disagreements.cases(self.member, scope, documents))
             return table_download(f"round-{number}-disagreements", suffix, *table)

@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import median
 
 from django.db.models import Count, Q
@@ -54,11 +54,16 @@ def left_out(round: Round, *, answers: int) -> LeftOut:
 
 def effort(round: Round) -> dict[int, tuple[int, int, float | None]]:
     """For each annotator: their labels, how many they marked unsure, and their median seconds on one."""
-    labels, seconds = round.labels.answered(), defaultdict(list)
-    for annotator, spent in labels.filter(seconds__isnull=False).values_list("annotator", "seconds"):
-        seconds[annotator].append(spent or 0)
-    counts = labels.values_list("annotator").annotate(Count("pk"), doubts=Count("pk", filter=Q(unsure=True)))
-    return {who: (n, unsure, median(seconds[who]) if seconds[who] else None) for who, n, unsure in counts}
+    labels, doubts, seconds = Counter[int](), Counter[int](), defaultdict(list)
+    rows = round.labels.answered().values_list("annotator", "unsure", "seconds")
+    for annotator, unsure, spent in rows.iterator(10_000):
+        labels[annotator] += 1
+        doubts[annotator] += unsure
+        if spent is not None:
+            seconds[annotator].append(spent)
+    return {
+        who: (n, doubts[who], median(seconds[who]) if seconds[who] else None) for who, n in labels.items()
+    }
 
 
 def documents_by_value(round: Round, field: str) -> list[tuple[str, list[int]]]:

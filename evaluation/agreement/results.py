@@ -125,6 +125,8 @@ class Enquiry:
 @dataclass(frozen=True)
 class Step:
     name: str
+    news: str
+    """The start of its revision's summary, if the round before had another revision."""
     standing: Standing
     comparison: Comparison | None
     """With the last round before it that can be compared."""
@@ -177,6 +179,10 @@ class Team:
     """Those who share no document with anyone."""
 
     @property
+    def is_timed(self) -> bool:
+        return any(person.median_seconds is not None for person in self.annotators)
+
+    @property
     def furthest(self) -> Annotator | None:
         """Who agrees least, of those with enough documents to tell. Of only two, neither does."""
         known = [person for person in self.annotators if person.agreement.with_others.value is not None]
@@ -204,6 +210,9 @@ class Groups:
         disputed = [group for group in self.groups if group.disputed]
         telling = [group for group in disputed if group.documents >= SMALLEST_TELLING_GROUP]
         return next(iter(telling or disputed), None)
+
+    def documents_in(self, value: str) -> list[int]:
+        return next((group.disputed for group in self.groups if group.name == value), [])
 
 
 @dataclass(frozen=True)

@@ -54,13 +54,11 @@ class PairQuery(QuestionQuery):
 
 class DisagreementsQuery(QuestionQuery):
     confusion = serializers.CharField(default="", help_text="Only those behind this entry of `confusions`.")
-    cell = serializers.CharField(
-        default="", help_text="Instead, those in this cell of the table of `a` and `b`."
-    )
+    cell = serializers.CharField(default="", help_text="Or those in this cell of the table of `a` and `b`.")
     a = serializers.CharField(default="")
     b = serializers.CharField(default="")
     field = serializers.CharField(
-        default="", trim_whitespace=False, help_text="Only those with `value` in it."
+        default="", trim_whitespace=False, help_text="Or those with `value` in this field."
     )
     value = serializers.CharField(default="", trim_whitespace=False)
     cause = serializers.ChoiceField([*Cause.values, UNTAGGED], default="", allow_blank=True)

@@ -109,7 +109,9 @@ def trend_report(attempt: Attempt, *, question: str) -> Trend:
         standing = _standing(attempt, round.number, question)
         is_defined = standing.headline.value is not None
         comparison = compared(standing, comparable[-1]) if is_defined and comparable else None
-        steps.append(Step(round.name, standing, comparison))
+        is_revised = steps and steps[-1].standing.revision != standing.revision
+        news = round.revision.summary.partition(". ")[0] if is_revised else ""
+        steps.append(Step(round.name, news, standing, comparison))
         if is_defined and not standing.for_disagreement:
             comparable.append(standing)
 

@@ -17,7 +17,7 @@ from evaluation.agreement.contingency import grid
 from evaluation.agreement.matrix import pair_list, pair_matrix
 from evaluation.agreement.models import Cause
 from evaluation.agreement.panels import file_query
-from evaluation.agreement.results import lowest_first
+from evaluation.agreement.results import Groups, lowest_first
 from evaluation.agreement.scope import (
     UNTAGGED,
     CauseQuery,
@@ -36,7 +36,6 @@ from evaluation.scoring.agreement.results import FEW_SHARED_DOCUMENTS
 from evaluation.stats.estimate import Estimate
 
 USUAL_MARGIN = 0.1
-CONFUSIONS_SHOWN = 6
 CATEGORIES_IN_A_PAGE = 15
 CASES_IN_A_PAGE = 20
 
@@ -78,7 +77,6 @@ def round_agreement(request: ProjectRequest, number: int) -> HttpResponse:
         scope,
         snapshot,
         figures=named(report.standing.summary.figures),
-        confusions=report.confusions[:CONFUSIONS_SHOWN],
         categories=paginate(request, [(row, named(row.figures)) for row in used], CATEGORIES_IN_A_PAGE),
         unused=len(report.categories) - len(used),
         matrix=pair_matrix(report),
@@ -178,11 +176,10 @@ def disagreement_browser(request: ProjectRequest, number: int) -> HttpResponse:
     if snapshot.data is None:
         return _page(request, "disagreements", scope, snapshot, tab="disagreements")
     selection = disagreements.select(request.member, scope, snapshot.data)
-    page, shown_fields = (
-        paginate(request, selection.documents, CASES_IN_A_PAGE),
-        context_fields(request.project),
-    )
+    page = paginate(request, selection.documents, CASES_IN_A_PAGE)
     cases = disagreements.cases(request.member, scope, list(page))
+    # What the annotators saw comes first.
+    fields = list(dict.fromkeys([*context_fields(request.project), *field_names(request.project)]))
     titles = [*Cause.choices, (UNTAGGED, "Not tagged")]
     return _page(
         request,
@@ -194,8 +191,10 @@ def disagreement_browser(request: ProjectRequest, number: int) -> HttpResponse:
         selection=selection,
         total=sum(selection.causes.values()),
         page=page,
-        exhibits=[exhibit(case, scope.question, shown_fields) for case in cases],
-        headings=snapshot.data.headings_of(scope.asked["cell"] or scope.asked["confusion"]),
+        exhibits=[exhibit(case, scope.question, fields) for case in cases],
+        headings=None
+        if isinstance(snapshot.data, Groups)
+        else snapshot.data.headings_of(disagreements.part_of(scope)),
         causes=Cause.choices,
         cause_counts=[(value, title, selection.causes.get(value, 0)) for value, title in titles],
     )

@@ -105,6 +105,7 @@ def test_the_change_stands_beside_the_guidelines_diff(cast, add_table):
     page = words(cast.lead.page("rounds/2/agreement/change/?against=1"))
     assert "Alpha rose from 0.204 in round 1 to 0.960 in round 2." in page
     assert all(text in page for text in ("Revision 2: Settle irony", "Irony is negative."))
+    assert "Revision 2Settle irony" in panel("trend_panel", cast, "tone")
     assert "Alpha rose" in words(cast.lead.page("rounds/1/agreement/change/?against=2"))
 
 
@@ -131,7 +132,9 @@ def test_the_trend_goes_by_finished_rounds_and_the_target(cast, add_table):
     begun = add_table([[1, 1], [1, 1]])
     begun.closed_at, cast.project.target = None, 0.8
     begun.save()
-    finding = "Alpha rose from 0.204 in round 1 to 0.960 in round 2. That is safely above the target of 0.80."
+    finding = (
+        "Alpha rose from 0.204 in round 1 to 0.960 in round 2. The latter is safely above the target of 0.80."
+    )
     assert finding in panel("trend_panel", cast, "tone")
     assert "0.00 4" in panel("matrix_panel", cast, begun, "tone")
 

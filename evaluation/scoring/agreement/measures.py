@@ -20,13 +20,14 @@ MEASURES = {
         "Krippendorff’s alpha",
         "alpha",
         "Agreement beyond what chance would give: 1 is perfect, 0 is no better than answering at random. It "
-        "takes any number of annotators and missing labels, and gives credit for near misses on scales, "
-        "numbers and sets.",
+        "takes any number of annotators and missing labels, and gives credit for near misses: by the ordinal "
+        "distance on scales, the interval distance on numbers, and MASI on sets.",
     ),
     "raw_agreement": Measure(
         "Raw agreement",
         "raw agreement",
-        "How often two annotators of the same document gave the same answer, with no allowance for chance.",
+        "How often two annotators of the same document gave the same answer, with no allowance for chance. "
+        "Sets and spans must be the same throughout, and numbers within the question’s tolerance.",
         is_share=True,
     ),
     "kappa": Measure(

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evaluation.scoring.agreement.base import AnyAgreement
+from evaluation.scoring.agreement.disputes import Disputes
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.scoring.agreement.results import (
     CategoryAgreement,
@@ -109,7 +110,7 @@ def per_group(agreement: AnyAgreement, groups: Mapping[str, Sequence[int]]) -> l
             "raw_agreement": raw_agreement(shared, shares),
             part.headline_key: _hedged(estimate(part.headline), part),
         }
-        rows.append(GroupAgreement(name, len(shared), int((shares < 1).sum()), figures))
+        rows.append(GroupAgreement(name, len(shared), Disputes(part).documents(), figures))
     return rows
 
 

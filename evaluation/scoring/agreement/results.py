@@ -130,7 +130,8 @@ class AnnotatorAgreement:
 class GroupAgreement:
     name: str
     documents: int
-    disputed: int
+    disputed: list[int]
+    """Documents, worst first."""
     figures: Figures
 
 
