@@ -4,7 +4,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.documents.queries import find_document
-from annotation.guidelines.queries import find_question
 from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
@@ -19,6 +18,7 @@ from evaluation.adjudication.serializers import (
     DisputeQuerySerializer,
     OpenDisputesSerializer,
     ReferralSerializer,
+    question_in,
     queue_body,
 )
 
@@ -42,7 +42,7 @@ class Adjudications(ProjectView):
         """
         body = validated(DecisionSerializer, request.data)
         document = find_document(self.project, body.pop("document"))
-        question = find_question(self.project, body.pop("question"))
+        question = question_in(request, self.project, body)
         decision = services.decide(self.member, document, question.key, **body)
         return Response(AdjudicationSerializer(decision).data, 201)
 
@@ -70,7 +70,7 @@ class OpenDisputes(ProjectView):
     def get(self, request: Request) -> Response:
         """The documents that wait for an expert: sent back, overtaken, tied, then the closest votes."""
         asked = validated(DisputeQuerySerializer, request.query_params)
-        key, rounds = find_question(self.project, asked["question"]).key, sorted(set(asked["rounds"]))
+        key, rounds = question_in(request, self.project, asked).key, sorted(set(asked["rounds"]))
         snapshot = tasks.disputes.stored(self.project, question=key, rounds=rounds)
         if snapshot.data is not None and not snapshot.stale:
             return Response(queue_body(queue_for(self.member, key, snapshot.data), asked["show"]))
@@ -83,7 +83,7 @@ class OpenDisputes(ProjectView):
         body = validated(ReferralSerializer, request.data)
         document, question = (
             find_document(self.project, body["document"]),
-            find_question(self.project, body["question"]),
+            question_in(request, self.project, body),
         )
         referral = services.refer(self.member, document, question.key, note=body["note"])
         return Response(ReferralSerializer(referral).data, 201)

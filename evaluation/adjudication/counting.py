@@ -76,7 +76,8 @@ def count(labels: QuerySet[Label], rounds: Sequence[Round], question_key: str) -
         peers = list(group)
         theirs = labels.filter(round__in=peers)
         if len(peers) == 1:
-            answers = Answers.of(answer_rows(theirs, question_key))
+            # In this order the database reads the table nearly straight through.
+            answers = Answers.of(answer_rows(theirs.order_by("document"), question_key))
         else:
             answers = _first_of_each(Answers.of(answer_rows(theirs.order_by("-pk"), question_key)))
         for newer in counted:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
@@ -62,13 +63,20 @@ def queue_for(member: Member, question_key: str, disputes: Disputes) -> Queue:
     overtaken = sorted({document for document, _ in known} - decided)
     referrals = Referral.objects.waiting().filter(project=member.project, question_key=question_key)
     referred = list(dict.fromkeys(referrals.values_list("document", flat=True)))
-    ties = [document for document in disputes.ties if document not in decided]
-    others = [document for document in disputes.outvoted if document not in decided]
-    waiting = list(dict.fromkeys([*referred, *overtaken, *ties, *others]))
+    urgent = list(dict.fromkeys(referred + overtaken))
+    waiting = urgent + _without(disputes.ties + disputes.outvoted, decided.union(urgent))
 
     blind = set(blind_documents(member).values_list("pk", flat=True))
-    lists = [
-        [document for document in one if document not in blind]
-        for one in (waiting, ties, overtaken, referred)
-    ]
-    return Queue(lists[0], lists[1], lists[2], lists[3], len(decided), hidden=len(waiting) - len(lists[0]))
+    visible = _without(waiting, blind)
+    return Queue(
+        waiting=visible,
+        ties=_without(disputes.ties, decided | blind),
+        overtaken=_without(overtaken, blind),
+        referred=_without(referred, blind),
+        decided=len(decided),
+        hidden=len(waiting) - len(visible),
+    )
+
+
+def _without(documents: list[int], unwanted: set[int]) -> list[int]:
+    return list(filterfalse(unwanted.__contains__, documents))

@@ -1,8 +1,12 @@
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from annotation.documents.models import Document
+from annotation.guidelines.queries import find_question
+from annotation.projects.models import Project
+from annotation.question_types import Question
 from annotation.web.schema import LARGEST_INTEGER, Serializer
 from evaluation.adjudication.disputes import Queue
 from evaluation.adjudication.models import Adjudication, Referral
@@ -24,6 +28,11 @@ class AboutQuestionSerializer(Serializer):
         allow_null=True,
         help_text="Its key. Not needed where there is only one.",
     )
+
+
+def question_in(request: Request, project: Project, given: dict[str, Any]) -> Question:
+    """Takes the question out of what was validated. It may be in the query string instead."""
+    return find_question(project, given.pop("question") or request.query_params.get("question"))
 
 
 class DisputeQuerySerializer(AboutQuestionSerializer):

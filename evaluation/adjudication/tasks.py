@@ -7,7 +7,11 @@ from evaluation.adjudication.serializers import queue_body
 from evaluation.reports.tasks import report
 
 
-@report("Finding the disputes", basis=lambda project, question, rounds: labels_state(project, rounds))
+@report(
+    "Finding the disputes",
+    basis=lambda project, question, rounds: labels_state(project, rounds),
+    present=lambda found: {},  # Its job's result can be read by whoever started it, blind or not.
+)
 def disputes(attempt: Attempt, *, question: str, rounds: list[int]) -> Disputes:
     return find_disputes(attempt.member.project, question, rounds)
 
@@ -20,7 +24,6 @@ def open_disputes(member: Member, question_key: str) -> Queue | None:
 
 @task("Finding the disputes")
 def list_disputes(attempt: Attempt, *, question: str, rounds: list[int], show: str) -> None:
-    """Not the report's own job, whose result would be the same for everyone, blind or not."""
     found = disputes.fresh(attempt, question=question, rounds=rounds).data
     assert found is not None
     attempt.finish(queue_body(queue_for(attempt.member, question, found), show), status=200)

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -8,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.documents.models import Document
 from annotation.documents.queries import context_fields
-from annotation.errors import Conflict, Invalid
+from annotation.errors import Conflict, Invalid, Refusal
 from annotation.guidelines.queries import find_question
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
@@ -60,7 +61,7 @@ def document(request: ProjectRequest, document: int) -> HttpResponse:
             services.undo(request.member, decision)
         except Conflict as conflict:
             return _case(request, sitting, decision.document, problems=[str(conflict)])
-        return _case(request, sitting, decision.document)
+        return _go_on(request, sitting, decision.document_id)
     form, onward = DecisionForm(request.POST), following(sitting.waiting(), shown.pk)
     if form.is_valid():
         with refusals_on(form):
@@ -68,8 +69,15 @@ def document(request: ProjectRequest, document: int) -> HttpResponse:
     if form.errors:
         problems = [str(error) for errors in form.errors.values() for error in errors]
         return _case(request, sitting, shown, problems=problems, typed=form.cleaned_data)
-    upcoming = request.project.documents.filter(pk=onward or 0, withdrawn_at=None).first()
-    return _case(request, sitting, upcoming) if upcoming else redirect(sitting.url(None))
+    return _go_on(request, sitting, onward)
+
+
+def _go_on(request: ProjectRequest, sitting: Sitting, document: int | None) -> HttpResponse:
+    """After a write, which mustn't look refused just because that document can no longer be decided."""
+    if document is not None:
+        with suppress(Refusal):
+            return _case(request, sitting, request.project.documents.get(pk=document))
+    return redirect(sitting.url(None))
 
 
 def _case(request: ProjectRequest, sitting: Sitting, document: Document, **more: Any) -> HttpResponse:

@@ -5,12 +5,12 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.guidelines.queries import find_question
 from annotation.jobs.responses import job_response, job_schema
 from annotation.jobs.uploads import store_upload
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.web.api import validated
+from evaluation.adjudication.serializers import question_in
 from evaluation.gold import serializers, tasks
 from evaluation.gold.building import check_recipe
 from evaluation.gold.queries import get_version, versions_of
@@ -37,7 +37,7 @@ class Versions(VersionView):
     @job_schema(GoldVersionSerializer, request=serializers.RecipeSerializer)
     def post(self, request: Request) -> Response:
         """Build a gold version. Nothing that happens later alters it."""
-        recipe = recipe_in(self.project, validated(serializers.RecipeSerializer, request.data))
+        recipe = recipe_in(request, self.project, validated(serializers.RecipeSerializer, request.data))
         check_recipe(self.project, recipe)
         return job_response(request, tasks.build_gold.start(self.member, recipe=recipe))
 
@@ -56,7 +56,7 @@ class Import(ProjectView):
     def post(self, request: Request) -> Response:
         """Add a ready-made gold standard as a version, with any documents that are new."""
         given = validated(serializers.GoldUploadSerializer, request.data)
-        key = find_question(self.project, given["question"] or request.query_params.get("question")).key
+        key = question_in(request, self.project, given).key
         upload = store_upload(request.user, given["file"])  # type: ignore[arg-type]
         job = tasks.import_gold.start(
             self.member, upload=upload.pk, name=upload.name, options=given["options"], question=key
@@ -72,7 +72,9 @@ class Preview(ProjectView):
     )
     def get(self, request: Request) -> Response:
         """What each strategy would give, without building anything."""
-        recipe = recipe_in(self.project, validated(serializers.GoldOptionsSerializer, request.query_params))
+        recipe = recipe_in(
+            request, self.project, validated(serializers.GoldOptionsSerializer, request.query_params)
+        )
         check_recipe(self.project, recipe)
         return report_response(request, self.member, tasks.preview, recipe=recipe)
 

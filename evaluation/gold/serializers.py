@@ -2,13 +2,13 @@ import math
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.request import Request
 
-from annotation.guidelines.queries import find_question
 from annotation.imports.serializers import UploadSerializer
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Permission
 from annotation.web.schema import LARGEST_INTEGER, Serializer
-from evaluation.adjudication.serializers import AboutQuestionSerializer, round_numbers
+from evaluation.adjudication.serializers import AboutQuestionSerializer, question_in, round_numbers
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.recipes import Recipe
 from evaluation.reports.responses import ReportSerializer
@@ -53,10 +53,10 @@ class RecipeSerializer(GoldOptionsSerializer):
     strategy = serializers.ChoiceField([strategy.value for strategy in Strategy])
 
 
-def recipe_in(project: Project, given: dict[str, Any]) -> Recipe:
-    """From what one of the two serializers above, or the form, has validated."""
+def recipe_in(request: Request, project: Project, given: dict[str, Any]) -> Recipe:
+    """From what one of the two serializers above has validated."""
     canonical = {
-        "question": find_question(project, given["question"]).key,
+        "question": question_in(request, project, given).key,
         "rounds": sorted(set(given["rounds"])),
         "leave_out": sorted(set(given["leave_out"])),
         "strategy": Strategy(given.get("strategy", Strategy.MAJORITY)),

@@ -1,4 +1,4 @@
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.http import Http404
 
 from annotation.errors import Invalid, quote
@@ -43,6 +43,13 @@ def items_in(version: GoldVersion, split: Split | None = None, part: str | None 
     if split is None or not part:
         return version.items.all()
     return version.items.filter(document__in=split.assignments.filter(part=part).values("document"))
+
+
+def part_sizes(split: Split, version: GoldVersion) -> dict[str, int]:
+    if version.pk == split.gold_id:
+        return {part["name"]: part["size"] for part in split.parts}
+    held = split.assignments.filter(document__in=version.items.values("document"))
+    return dict.fromkeys(split.part_names, 0) | dict(held.values_list("part").annotate(Count("pk")))
 
 
 def parts_by_document(split: Split) -> dict[int, str]:

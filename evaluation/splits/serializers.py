@@ -4,6 +4,7 @@ from annotation.web.schema import LARGEST_INTEGER, Serializer
 from evaluation.gold.serializers import finite
 from evaluation.reports.responses import ReportSerializer
 from evaluation.splits.models import Kind, Split
+from evaluation.splits.queries import part_sizes
 from evaluation.splits.services import LARGEST_BUDGET, MOST_FOLDS
 
 
@@ -48,7 +49,7 @@ class SplitSerializer(serializers.ModelSerializer[Split]):
         ]
 
     def get_parts(self, split: Split) -> dict[str, int]:
-        return {part["name"]: part["size"] for part in split.parts}
+        return part_sizes(split, split.gold)
 
 
 class BalanceQuerySerializer(Serializer):

@@ -13,7 +13,7 @@ from evaluation.gold.tables import class_rows
 from evaluation.splits import services, tasks
 from evaluation.splits.forms import SplitForm
 from evaluation.splits.models import TEST
-from evaluation.splits.queries import get_split, splits_of
+from evaluation.splits.queries import get_split, part_sizes, splits_of
 
 
 @project_page(Permission.BENCHMARK)
@@ -45,9 +45,16 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
         return redirect(split)
     versions = list(versions_of(request.project))
     version = next((one for one in versions if str(one.number) == request.GET.get("gold")), split.gold)
-    snapshot = tasks.balance.latest(request.member, split=number, gold=version.number)
-    context: dict[str, Any] = {"split": split, "versions": versions, "version": version, "snapshot": snapshot}
-    if snapshot.data and request.member.may(Permission.REVIEW):
+    context: dict[str, Any] = {
+        "split": split,
+        "versions": versions,
+        "version": version,
+        "sizes": part_sizes(split, version),
+    }
+    if not request.member.may(Permission.REVIEW):  # The balance would tell a modeller of sealed labels.
+        return render(request, "splits/detail.html", context)
+    context["snapshot"] = snapshot = tasks.balance.latest(request.member, split=number, gold=version.number)
+    if snapshot.data:
         columns = [(part.balance, part.size) for part in snapshot.data.parts]
         examples = request.project.documents.filter(key__in=example_ids(request.project))
         context |= {

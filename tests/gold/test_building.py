@@ -45,7 +45,7 @@ def test_every_type_goes_through_every_strategy_and_back_in(make_cast, key):
     assert labels(cast, first) == {"d0": ONE[key], "d1": 2 if key == "heat" else ONE[key], "d2": OTHER[key]}
     for suffix in ("csv", "jsonl", "xlsx"):
         file = cast.lead.download(f"gold/1/items.{suffix}?votes=true")
-        again = cast.lead.upload("gold/import/", file, f"gold.{suffix}", question=key)
+        again = cast.lead.upload(f"gold/import/?question={key}", file, f"gold.{suffix}")
         assert again["fingerprint"] == first["fingerprint"]
 
 

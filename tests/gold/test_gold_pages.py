@@ -1,6 +1,9 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from playwright.sync_api import expect
+
+from tests.cast import Cast
 
 
 def dispute(cast, size):
@@ -38,6 +41,7 @@ def test_gold_is_imported_and_split_through_the_pages(cast):
         assert not any(
             word in cast.modeller.page(path) for word in ("Class balance", "has no", "Fingerprint")
         )
+    assert not cast.modeller.account.jobs.exists()
     assert "lifted the seal" in cast.lead.submit("splits/1/")
 
 
@@ -77,3 +81,16 @@ def test_pages_take_as_many_queries_for_much_as_for_little(make_cast):
             yield path, len(captured)
 
     assert dict(queries(1)) == dict(queries(3))
+
+
+def test_the_preview_follows_the_options_and_builds_with_them(visit):
+    cast = Cast()
+    dispute(cast, 4)
+    page = visit(cast.lead, "gold/new/")
+    expect(page.locator(".finding")).to_contain_text("gold for 2 of 4")
+    page.get_by_text("More options").click()
+    page.get_by_label("cy", exact=True).check()
+    page.get_by_label("ben", exact=True).check()
+    expect(page.locator(".finding")).to_contain_text("gold for 4 of 4")
+    page.get_by_role("button", name="Build by Majority").click()
+    expect(page.locator(".finding")).to_contain_text("It has 4 documents")

@@ -50,6 +50,7 @@ def test_later_documents_get_parts_and_earlier_ones_keep_theirs(cast):
     assert before.items() < after.items()
     assert after["d49"] == before["d47"]
     assert Counter(after.values()) == {"train": 60, "dev": 20, "test": 20}
+    assert "Train</span> <b>60</b>" in cast.modeller.page("splits/1/?gold=2")
 
 
 def test_the_balance_names_a_missing_category(cast):

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import pairwise
 from typing import ClassVar, Generic, Self, TypeVar
 
+import msgspec
 import numpy as np
 
 from annotation.errors import Invalid
@@ -45,8 +46,11 @@ class Consensus(ABC, Generic[Q]):
 
     def balance(self, values: Iterable[Value]) -> list[int]:
         """How many of the values are in each class."""
-        counts = Counter(position for value in values for position in self.classes_of(value))
-        return [counts[position] for position in range(len(self.classes))]
+        balance = [0] * len(self.classes)
+        for text, count in Counter(map(msgspec.json.encode, values)).items():
+            for position in self.classes_of(msgspec.json.decode(text)):
+                balance[position] += count
+        return balance
 
     @property
     def tolerance(self) -> float | None:
