@@ -17,13 +17,15 @@ from evaluation.gold.comparing import check_comparable
 from evaluation.gold.forms import GoldFileForm, RecipeForm
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import get_version, given_away, versions_of
-from evaluation.gold.recipes import OMISSIONS, SOURCES
+from evaluation.gold.recipes import OMISSIONS, SOURCES, STRATEGY_NAMES, STRATEGY_SUMMARIES
 from evaluation.gold.tables import class_rows, outcome_rows
 
 
 @project_page(Permission.BENCHMARK)
 def versions(request: ProjectRequest) -> HttpResponse:
-    return render(request, "gold/list.html", {"versions": versions_of(request.project)})
+    strategies = [(name, STRATEGY_SUMMARIES[key]) for key, name in STRATEGY_NAMES.items()]
+    context = {"versions": versions_of(request.project), "strategies": strategies}
+    return render(request, "gold/list.html", context)
 
 
 @project_page(Permission.MANAGE)

@@ -5,6 +5,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.imports.api import CONLL
 from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
@@ -16,8 +17,6 @@ from evaluation.splits import serializers, services, tasks
 from evaluation.splits.exports import Export
 from evaluation.splits.queries import find_split, get_split, splits_of
 from evaluation.splits.serializers import SplitSerializer
-
-CONLL = "text/plain; charset=utf-8"
 
 
 class Splits(ProjectView):
