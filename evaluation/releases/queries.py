@@ -6,4 +6,6 @@ from evaluation.releases.models import Release
 
 def releases_of(project: Project) -> QuerySet[Release]:
     """Newest first."""
-    return project.releases.select_related("gold", "split", "author").order_by("-number")
+    return (
+        Release.objects.filter(project=project).select_related("gold", "split", "author").order_by("-number")
+    )

@@ -17,6 +17,7 @@ from evaluation.releases.card import Card
 from evaluation.releases.methods import methods_paragraph
 from evaluation.releases.models import Release
 from evaluation.releases.packing import Package
+from evaluation.releases.queries import releases_of
 from evaluation.splits.models import Split
 from evaluation.splits.queries import find_split
 from evaluation.splits.seal import sealed_by, sealed_splits
@@ -90,7 +91,7 @@ def stage_release(attempt: Attempt, plan: ReleasePlan) -> Release:
 
 @transaction.atomic
 def publish_release(lead: Member, release: Release, *, include_sealed: bool) -> None:
-    release.number = lead.project.next_number(lead.project.releases)
+    release.number = lead.project.next_number(releases_of(lead.project))
     release.save(update_fields=["number"])
     sealed = ", with its sealed labels" * include_sealed
     lead.record(f"made release {release.number} of gold version {release.gold.number}{sealed}")
