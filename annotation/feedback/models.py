@@ -1,7 +1,7 @@
 from typing import Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -27,7 +27,8 @@ class ThreadQuerySet(models.QuerySet["Thread"]):
         threads = self.filter(project=member.project_id)
         if not member.may(Permission.MANAGE):
             return threads.filter(author=member)
-        return threads.filter(Q(author=member) | Q(document=None) | ~Q(document__in=blind_documents(member)))
+        blind = blind_documents(member).filter(pk=OuterRef("document"))
+        return threads.filter(Q(author=member) | ~Exists(blind))
 
 
 class Thread(models.Model):

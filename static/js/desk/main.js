@@ -35,10 +35,11 @@ const outbox = new Outbox({
   onChange: render,
   onQueue: receive,
   // After a refusal, a question, or a label from before the page loaded, the desk's own count is out.
-  onAnswer: (entry) => (entry.refusal || !entry.item || entry.sequence < setup.now) && (newsAt = 0),
+  onAnswer: (entry) => (entry.refusal || !entry.item || entry.sequence < setup.now) && (miscounted = true),
 });
 let queuedAt = Date.now();
 let newsAt = Date.now();
+let miscounted = false;
 
 function render() {
   const item = trail.current;
@@ -123,13 +124,16 @@ async function fetchNews() {
   const news = await server.page(setup.urls.news).catch(() => null);
   if (!news?.getElementById("progress")) return;
   side.update(news);
-  if (!outbox.waiting.length && before === progress.labelled) progress.read(news);
+  if (outbox.waiting.length || before !== progress.labelled) return;
+  progress.read(news);
+  miscounted = false;
 }
 
 /** Only while someone is at the desk, so that an abandoned one lets its claims lapse. */
 function keepInTouch() {
   if (stopwatch.stillFor > 5 * MINUTE) return;
-  if (Date.now() - newsAt > MINUTE) fetchNews();
+  const recount = miscounted && !outbox.waiting.length && !outbox.trouble;
+  if (Date.now() - newsAt > (recount ? 3_000 : MINUTE)) fetchNews();
   if (Date.now() - queuedAt > (trail.head ? 3 * MINUTE : MINUTE / 2) && !outbox.trouble) outbox.refresh();
 }
 
