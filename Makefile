@@ -7,7 +7,7 @@ demo: .venv/installed-app
 	$(BIN)/goldsmith serve --demo $(ARGS)
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m 'not slow' $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow' $(ARGS)
 
 test-slow: .venv/installed-test
 	$(BIN)/pytest -m slow $(ARGS)

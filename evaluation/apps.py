@@ -7,4 +7,4 @@ class EvaluationConfig(AppConfig):
     name = "evaluation"
 
     def ready(self) -> None:
-        import_module("evaluation.splits.services")  # It listens for new gold versions.
+        import_module("evaluation.splits.services")  # It listens for new gold versions and examples.

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -15,6 +14,7 @@ from annotation.guidelines.forms import DraftForm, PreviewForm, PromotionForm, P
 from annotation.guidelines.queries import draft_content, published_questions, question_histories
 from annotation.projects.access import ProjectRequest, admit, project_page
 from annotation.projects.roles import Permission
+from annotation.web.addresses import way_back
 from annotation.web.forms import posted, refusals_on
 
 COMBINED = (
@@ -77,9 +77,7 @@ def discard(request: ProjectRequest) -> HttpResponse:
 def promote(request: ProjectRequest, document: int) -> HttpResponse:
     project, asked = request.project, request.GET
     example = get_object_or_404(project.documents, pk=document)
-    back = asked.get("next", "")
-    if not (back.startswith("/") and back.isprintable() and url_has_allowed_host_and_scheme(back, None)):
-        back = example.get_absolute_url()
+    back = way_back(asked, otherwise=example.get_absolute_url())
     outlines = with_keys(draft_content(project).questions, published_questions(project))
     chosen = f"{asked.get('question') or (outlines and outlines[0]['key'])}:{asked.get('category')}"
     form = PromotionForm(outlines, initial={"category": chosen, "text": example.text}, **posted(request))

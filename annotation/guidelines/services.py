@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from annotation.documents.models import Document
@@ -13,6 +14,9 @@ from annotation.projects.models import Member, Project
 from annotation.question_types import Question, dump_questions
 
 LONGEST_EXAMPLE = 2_000
+
+promoting = Signal()
+"""Sent with the `document` and the `question`'s key. A later stage may object, by raising a `Refusal`."""
 
 
 @transaction.atomic
@@ -107,7 +111,7 @@ def promote_document(
     content = _locked_draft(lead.project)
     keyed = with_keys(content.questions, published_questions(lead.project))
     found = [
-        stored
+        (keyed_outline["key"], stored)
         for outline, keyed_outline in zip(content.questions, keyed, strict=True)
         if question in (None, keyed_outline["key"])
         for stored, keyed_category in zip(outline["categories"], keyed_outline["categories"], strict=True)
@@ -119,10 +123,12 @@ def promote_document(
         raise Invalid(f"Several questions have a category {quote(category)}. Say which.", field="question")
     if len(text := text or document.text) > LONGEST_EXAMPLE:
         raise Invalid(f"Cut the example down to {LONGEST_EXAMPLE:,} characters or fewer.", field="text")
-    others = [example for example in found[0]["examples"] if example["document"] != document.key]
-    found[0]["examples"] = [*others, {"text": text, "document": document.key}]
+    question, home = found[0]
+    promoting.send(Document, document=document, question=question)
+    others = [example for example in home["examples"] if example["document"] != document.key]
+    home["examples"] = [*others, {"text": text, "document": document.key}]
     _store(lead, content)
-    lead.record(f"made document {quote(document.key)} an example of {quote(found[0]['name'])}")
+    lead.record(f"made document {quote(document.key)} an example of {quote(home['name'])}")
     return draft_content(lead.project)
 
 

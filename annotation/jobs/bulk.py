@@ -65,7 +65,3 @@ def purge(rows: models.QuerySet[Any]) -> None:
             purge(relation.field.model._base_manager.filter(**{f"{relation.field.name}__in": rows}))
     while ids := list(rows.order_by().values_list("pk", flat=True)[:ROWS_PER_TRANSACTION]):
         rows.model._base_manager.filter(pk__in=ids).only("pk").delete()
-
-
-def in_chunks(items: Iterable[Any], size: int = ROWS_PER_TRANSACTION) -> Iterable[list[Any]]:
-    return batched(items, size)

@@ -19,6 +19,8 @@ def answer_rows(labels: QuerySet[Label], question_key: str) -> Iterator[tuple[in
     def value_in(answers: str) -> Value | None:
         return msgspec.json.decode(answers).get(question_key)
 
+    # In the order of the table, where SQLite would otherwise hop about it annotator by annotator.
+    labels = labels if labels.ordered else labels.order_by("document")
     rows = labels.values_list("document", "annotator", Cast("answers", TextField()))
     for document, annotator, answers in rows.iterator(10_000):
         if (value := value_in(answers)) is not None:
@@ -27,8 +29,10 @@ def answer_rows(labels: QuerySet[Label], question_key: str) -> Iterator[tuple[in
 
 def blind_documents(member: Member) -> QuerySet[Document]:
     """The documents of the member's open rounds that they have yet to finish, so mustn't learn about."""
-    own = Label.objects.current().filter(
-        annotator=member, round=OuterRef("round"), document=OuterRef("document")
-    )
-    places = Place.objects.filter(~Exists(own), round__in=member.participations.at_work().values("round"))
-    return Document.objects.filter(pk__in=places.values("document"))
+    rounds = list(member.participations.at_work().values_list("round", flat=True))
+    if not rounds:
+        return Document.objects.none()
+    here = {"round": OuterRef("round"), "document": OuterRef("document")}
+    finished = Exists(Label.objects.current().filter(annotator=member, **here))
+    unfinished = Place.objects.filter(~finished, round__in=rounds, document=OuterRef("pk"))
+    return member.project.documents.filter(Exists(unfinished))

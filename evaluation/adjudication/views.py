@@ -4,7 +4,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from annotation.documents.models import Document
@@ -14,6 +13,7 @@ from annotation.guidelines.queries import find_question
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from annotation.question_types import dump_questions
+from annotation.web.addresses import way_back
 from annotation.web.forms import refusals_on
 from annotation.web.pagination import paginate
 from evaluation.adjudication import camps, services
@@ -118,6 +118,4 @@ def refer(request: ProjectRequest, document: int) -> HttpResponse:
     question = find_question(request.project, request.POST.get("question"))
     services.refer(request.member, referred, question.key, **form.cleaned_data)
     messages.success(request, f"The document “{referred.key}” is at the head of the adjudication queue.")
-    back = request.POST.get("next", "")
-    is_ours = back.startswith("/") and back.isprintable() and url_has_allowed_host_and_scheme(back, None)
-    return redirect(back if is_ours else referred.get_absolute_url())
+    return redirect(way_back(request.POST, otherwise=referred.get_absolute_url()))

@@ -39,4 +39,4 @@ def report_response(request: Request, member: Member, report: Report[Any], **arg
     )
     if snapshot.data is not None and (stale_will_do or not snapshot.stale):
         return Response(report.body(snapshot))
-    return job_response(request, snapshot.job or report.start(member, **arguments))
+    return job_response(request, report.deliver(member, **arguments))

@@ -80,14 +80,12 @@ class Report(Generic[T]):
         return Snapshot(snapshot.data, snapshot.computed_at, stale=True, job=job)
 
     def start(self, member: Member, **arguments: object) -> Job:
-        """A job whose result is at least as new as this call: one that has yet to begin."""
-        return self._jobs(member, arguments).filter(state=Job.State.QUEUED).last() or start_job(
-            member,
-            task=self.path,
-            title=self.title,
-            arguments=arguments,
-            lane=self._key(member.project, arguments),
-        )
+        """Brings the stored report up to date. The job itself holds no result, so anyone may start it."""
+        return self._queue(member, arguments, delivers=False)
+
+    def deliver(self, member: Member, **arguments: object) -> Job:
+        """A job whose result is the whole report, for a member who may see all of it."""
+        return self._queue(member, arguments, delivers=True)
 
     def fresh(self, attempt: Attempt, **arguments: object) -> Snapshot[T]:
         """For the worker: the report as of now, computed here if it has to be."""
@@ -105,14 +103,23 @@ class Report(Generic[T]):
         )
         return Snapshot(data, now, stale=False)
 
-    def perform(self, attempt: Attempt, arguments: dict[str, Any]) -> None:
-        attempt.finish(self.body(self.fresh(attempt, **typed_arguments(self.compute, arguments))), status=200)
+    def perform(self, attempt: Attempt, order: dict[str, Any]) -> None:
+        snapshot = self.fresh(attempt, **typed_arguments(self.compute, order["arguments"]))
+        attempt.finish(self.body(snapshot) if order["delivers"] else None, status=200)
 
     def body(self, snapshot: Snapshot[T]) -> dict[str, Any]:
         """What the API gives."""
         assert snapshot.data is not None
         freshness = {"computed_at": snapshot.computed_at, "stale": snapshot.stale}
         return dict(msgspec.json.decode(msgspec.json.encode(self.present(snapshot.data) | freshness)))
+
+    def _queue(self, member: Member, arguments: dict[str, object], *, delivers: bool) -> Job:
+        """Joins a job only if it has yet to begin, so that its result is at least as new as this call."""
+        queued = self._jobs(member, arguments).filter(state=Job.State.QUEUED, arguments__delivers=delivers)
+        order, lane = {"arguments": arguments, "delivers": delivers}, self._key(member.project, arguments)
+        return queued.last() or start_job(
+            member, task=self.path, title=self.title, arguments=order, lane=lane
+        )
 
     def _key(self, project: Project, arguments: dict[str, object]) -> str:
         return digest(project.pk, self.path, arguments)

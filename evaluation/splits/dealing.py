@@ -59,6 +59,14 @@ class Deck:
         fill_empty_parts(parts, self.groups, self.labelled, len(shares))
         return parts
 
+    def moved(
+        self, parts: NDArray[np.int64], documents: list[int], *, out_of: int, into: int
+    ) -> NDArray[np.int64]:
+        """The parts with these documents and their groups moved, unless that leaves one without gold."""
+        moving = (parts == out_of) & np.isin(self.groups, self.groups[np.isin(self.documents, documents)])
+        after = np.where(moving, into, parts)
+        return after if out_of in after[self.labelled] else parts
+
     def deal_rest(self, dealt: NDArray[np.int64], shares: list[float], seed: int) -> NDArray[np.int64]:
         """Parts for the documents that are `UNDEALT`. One that belongs with dealt ones joins them.
 

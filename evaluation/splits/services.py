@@ -5,8 +5,11 @@ from django.db import transaction
 from django.dispatch import receiver
 from django.utils import timezone
 
+from annotation.documents.models import Document
 from annotation.documents.queries import check_field
 from annotation.errors import Conflict, Invalid
+from annotation.guidelines.queries import example_ids
+from annotation.guidelines.services import promoting
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import insert_rows
 from annotation.projects.models import Member, Project
@@ -15,6 +18,7 @@ from evaluation.gold.services import version_staged
 from evaluation.splits.dealing import UNDEALT, Deck
 from evaluation.splits.models import DEV, TEST, TRAIN, Assignment, Kind, Split
 from evaluation.splits.queries import parts_by_document
+from evaluation.splits.seal import sealed_by, sealed_splits
 
 MOST_FOLDS = 100
 LARGEST_BUDGET = 10_000
@@ -66,6 +70,9 @@ def stage_split(attempt: Attempt, design: SplitDesign) -> Split:
     attempt.progress(0, "Dealing the documents")
     deck = Deck.of(version, design.group_by)
     parts = deck.deal(list(design.shares.values()), design.seed)
+    if design.sealed and not design.group_by:  # With groups, one example would move a whole group.
+        examples = project.documents.filter(key__in=example_ids(project)).values_list("pk", flat=True)
+        parts = deck.moved(parts, list(examples), out_of=names.index(TEST), into=names.index(TRAIN))
     sizes = np.bincount(parts[deck.labelled]).tolist()
     split = Split.objects.create(
         project=project,
@@ -107,6 +114,12 @@ def extend_splits(version: GoldVersion, **_: object) -> None:
         parts = deck.deal_rest(dealt, [part["share"] for part in split.parts], split.seed).tolist()
         rows = ((pk, names[part]) for pk, part in zip(deck.documents, parts, strict=True) if pk not in known)
         insert_rows(Assignment(split=split), ["document", "part"], rows)
+
+
+@receiver(promoting)
+def keep_sealed_documents_out_of_the_guideline(document: Document, question: str, **_: object) -> None:
+    if sealed_by(sealed_splits(document.project, question)).filter(pk=document.pk).exists():
+        raise Conflict("This document is in a sealed test part, and modellers can read the guideline.")
 
 
 @transaction.atomic

@@ -64,6 +64,14 @@ def test_a_request_does_not_settle_for_a_job_that_began_before_it(cast):
     assert count.start(lead) != earlier
 
 
+def test_a_job_that_a_page_started_does_not_hand_over_the_report(cast):
+    count.latest(cast.modeller.member)
+    delivering = count.deliver(cast.lead.member)
+    work()
+    assert [job["result"] for job in cast.modeller.get("/api/v1/jobs/")["results"]] == [None]
+    assert cast.lead.get(f"/api/v1/jobs/{delivering.pk}/")["result"]["documents"] == 0
+
+
 def test_a_failure_is_shown_and_not_repeated_on_every_view(cast):
     lead = cast.lead.member
     count.latest(lead, refuse=True)

@@ -131,3 +131,15 @@ def test_a_seal_holds_in_every_version_and_split_until_the_lead_lifts_it(cast):
     assert not blanks(cast.modeller, "gold/1/items.jsonl")
     assert cast.project.activities.filter(action="unsealed split 1").exists()
     cast.lead.post("splits/1/unseal/", expect=409)
+
+
+def test_the_guideline_gives_no_sealed_label_away(cast):
+    import_gold(cast, range(40))
+    draw(cast, seed=1)
+    example, other, *_ = (id for id, part in parts(cast).items() if part == "test")
+    cast.lead.post("draft/examples/", document=example, category="pos")
+
+    draw(cast, seed=1, sealed=True)
+
+    assert parts(cast, split=2) == parts(cast, split=1) | {example: "train"}
+    cast.lead.post("draft/examples/", document=other, category="pos", expect=409)

@@ -2,6 +2,8 @@ import csv
 import io
 import zipfile
 
+import pytest
+
 from tests.whole.world import Markup, furnish, kind_of, walk
 
 
@@ -9,6 +11,7 @@ def hostile(name):
     return f"""=1+1 <x-evil onload="alert(1)">'$x^_$ \\evil{{}}%s {{{{ 7 }}}} & ../{name}"""
 
 
+@pytest.mark.slow
 def test_users_text_stays_text_in_every_page_chart_and_download(cast):
     furnish(cast, word=hostile)
     kinds = set()
@@ -33,7 +36,7 @@ def test_users_text_stays_text_in_every_page_chart_and_download(cast):
                 assert b"<f>" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml"), (
                     url
                 )
-            elif "tex" in kind.partition("/")[2]:
+            elif ".tex" in url:
+                kinds.add("LaTeX")
                 assert b"\\evil" not in content, url
-    assert {"text/html", "image/svg+xml", "text/csv", "application/pdf", "application/zip"} <= kinds
-    assert any("tex" in kind.partition("/")[2] for kind in kinds)
+    assert {"text/html", "image/svg+xml", "text/csv", "application/pdf", "application/zip", "LaTeX"} <= kinds
