@@ -1,7 +1,8 @@
 """What a request asks about several models, checked in the same way for pages and API."""
 
-from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from annotation.errors import Invalid
 from annotation.projects.models import Member
@@ -38,8 +39,7 @@ def strategy_arguments(lineup: Lineup) -> dict[str, object]:
     return lineup.arguments
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(msgspec.Struct, frozen=True, gc=False):
     document: int
     gold: Value
     a: Value

@@ -20,6 +20,7 @@ class LineupSerializer(PartSerializer):
 
 class BoardPageSerializer(LineupSerializer):
     gold = number(default=None)
+    question = serializers.CharField(default="", allow_blank=True)
 
 
 class ModelPairSerializer(LineupSerializer):

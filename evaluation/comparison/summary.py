@@ -8,7 +8,7 @@ from evaluation.comparison.lineup import Lineup
 from evaluation.runs.scopes import Address
 
 
-def usual_gold(project: Project, question_key: str | None = None) -> int | None:
+def usual_gold(project: Project, question_key: str) -> int | None:
     """The number of the newest version that has runs, or else of the newest."""
     versions = project.gold_versions.reverse().values_list("number", flat=True)
     if question_key:

@@ -33,19 +33,22 @@ from evaluation.splits.models import DEV, TEST
 
 def _lineup(request: ProjectRequest) -> Lineup:
     given = validated(BoardPageSerializer, request.GET)
-    gold = given["gold"] or usual_gold(request.project)
+    gold = given["gold"] or usual_gold(request.project, given["question"])
     if gold is None:
-        raise Invalid("Models are scored against gold, and this project has none yet.")
+        raise Invalid("Models are scored against gold, and there is none for this question yet.")
     return asking.lineup_for(request.member, gold, given)
 
 
 def _page(request: ProjectRequest, lineup: Lineup, tab: str, /, **context: Any) -> HttpResponse:
+    versions = versions_of(request.project)
+    newest = {version.question_key: version for version in reversed(versions)}
     shared = {
         "tab": tab,
+        "questions": [version.question for version in newest.values()],
         "lineup": lineup,
         "scope": lineup.scope,
         "query": lineup.query,
-        "versions": versions_of(request.project),
+        "versions": [one for one in versions if one.question_key == lineup.scope.gold.question_key],
         "runs_left": runs_left(request.member, lineup.scope),
     }
     return render(request, f"comparison/{tab}.html", shared | context)

@@ -37,7 +37,12 @@ def leader(board: Leaderboard) -> str:
         return "No model can be ranked here yet."
     if baseline.rank == 1:
         return f"No model beats the baseline, whose {metric} is {figure(baseline.score.value)}."
-    start = f"{best.model} has the best {metric}, {figure(best.score.value)}"
+    score = figure(best.score.value)
+    start = (
+        f"{best.model} has the best {metric}, {score}"
+        if len(board.entries) > 2
+        else f"{best.model} reaches {score} in {metric}"
+    )
     level = [entry for entry in board.entries[1:] if set(entry.groups) & set(best.groups)]
     if level:
         return f"{start}, but the test can’t tell it apart from {_names(level)}."

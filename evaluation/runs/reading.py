@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from annotation.errors import Invalid, Problem, quote
 from annotation.files.options import Options
 from annotation.files.values import Prediction, PredictionsFile, read_predictions
-from annotation.imports.staging import document_pks, stored_texts, uploaded_table
+from annotation.imports.staging import uploaded_table
 from annotation.jobs.attempts import Attempt
 from evaluation.runs.models import Kind
 from evaluation.runs.payloads import Predicted
@@ -51,8 +51,7 @@ def read_run(
     wanted: Iterable[int],
 ) -> tuple[Predicted, list[str]]:
     """The predictions, which cover the `wanted` documents, and notes on the file."""
-    file = _read_file(attempt, upload, submission, performance)
-    pks = document_pks(attempt.member.project, [row.document for row in file.predictions])
+    file, pks = _read_file(attempt, upload, submission, performance)
     rows = sorted(file.predictions, key=lambda row: pks[row.document])
     documents = [pks[row.document] for row in rows]
     scores, problems = _scores(rows, performance)
@@ -71,14 +70,19 @@ def read_run(
 
 def _read_file(
     attempt: Attempt, upload: UUID, submission: Submission, performance: "Performance"
-) -> PredictionsFile:
-    question, stored = (
-        performance.answered(beyond_scale=submission.beyond_scale),
-        stored_texts(attempt.member.project),
-    )
+) -> tuple[PredictionsFile, dict[str, int]]:
+    """With the primary keys of its documents, noted on the way: looking them up again is slow."""
+    pks: dict[str, int] = {}
+
+    def stored(ids: list[str]) -> dict[str, str]:
+        found = attempt.member.project.documents.filter(key__in=ids).values_list("key", "pk", "text")
+        pks.update((key, pk) for key, pk, _ in found)
+        return {key: text for key, _, text in found}
+
+    question = performance.answered(beyond_scale=submission.beyond_scale)
     with uploaded_table(attempt, upload, submission.options, [performance.question]) as table:
         try:
-            return read_predictions(table, submission.options, question, stored, extras=["fold"])
+            return read_predictions(table, submission.options, question, stored, extras=["fold"]), pks
         except Invalid as error:
             off_the_scale = any("outside the scale" in problem.message for problem in error.problems)
             if off_the_scale and not submission.beyond_scale:

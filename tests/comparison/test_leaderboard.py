@@ -1,7 +1,7 @@
 import pytest
 
 from annotation.jobs.tasks import inline_jobs
-from tests.cast import Cast
+from tests.cast import TONE, Cast
 from tests.runs.cases import import_gold, part_of, predictions, tones, voted_gold
 
 
@@ -130,6 +130,15 @@ def test_a_change_of_rank_between_strategies_is_marked(cast):
     assert "Down 1" in page
     cast.expert.post("adjudications/", document="d0", value="pos")
     assert cast.expert.rows("gold/1/strategies.jsonl?metric=accuracy")[1]["documents"] == 61
+
+
+def test_each_question_has_its_own_leaderboard(make_cast):
+    cast = make_cast([TONE, TONE | {"key": "mood"}])
+    for number, question in enumerate(("tone", "mood"), 1):
+        cast.lead.upload("gold/import/", f"id,text,{question}\nd0,A,pos\nd1,B,neg\n", question=question)
+        upload(cast, f"{question} model", predictions(tones(2)), gold=number)
+    assert "mood model reaches" in cast.lead.page("models/")
+    assert "tone model reaches" in cast.lead.page("models/?question=tone")
 
 
 def test_empty_pages_say_what_comes_next(cast):

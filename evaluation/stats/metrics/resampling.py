@@ -76,6 +76,10 @@ class Units:
 def with_replacement(counts: Ints, draws: int = DRAWS) -> Floats:
     """How often each unit is in each of Efron's (1979) bootstrap samples: draws × units."""
     rng = np.random.default_rng(SEED)
+    if counts.max() == 1:  # Several times quicker than the general way.
+        size = len(counts)
+        picks = rng.integers(size, size=(draws, size)) + size * np.arange(draws)[:, None]
+        return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(float)
     return rng.multinomial(counts.sum(), counts / counts.sum(), size=draws).astype(float)
 
 
