@@ -105,7 +105,7 @@ def test_the_change_stands_beside_the_guidelines_diff(cast, add_table):
     page = words(cast.lead.page("rounds/2/agreement/change/?against=1"))
     assert "Alpha rose from 0.204 in round 1 to 0.960 in round 2." in page
     assert all(text in page for text in ("Revision 2: Settle irony", "Irony is negative."))
-    assert "Revision 2Settle irony" in panel("trend_panel", cast, "tone")
+    assert "Revision 2: Settle irony" in panel("trend_panel", cast, "tone")
     assert "Alpha rose" in words(cast.lead.page("rounds/1/agreement/change/?against=2"))
 
 
