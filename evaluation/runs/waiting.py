@@ -1,10 +1,8 @@
 """Downloads and charts are files, so they can't answer with a job: they wait for their report."""
 
-import time
 from typing import TypeVar
 
 from annotation.errors import Conflict, Invalid
-from annotation.jobs.responses import LONGEST_WAIT
 from annotation.projects.models import Member
 from evaluation.reports.tasks import Report
 
@@ -19,10 +17,8 @@ def at_hand(member: Member, report: Report[T], **arguments: object) -> T:
 def awaited(member: Member, report: Report[T], **arguments: object) -> T:
     snapshot = report.stored(member.project, **arguments)
     if snapshot.stale:
-        job, deadline = report.start(member, **arguments), time.monotonic() + LONGEST_WAIT
-        while not job.finished and time.monotonic() < deadline:
-            time.sleep(0.05)
-            job.refresh_from_db()
+        job = report.start(member, **arguments)
+        job.wait()
         if job.refused:
             raise Invalid(job.errors[0]["message"])
         if job.state != job.State.DONE:
