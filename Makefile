@@ -1,7 +1,7 @@
 BIN := .venv/bin
 PYTHONS := python3.15 python3.14 python3.13 python3.12 python3.11 python3 python
 
-.PHONY: demo test test-slow bench lint pins
+.PHONY: demo test test-slow bench lint screenshots pins
 
 demo: .venv/installed-app
 	$(BIN)/goldsmith serve --demo $(ARGS)
@@ -21,6 +21,9 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/goldsmith makemigrations --check --dry-run
+
+screenshots: .venv/installed-test
+	$(BIN)/python -m docs.screenshots
 
 pins:
 	uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras --no-header --no-annotate \

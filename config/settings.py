@@ -88,6 +88,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
     }
 
+# Each process has its own, so an entry's key must say all that it depends on.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "TIMEOUT": 24 * 3600}}
+
 # Jobs
 
 REDIS_URL = env.str("REDIS_URL", "")

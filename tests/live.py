@@ -1,7 +1,6 @@
 """A real `goldsmith serve` on the test database, and Chromium to visit it."""
 
 import os
-import shutil
 from contextlib import nullcontext
 from urllib.parse import quote
 
@@ -11,7 +10,7 @@ from django.conf import settings
 from django.db import connection
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import PATIENCE, Server, Worker
+from tests.processes import PATIENCE, Server, Worker, find_chromium
 
 
 def database_url():
@@ -37,8 +36,7 @@ def server(_shared_server, transactional_db):
 
 @pytest.fixture(scope="session")
 def chromium():
-    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
+    path = find_chromium()
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             "Browser tests need Chromium: install it, or set CHROMIUM."

@@ -22,4 +22,4 @@ class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
 class TokenScheme(KnoxTokenScheme):  # type: ignore[no-untyped-call]
     """Describes it in the OpenAPI schema."""
 
-    target_class = TokenAuthentication
+    target_class = f"{__name__}.TokenAuthentication"

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import F, Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -66,6 +67,7 @@ class Attempt:
         self._row().update(heartbeat_at=timezone.now(), progress=self.job.progress, message=self.job.message)
 
     def run(self) -> None:
+        reverse("home")  # The first one loads every route, which mustn't happen inside a transaction.
         try:
             self._discard_staged()
             if self.job.attempts > MAX_ATTEMPTS:

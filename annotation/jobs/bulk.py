@@ -57,11 +57,16 @@ def insert_values(
 
 
 def purge(rows: models.QuerySet[Any]) -> None:
-    """Deletes as `delete()` does, but from the leaves up and a chunk at a time, in bounded memory."""
+    """Deletes as `delete()` does, but from the leaves up and a chunk at a time, without making objects."""
     if not rows.exists():
         return
     for relation in rows.model._meta.get_fields(include_hidden=True):
-        if isinstance(relation, models.ManyToOneRel) and relation.on_delete is models.CASCADE:
-            purge(relation.field.model._base_manager.filter(**{f"{relation.field.name}__in": rows}))
-    while ids := list(rows.order_by().values_list("pk", flat=True)[:ROWS_PER_TRANSACTION]):
-        rows.model._base_manager.filter(pk__in=ids).only("pk").delete()
+        if isinstance(relation, models.ManyToOneRel):
+            name = relation.field.name
+            dependants = relation.field.model._base_manager.filter(**{f"{name}__in": rows})
+            if relation.on_delete is models.SET_NULL:
+                dependants.update(**{name: None})
+            elif relation.on_delete is models.CASCADE:
+                purge(dependants)
+    for ids in batched(list(rows.order_by().values_list("pk", flat=True)), ROWS_PER_TRANSACTION):
+        rows.model._base_manager.filter(pk__in=ids)._raw_delete(rows.db)

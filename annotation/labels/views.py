@@ -13,7 +13,9 @@ def label_list(request: ProjectRequest, number: int) -> HttpResponse:
     round = get_round(request.project, number)
     form = LabelFilter(round, request.GET)
     labels = form.apply(round.labels.visible_to(request.member))
-    page = paginate(request, labels.select_related("document", "annotator").order_by("-pk"))
+    page = paginate(
+        request, labels.select_related("document", "annotator").order_by("document", "annotator", "pk")
+    )
     questions = round.revision.questions.values()
     context = {
         "round": round,

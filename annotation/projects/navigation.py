@@ -15,15 +15,15 @@ class Section:
     title: str
     route: str
     needs: Permission
-    namespaces: tuple[str, ...]
-    """Those of the pages that lie in this section."""
+    pages: tuple[str, ...]
+    """How the names of its pages begin."""
 
 
 SECTIONS = (
     Section("Overview", "dashboard:overview", Permission.REVIEW, ("dashboard",)),
-    Section("Documents", "browser:list", Permission.REVIEW, ("browser", "imports")),
+    Section("Documents", "browser:list", Permission.REVIEW, ("browser", "imports:documents")),
     Section("Guideline", "guidelines:current", Permission.READ, ("guidelines",)),
-    Section("Rounds", "rounds:list", Permission.REVIEW, ("rounds", "labels", "agreement")),
+    Section("Rounds", "rounds:list", Permission.REVIEW, ("rounds", "labels", "agreement", "imports:labels")),
     Section("Gold", "gold:list", Permission.BENCHMARK, ("gold", "adjudication", "splits", "releases")),
     Section("Models", "comparison:leaderboard", Permission.BENCHMARK, ("comparison", "runs")),
     Section("My work", "desk:home", Permission.LABEL, ("desk",)),
@@ -37,9 +37,9 @@ def project_context(request: HttpRequest) -> dict[str, Any]:
     member: Member | None = getattr(request, "member", None)
     if member is None or request.resolver_match is None:
         return {}
-    here = request.resolver_match.namespace
+    here = request.resolver_match.view_name
     navigation = [
-        (section.title, reverse(section.route, args=[member.project.slug]), here in section.namespaces)
+        (section.title, reverse(section.route, args=[member.project.slug]), here.startswith(section.pages))
         for section in SECTIONS
         if member.may(section.needs)
     ]

@@ -1,7 +1,9 @@
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar, cast
 
 import msgspec
+from django.core.cache import cache
 from django.db import connection, models
 from django.db.models import Q
 from django.urls import reverse
@@ -11,6 +13,8 @@ from annotation.documents.models import Document
 from annotation.guidelines.models import Revision
 from annotation.jobs.models import Batch
 from annotation.projects.models import Member, Project
+
+T = TypeVar("T")
 
 
 class Source(models.TextChoices):
@@ -79,6 +83,13 @@ class Round(models.Model):
 
     def has(self, document: Document) -> bool:
         return (document.labels if self.imported else document.places).filter(round=self).exists()
+
+    def cache_key(self, name: str) -> str:
+        """For something that is slow to count, and stays true until the round changes."""
+        return f"round-{self.pk}-{self.opened_at.timestamp()}-{self.changes}-{name}"
+
+    def remembered(self, name: str, compute: Callable[[], T]) -> T:
+        return cast(T, cache.get_or_set(self.cache_key(name), compute))
 
     def lock(self, *, changing: bool = False) -> bool:
         """Claims, saves and closing take turns on this row. Returns whether the round is open, now."""

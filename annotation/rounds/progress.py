@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.core.cache import cache
 from django.db.models import Avg, Count, Max, Min, Q
 from django.utils import timezone
 
@@ -53,19 +54,32 @@ def labels_wanted(documents: int, overlap: int, share: float) -> int:
 
 
 def completions(rounds: Sequence[Round]) -> dict[Round, Completion]:
-    answered = Q(labels__current=True, labels__skipped=False)
-    counts = Round.objects.filter(answered, pk__in=[round.pk for round in rounds]).order_by()
-    given = dict(counts.values_list("pk").annotate(Count("labels")))
+    given = _labels_given(rounds)
     return {
         round: Completion(
-            labels=(labels := given.get(round.pk, 0)),
-            wanted=labels_wanted(round.size, round.overlap, round.overlap_share) if round.overlap else labels,
+            labels=given[round],
+            wanted=labels_wanted(round.size, round.overlap, round.overlap_share)
+            if round.overlap
+            else given[round],
         )
         for round in rounds
     }
 
 
-def annotator_progress(round: Round) -> list[AnnotatorProgress]:
+def _labels_given(rounds: Sequence[Round]) -> dict[Round, int]:
+    given = {round: cache.get(round.cache_key("labels")) for round in rounds}
+    if unknown := [round for round in rounds if given[round] is None]:
+        answered = Q(labels__current=True, labels__skipped=False)
+        counted = Round.objects.filter(answered, pk__in=[round.pk for round in unknown]).order_by()
+        counts = dict(counted.values_list("pk").annotate(Count("labels")))
+        for round in unknown:
+            given[round] = counts.get(round.pk, 0)
+            cache.set(round.cache_key("labels"), given[round])
+    return given
+
+
+def _tallies(round: Round) -> tuple[dict[int, Mapping[str, Any]], dict[int | None, int]]:
+    """By member: their labels, and the unfilled places that are planned for them."""
     answered = Q(current=True, skipped=False)
     tallies = round.labels.values("annotator").annotate(
         labels=Count("pk", filter=answered),
@@ -78,6 +92,11 @@ def annotator_progress(round: Round) -> list[AnnotatorProgress]:
     )
     by_member: dict[int, Mapping[str, Any]] = {tally["annotator"]: tally for tally in tallies}
     planned = dict(round.places.filter(filled=False).values_list("planned_for").annotate(Count("pk")))
+    return by_member, planned
+
+
+def annotator_progress(round: Round) -> list[AnnotatorProgress]:
+    by_member, planned = round.remembered("tallies", lambda: _tallies(round))
     now, rows = timezone.now(), []
     for participant in round.participants.select_related("member").order_by("member__name"):
         tally = by_member.get(participant.member_id, {})

@@ -18,4 +18,4 @@ def clopper_pearson(successes: float, trials: float) -> Estimate:
     failures = trials - successes
     low = betaincinv(successes, failures + 1, 0.025) if successes > 0 else 0
     high = betaincinv(successes + 1, failures, 0.975) if failures > 0 else 1
-    return Estimate.within(successes / trials, low, high)
+    return Estimate.within(successes / trials, float(low), float(high))

@@ -45,4 +45,6 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   }
 });
 
-document.querySelector(".masthead [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  tab.parentElement.scrollLeft = tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2;
+}
