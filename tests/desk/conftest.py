@@ -33,7 +33,7 @@ class Desk:
         expect(self.text).to_be_visible()
         text = self.text.text_content()
         self.press(*keys)
-        expect(self.page.get_by_text(text, exact=True)).to_be_hidden()
+        expect(self.page.locator("#document").get_by_text(text, exact=True)).to_be_hidden()
         return f"d{text.split()[1]}"
 
     def click(self, name):

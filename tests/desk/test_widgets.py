@@ -86,7 +86,7 @@ def test_the_mouse_marks_overlaps_recategorises_and_deletes(sit_down):
     family, rene = "👨‍👩‍👧", "Rene\u0301e"
     desk = sit_down({"d": f"\r\n{family} met\r\n\r\n{rene} of New York in unhappy 𝔘lm"}, [NAMES])
     mouse = desk.page.mouse
-    desk.drag(desk.centre("Y"), desk.centre("R"))
+    desk.drag(desk.centre("o", within="York"), desk.centre("R"))
     desk.press("1")
     desk.drag(desk.centre("N"), desk.centre("k"))
     desk.press("1")
