@@ -175,7 +175,10 @@ class _ScoreReader:
 
 
 def _score(cell: object) -> float:
-    score = cell if isinstance(cell, float) else number_in(as_text(cell))
+    try:
+        score: float | None = float(cell if isinstance(cell, float | str) else as_text(cell))
+    except ValueError:  # Rare, and far slower: a decimal comma, say.
+        score = number_in(as_text(cell))
     if score is None or not math.isfinite(score):
         raise Invalid(f"The score {quote(cell)} is not a number.")
     return score
