@@ -4,10 +4,13 @@ import shutil
 import tempfile
 from urllib.parse import urlsplit
 
+from config.tuning import tune_process
+
+tune_process()
+
 # Never a developer's own installation.
 os.environ["GOLDSMITH_DATA_DIR"] = _folder = tempfile.mkdtemp(prefix="goldsmith-tests-")
 os.environ.pop("GOLDSMITH_URL", None)
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 if os.environ.get("REDIS_URL"):
     # A Redis database for each test process, or its worker would take the others' messages.
     number = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) + 1

@@ -49,7 +49,8 @@ def test_a_runaway_script_is_slowed_down_and_nobody_else_is(cast, settings, monk
     cast.ben.get("/api/v1/account/")
 
 
-def test_the_deployment_check_is_clean_behind_a_tls_proxy():
+def test_the_deployment_check_is_clean_behind_a_tls_proxy(monkeypatch):
+    monkeypatch.delenv("DJANGO_ALLOW_ASYNC_UNSAFE", raising=False)
     variables = {"GOLDSMITH_URL": "https://labels.example.org", "DJANGO_SETTINGS_MODULE": "config.settings"}
     command = [sys.executable, "-m", "config", "check", "--deploy", "--fail-level", "WARNING"]
     check = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)

@@ -1,0 +1,11 @@
+import gc
+import os
+
+
+def tune_process() -> None:
+    """Call it before numpy is loaded."""
+    # Our matrices are small, and threads that wait for more of them spin on cores that the web server needs.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    # By default Python looks for cycles every 700 objects, and an import makes millions that have none.
+    gc.set_threshold(50_000, 20)
