@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 from scipy.special import entr
-from sklearn.metrics import adjusted_mutual_info_score
 
 from evaluation.stats.metrics.labels import confusion_cells
 from evaluation.stats.metrics.resampling import Floats, Ints, margin
@@ -45,6 +44,8 @@ class Information(Tally):
 
     def value(self, name: str, model: int = 0) -> float:
         if name == "adjusted_mutual_information":
+            from sklearn.metrics import adjusted_mutual_info_score  # Slow to load, and seldom needed.
+
             return float(adjusted_mutual_info_score(self.gold, self.clusters[model]))
         return super().value(name, model)
 

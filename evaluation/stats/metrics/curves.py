@@ -1,10 +1,12 @@
-"""ROC and precision-recall curves, with few enough points to store and draw."""
+"""ROC and precision-recall curves, with few enough points to store and draw.
+
+scikit-learn takes seconds to load, so only the jobs that draw curves import it.
+"""
 
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import auc, precision_recall_curve, roc_curve
 
 from evaluation.stats.metrics.resampling import Floats
 
@@ -19,6 +21,8 @@ def roc(positive: NDArray[np.bool_], scores: Floats) -> Points:
     >>> roc(np.array([True, False]), np.array([0.9, 0.1]))
     [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0)]
     """
+    from sklearn.metrics import roc_curve
+
     false_positives, true_positives, _ = roc_curve(positive, scores)
     return _thinned(false_positives, true_positives)
 
@@ -31,6 +35,8 @@ def precision_recall(positive: NDArray[np.bool_], scores: Floats) -> tuple[Point
     >>> precision_recall(np.arange(100) == 0, np.full(100, 0.5))
     ([(0.0, 1.0), (1.0, 0.01)], 0.505)
     """
+    from sklearn.metrics import auc, precision_recall_curve
+
     precision, recall, _ = precision_recall_curve(positive, scores, drop_intermediate=True)
     return _thinned(recall[::-1], precision[::-1]), float(auc(recall, precision))
 

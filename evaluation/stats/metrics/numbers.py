@@ -1,8 +1,8 @@
 """Metrics of predicted numbers. Gold has one per document, predictions are models × documents."""
 
 import numpy as np
+import scipy  # It loads `scipy.stats`, which takes a second, on first use.
 from scipy.sparse import csr_array
-from scipy.stats import rankdata
 
 from evaluation.stats.metrics.labels import confusion_cells
 from evaluation.stats.metrics.means import Means, per_document
@@ -69,7 +69,7 @@ class Spearman(Tally):
     undefined = CONSTANT
 
     def __init__(self, gold: Floats, predicted: Floats) -> None:
-        x, y = rankdata(gold), rankdata(predicted, axis=1)
+        x, y = scipy.stats.rankdata(gold), scipy.stats.rankdata(predicted, axis=1)
         self.exact = Pearson(x, y)
         scale = 2 if predicted.size <= RANK_BINS**2 else RANK_BINS / (len(gold) + 1)
         golds, labels, rows = confusion_cells((x * scale).astype(np.int64), (y * scale).astype(np.int64))

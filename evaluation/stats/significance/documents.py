@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from scipy.stats import binom, norm, rankdata
+import scipy  # It loads `scipy.stats`, which takes a second, on first use.
 
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.means import Accuracy
@@ -35,7 +35,7 @@ def mcnemar(tally: Accuracy, a: int, b: int, alternative: Alternative = "two-sid
     0.125
     """
     only_a, only_b = (tally.right[a] > tally.right[b]).sum(), (tally.right[a] < tally.right[b]).sum()
-    less, greater = (binom.cdf(int(wins), int(only_a + only_b), 0.5) for wins in (only_a, only_b))
+    less, greater = (scipy.stats.binom.cdf(int(wins), int(only_a + only_b), 0.5) for wins in (only_a, only_b))
     return p_value(less, greater, alternative)
 
 
@@ -57,9 +57,9 @@ def delong(tally: Ranking, a: int, b: int, alternative: Alternative = "two-sided
     positive, scores = tally.truth[:, 0], tally.scores[[a, b], :, 0]
     if min(positive.sum(), (~positive).sum()) < 2:
         return None
-    ranks, variance = rankdata(scores, axis=1), 0.0
+    ranks, variance = scipy.stats.rankdata(scores, axis=1), 0.0
     for kind in (positive, ~positive):
-        placements = (ranks[:, kind] - rankdata(scores[:, kind], axis=1)) / (~kind).sum()
+        placements = (ranks[:, kind] - scipy.stats.rankdata(scores[:, kind], axis=1)) / (~kind).sum()
         variance += (placements[0] - placements[1]).var(ddof=1) / kind.sum()
     return _normal(tally.value("roc_auc", a) - tally.value("roc_auc", b), variance, alternative)
 
@@ -68,7 +68,7 @@ def _normal(gap: float, variance: float, alternative: Alternative) -> float | No
     if variance < ROUNDING**2:
         return 1.0 if abs(gap) < ROUNDING else None
     z = gap / math.sqrt(variance)
-    return p_value(norm.cdf(z), norm.sf(z), alternative)
+    return p_value(scipy.stats.norm.cdf(z), scipy.stats.norm.sf(z), alternative)
 
 
 def permutation(
@@ -113,7 +113,7 @@ def _swaps(counts: Ints, draws: int) -> tuple[Floats, Floats]:
     """How many copies of each unit are swapped, in each of several cases; and each case's probability."""
     if np.log(counts + 1).sum() <= math.log(draws):
         swaps = np.array(list(product(*(range(count + 1) for count in counts))), dtype=float)
-        return swaps, np.prod(binom.pmf(swaps, counts, 0.5), axis=1)
+        return swaps, np.prod(scipy.stats.binom.pmf(swaps, counts, 0.5), axis=1)
     rng = np.random.default_rng(SEED)
     swaps = rng.integers(2, size=(draws + 1, len(counts)), dtype=np.int8).astype(float)
     swaps[:, counts > 1] = rng.binomial(counts[counts > 1], 0.5, size=(draws + 1, (counts > 1).sum()))
@@ -127,7 +127,7 @@ def mean_over_seeds(tally: Tally, name: str, runs: list[int]) -> Estimate:
     """
     scores = np.array([tally.value(name, run) for run in runs])
     draws = tally.joint_draws(name, runs).mean(axis=0)
-    margin = norm.ppf(0.975) * math.sqrt(np.nanvar(draws) + scores.var(ddof=1) / len(scores))
+    margin = scipy.stats.norm.ppf(0.975) * math.sqrt(np.nanvar(draws) + scores.var(ddof=1) / len(scores))
     return Estimate.within(scores.mean(), scores.mean() - margin, scores.mean() + margin)
 
 
@@ -149,7 +149,7 @@ def seeds_and_documents(
     scores = ([tally.value(name, run) for run in runs] for runs in (a, b) if len(runs) > 1)
     variance = error**2 + float(sum(np.var(values, ddof=1) / len(values) for values in scores))
     error = math.sqrt(variance)
-    margin = float(norm.ppf(0.975)) * error
+    margin = float(scipy.stats.norm.ppf(0.975)) * error
     finding = Finding(
         Estimate.within(gap.value, gap.value - margin, gap.value + margin),
         _normal(gap.value, variance, alternative),

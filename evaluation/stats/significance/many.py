@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy.stats import false_discovery_control
+import scipy  # It loads `scipy.stats`, which takes a second, on first use.
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -20,7 +20,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def benjamini_yekutieli(p_values: Sequence[float]) -> list[float]:
     """Benjamini & Yekutieli's (2001) adjustment, which bounds the false discovery rate of dependent tests."""
-    return [float(p) for p in false_discovery_control(p_values, method="by")]
+    return [float(p) for p in scipy.stats.false_discovery_control(p_values, method="by")]
 
 
 def groups(size: int, apart: Iterable[tuple[int, int]]) -> list[list[int]]:

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads `scipy.stats`, which takes a second, on first use.
 
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.resampling import Floats
@@ -21,7 +21,7 @@ def _t_test(gap: float, variance: float, freedom: float, alternative: Alternativ
         return Finding(
             Estimate(gap), p, note="The scores don't vary from run to run, and a t-test needs them to."
         )
-    t, curve = gap / error, stats.t(freedom)
+    t, curve = gap / error, scipy.stats.t(freedom)
     margin = curve.ppf(0.975) * error
     return Finding(
         Estimate.within(gap, gap - margin, gap + margin),
@@ -90,7 +90,7 @@ def wilcoxon(a: Floats, b: Floats, alternative: Alternative = "two-sided") -> Fi
     pairs = np.count_nonzero(gaps)
     if not pairs:
         return Finding(paired.difference, 1.0, note="The two score the same in every pair.")
-    result = stats.wilcoxon(gaps, alternative=alternative)
+    result = scipy.stats.wilcoxon(gaps, alternative=alternative)
     smallest = p_value(1, 0.5**pairs, "two-sided" if alternative == "two-sided" else "greater")
     note = f"With {pairs} unequal pairs, this test's p can't fall below {smallest:g}, whatever the scores."
     return Finding(
