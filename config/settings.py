@@ -166,6 +166,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotation.web.negotiation.AlwaysJSON",
+    "DEFAULT_METADATA_CLASS": None,  # The OpenAPI schema describes the routes, not OPTIONS.
     "DEFAULT_PAGINATION_CLASS": "annotation.web.pagination.Pagination",
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

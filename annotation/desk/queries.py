@@ -1,9 +1,7 @@
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from annotation.guidelines.models import Revision
 from annotation.labels.models import Label
@@ -50,35 +48,23 @@ def participations(member: Member) -> QuerySet[Participant]:
 
 def work_of(member: Member, participants: Sequence[Participant]) -> list[Work]:
     rounds = [participant.round_id for participant in participants]
-    answered = Q(current=True, skipped=False)
-    labels = member.labels.filter(round__in=rounds).values("round")
-    tallies = labels.annotate(
-        answers_given=Count("pk", filter=answered),
-        skips=Count("pk", filter=KINDS["skipped"]),
-        doubts=Count("pk", filter=KINDS["unsure"]),
-        latecomers=Count("pk", filter=KINDS["late"]),
-        time=Sum("seconds", filter=answered, default=0),
-    )
-    by_round: dict[int, Mapping[str, Any]] = {tally["round"]: tally for tally in tallies}
+    tallies = member.labels.filter(round__in=rounds).tallied_by("round")
     waiting = Place.objects.filter(round__in=rounds, planned_for=member, filled=False)
     planned = dict(waiting.values_list("round").annotate(Count("pk")))
     works = []
     for participant in participants:
-        round, tally = participant.round, by_round.get(participant.round_id, Counter())
+        round, tally = participant.round, tallies[participant.round_id]
         is_open = round.is_open and participant.left_at is None
-        remaining = planned.get(round.pk, 0) if is_open else 0
-        if round.cap:
-            remaining = max(0, min(remaining, round.cap - tally["answers_given"]))
         works.append(
             Work(
                 round=round,
                 open=is_open,
-                remaining=remaining,
-                labelled=tally["answers_given"],
-                skipped=tally["skips"],
-                unsure=tally["doubts"],
-                late=tally["latecomers"],
-                seconds=tally["time"],
+                remaining=round.within_cap(planned.get(round.pk, 0) if is_open else 0, given=tally.given),
+                labelled=tally.given,
+                skipped=tally.skips,
+                unsure=tally.doubts,
+                late=tally.latecomers,
+                seconds=tally.total_seconds,
             )
         )
     return works

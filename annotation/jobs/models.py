@@ -1,7 +1,7 @@
 import time
 import uuid
 from datetime import timedelta
-from typing import Self
+from typing import Self, TypeVar
 
 from django.db import models
 from django.db.models import Q
@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from annotation.accounts.models import Account
 from annotation.projects.models import Project
+
+M = TypeVar("M", bound=models.Model)
 
 LONGEST_WAIT = 120
 PATIENCE = timedelta(seconds=5)
@@ -107,6 +109,13 @@ class Batch(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="batches")
     published = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class Numbered(models.Manager[M]):
+    """For a model whose rows get their `number` when their job publishes them: it hides those without."""
+
+    def get_queryset(self) -> models.QuerySet[M]:
+        return super().get_queryset().filter(number__isnull=False)
 
 
 class Upload(models.Model):

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotation.documents.models import Document
 from annotation.guidelines.models import Revision
-from annotation.jobs.models import Batch
+from annotation.jobs.models import Batch, Numbered
 from annotation.projects.models import Member, Project
 
 T = TypeVar("T")
@@ -35,11 +35,6 @@ class Sample:
     stratify_by: str = ""
 
 
-class PublishedRounds(models.Manager["Round"]):
-    def get_queryset(self) -> models.QuerySet["Round"]:
-        return super().get_queryset().filter(number__isnull=False)
-
-
 class Round(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
@@ -59,7 +54,7 @@ class Round(models.Model):
     opened_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True)
 
-    objects = PublishedRounds()
+    objects = Numbered["Round"]()
     with_staged = models.Manager()  # noqa: DJ012
 
     class Meta:
@@ -83,6 +78,10 @@ class Round(models.Model):
 
     def has(self, document: Document) -> bool:
         return (document.labels if self.imported else document.places).filter(round=self).exists()
+
+    def within_cap(self, planned: int, *, given: int) -> int:
+        """How many of an annotator's planned places they may still fill."""
+        return max(0, min(planned, self.cap - given)) if self.cap else planned
 
     def cache_key(self, name: str) -> str:
         """For something that is slow to count, and stays true until the round changes."""

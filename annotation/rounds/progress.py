@@ -1,13 +1,12 @@
 """How far a round has come, and how much work a new one would be."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Avg, Count, Max, Min, Q
+from django.db.models import Avg, Count, Q
 from django.utils import timezone
 
 from annotation.projects.models import Project
@@ -78,46 +77,30 @@ def _labels_given(rounds: Sequence[Round]) -> dict[Round, int]:
     return given
 
 
-def _tallies(round: Round) -> tuple[dict[int, Mapping[str, Any]], dict[int | None, int]]:
-    """By member: their labels, and the unfilled places that are planned for them."""
-    answered = Q(current=True, skipped=False)
-    tallies = round.labels.values("annotator").annotate(
-        labels=Count("pk", filter=answered),
-        skips=Count("pk", filter=Q(current=True, skipped=True)),
-        doubts=Count("pk", filter=Q(current=True, unsure=True)),
-        latecomers=Count("pk", filter=Q(late=True)),
-        seconds_each=Avg("seconds", filter=answered),
-        first_at=Min("created_at"),
-        last_at=Max("created_at"),
-    )
-    by_member: dict[int, Mapping[str, Any]] = {tally["annotator"]: tally for tally in tallies}
-    planned = dict(round.places.filter(filled=False).values_list("planned_for").annotate(Count("pk")))
-    return by_member, planned
-
-
 def annotator_progress(round: Round) -> list[AnnotatorProgress]:
-    by_member, planned = round.remembered("tallies", lambda: _tallies(round))
+    tallies = round.remembered("tallies", lambda: round.labels.tallied_by("annotator"))
+    waiting = round.places.filter(filled=False).values_list("planned_for").annotate(Count("pk"))
+    planned = round.remembered("planned", lambda: dict(waiting))
     now, rows = timezone.now(), []
     for participant in round.participants.select_related("member").order_by("member__name"):
-        tally = by_member.get(participant.member_id, {})
-        labels, present = tally.get("labels", 0), participant.left_at is None
-        remaining = planned.get(participant.member_id, 0) if present else 0
-        if round.cap:
-            remaining = max(0, min(remaining, round.cap - labels))
+        tally, present = tallies[participant.member_id], participant.left_at is None
+        remaining = round.within_cap(
+            planned.get(participant.member_id, 0) if present else 0, given=tally.given
+        )
         finish = None
-        if round.is_open and remaining and labels >= LABELS_BEFORE_A_FORECAST:
-            finish = now + min((now - tally["first_at"]) / labels * remaining, FURTHEST_FORECAST)
+        if round.is_open and remaining and tally.first_at and tally.given >= LABELS_BEFORE_A_FORECAST:
+            finish = now + min((now - tally.first_at) / tally.given * remaining, FURTHEST_FORECAST)
         rows.append(
             AnnotatorProgress(
                 name=participant.member.name,
                 present=present,
-                labels=labels,
+                labels=tally.given,
                 remaining=remaining,
-                skips=tally.get("skips", 0),
-                unsure=tally.get("doubts", 0),
-                late=tally.get("latecomers", 0),
-                seconds_each=tally.get("seconds_each"),
-                last_at=None if round.imported else tally.get("last_at"),
+                skips=tally.skips,
+                unsure=tally.doubts,
+                late=tally.latecomers,
+                seconds_each=tally.seconds_each,
+                last_at=None if round.imported else tally.last_at,
                 expected_finish=finish,
             )
         )

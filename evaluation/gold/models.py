@@ -7,16 +7,11 @@ from django.utils import timezone
 
 from annotation.documents.models import Document
 from annotation.guidelines.models import Revision
-from annotation.jobs.models import Batch
+from annotation.jobs.models import Batch, Numbered
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question, Value
 from evaluation.gold.recipes import SOURCES, STRATEGY_NAMES, Recipe
 from evaluation.scoring.consensus.verdicts import Outcome, Votes
-
-
-class PublishedVersions(models.Manager["GoldVersion"]):
-    def get_queryset(self) -> models.QuerySet["GoldVersion"]:
-        return super().get_queryset().filter(number__isnull=False)
 
 
 class GoldVersion(models.Model):
@@ -39,7 +34,7 @@ class GoldVersion(models.Model):
     author = models.ForeignKey(Member, models.CASCADE, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = PublishedVersions()
+    objects = Numbered["GoldVersion"]()
     with_staged = models.Manager()  # noqa: DJ012
 
     class Meta:

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from django.db import models
 from django.utils import timezone
 
-from annotation.jobs.models import Batch
+from annotation.jobs.models import Batch, Numbered
 from annotation.projects.models import Member, Project
 from evaluation.gold.models import GoldVersion
 from evaluation.splits.models import Split
@@ -18,11 +18,6 @@ LICENCES = {
     "other": "Other",
 }
 """By the identifiers that the Hugging Face Hub uses."""
-
-
-class PublishedReleases(models.Manager["Release"]):
-    def get_queryset(self) -> models.QuerySet["Release"]:
-        return super().get_queryset().filter(number__isnull=False)
 
 
 class Release(models.Model):
@@ -41,7 +36,7 @@ class Release(models.Model):
     author = models.ForeignKey(Member, models.CASCADE, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = PublishedReleases()
+    objects = Numbered["Release"]()
     with_staged = models.Manager()  # noqa: DJ012
 
     class Meta:

@@ -3,7 +3,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.documents.models import Document
-from annotation.jobs.models import Batch
+from annotation.jobs.models import Batch, Numbered
 from annotation.projects.models import Member, Project
 from evaluation.gold.models import GoldVersion
 
@@ -13,11 +13,6 @@ TRAIN, DEV, TEST = "train", "dev", "test"
 class Kind(models.TextChoices):
     HOLDOUT = "holdout", "Train, dev and test"
     KFOLD = "kfold", "Folds for cross-validation"
-
-
-class PublishedSplits(models.Manager["Split"]):
-    def get_queryset(self) -> models.QuerySet["Split"]:
-        return super().get_queryset().filter(number__isnull=False)
 
 
 class Split(models.Model):
@@ -37,7 +32,7 @@ class Split(models.Model):
     unsealed_by = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = PublishedSplits()
+    objects = Numbered["Split"]()
     with_staged = models.Manager()  # noqa: DJ012
 
     class Meta:
