@@ -1,8 +1,9 @@
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from annotation.errors import Refusal
+from annotation.web.api import no_such_route
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; "
@@ -25,3 +26,16 @@ class RefusalMiddleware(MiddlewareMixin):
         if not isinstance(error, Refusal):
             return None
         return render(request, "errors/refusal.html", {"refusal": error}, status=error.status)
+
+
+class UnstorableArgumentsMiddleware(MiddlewareMixin):
+    """An address with a huge number or a NUL in it names nothing, and a database would choke on it."""
+
+    def process_view(
+        self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]
+    ) -> HttpResponse | None:
+        if all(v < 2**63 if isinstance(v, int) else "\0" not in str(v) for v in kwargs.values()):
+            return None
+        if request.path.startswith("/api/"):
+            return no_such_route(request)
+        raise Http404

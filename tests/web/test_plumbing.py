@@ -46,6 +46,16 @@ def test_an_unknown_route_answers_in_json(cast):
     assert "slash" in cast.lead.post("members", expect=404)["detail"]
 
 
+@pytest.mark.parametrize("path", [f"runs/{10**30}/", "members/a%00b/"])
+def test_an_address_that_no_database_could_hold_names_nothing(cast, path):
+    cast.lead.get(path, expect=404)
+    cast.lead.page(path, expect=404)
+
+
+def test_options_is_not_a_method_of_the_api(cast):
+    cast.lead.call("options", "rounds/", expect=405)
+
+
 def test_pages_forbid_inline_script(cast):
     policy = cast.lead.browser.get("/")["Content-Security-Policy"]
     assert "default-src 'self'" in policy

@@ -83,5 +83,5 @@ def test_the_fuzzer_finds_no_server_error_and_no_reply_that_the_schema_lacks(dem
         f"Authorization: Bearer {token}",
     ]
     fuzzed = subprocess.run(command, cwd=demo.folder, capture_output=True, text=True, timeout=1200)
-    assert fuzzed.returncode == 0, fuzzed.stdout[-20_000:] + demo.log.read_text()[-10_000:]
+    assert fuzzed.returncode == 0, fuzzed.stdout
     assert "Traceback" not in demo.log.read_text()
