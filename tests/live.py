@@ -10,7 +10,8 @@ from django.conf import settings
 from django.db import connection
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import PATIENCE, Server, Worker, find_chromium
+from annotation.jobs.models import Job
+from tests.processes import PATIENCE, Server, Worker, eventually, find_chromium
 
 
 def database_url():
@@ -21,8 +22,9 @@ def database_url():
     return f"postgresql://{credentials}@{database['HOST']}:{database['PORT']}/{database['NAME']}"
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def _shared_server(django_db_setup):
+    """Not for the whole session, or its worker would meddle in tests that don't expect one."""
     environment = {"DATABASE_URL": database_url(), "SECRET_KEY": settings.SECRET_KEY}
     with Server(**environment) as server, Worker(**environment) if settings.REDIS_URL else nullcontext():
         yield server
@@ -31,7 +33,8 @@ def _shared_server(django_db_setup):
 @pytest.fixture
 def server(_shared_server, transactional_db):
     """What a test commits, this server sees; jobs that its pages start go to its real worker."""
-    return _shared_server
+    yield _shared_server
+    eventually(lambda: not Job.objects.unfinished().exists())  # They mustn't write while it is emptied.
 
 
 @pytest.fixture(scope="session")

@@ -53,6 +53,11 @@ def insert_values(
                 cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", chunk)
         written += len(chunk)
         on_progress(written)
+    if connection.vendor == "postgresql" and written > ROWS_PER_TRANSACTION:
+        with (
+            connection.cursor() as cursor
+        ):  # Until autovacuum comes by, plans would be made for a small table.
+            cursor.execute(f"ANALYZE {quote(model._meta.db_table)}")
     return written
 
 

@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from annotation.jobs import sweep
-from annotation.jobs.models import Job
+from annotation.jobs.models import Job, Worker
 
 
 @pytest.fixture
@@ -18,6 +18,7 @@ def operator(cast):
 
 
 def test_the_operator_sees_whether_a_worker_is_alive(operator):
+    Worker.objects.all().delete()
     assert "No worker is alive" in operator.page("/status/")
     with pytest.raises(CommandError):
         call_command("worker", "--check")

@@ -6,7 +6,7 @@ from django.utils import timezone
 from annotation.documents.models import Document
 from annotation.errors import Invalid, Problem
 from annotation.jobs import attempts, sweep
-from annotation.jobs.models import Job
+from annotation.jobs.models import Job, Worker
 from annotation.jobs.tasks import inline_jobs, task
 from tests.cast import Cast
 
@@ -132,5 +132,6 @@ def test_jobs_in_a_lane_are_fed_and_run_one_at_a_time(cast, monkeypatch):
 
 def test_a_job_that_nobody_takes_says_so(cast):
     job = add.start(cast.lead.member, key="a")
+    Worker.objects.all().delete()
     Job.objects.update(created_at=timezone.now() - timedelta(minutes=1))
     assert "Waiting for a worker" in cast.lead.page(job.get_absolute_url())
