@@ -379,6 +379,10 @@ class Migration(migrations.Migration):
             model_name='label',
             index=models.Index(fields=['round', 'annotator', 'document'], name='label_annotator'),
         ),
+        migrations.AddIndex(
+            model_name='label',
+            index=models.Index(condition=models.Q(('skipped', True), ('late', True), _connector='OR'), fields=['round'], name='label_left_out'),
+        ),
         migrations.AddConstraint(
             model_name='label',
             constraint=models.UniqueConstraint(condition=models.Q(('current', True)), fields=('round', 'document', 'annotator'), name='one_current_label'),
