@@ -7,15 +7,19 @@ from knox.crypto import hash_token
 from knox.models import AuthToken
 from rest_framework.exceptions import AuthenticationFailed
 
+from annotation.accounts.models import Account
+from annotation.lookups import row_where
+
 
 class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
     """Knox's, less its sweep of the account's other tokens, which costs every request a query."""
 
     def authenticate_credentials(self, token: bytes) -> Any:
         digest = hash_token(token.decode(errors="replace"))
-        found = AuthToken.objects.select_related("user").filter(digest=digest).first()
+        found = row_where(AuthToken, "digest = %s", digest)
         if found is None or (found.expiry and found.expiry < timezone.now()):
             raise AuthenticationFailed("This token is wrong, revoked or expired.")
+        found.user = row_where(Account, "id = %s", found.user_id)
         return self.validate_user(found)
 
 

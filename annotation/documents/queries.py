@@ -6,15 +6,18 @@ from django.db.models.functions import Cast
 
 from annotation.documents.models import Document
 from annotation.errors import Invalid, quote
+from annotation.lookups import row_where
 from annotation.projects.models import Project
 
 
 def find_document(project: Project, key: str) -> Document:
     """The document whose id a request names."""
-    try:
-        return project.documents.get(key=key)
-    except Document.DoesNotExist:
-        raise Invalid(f"There is no document with the id {quote(key)}.", field="document") from None
+    published = "EXISTS (SELECT 1 FROM annotation_batch AS batch WHERE batch.id = batch_id AND published)"
+    document = row_where(Document, f'project_id = %s AND "key" = %s AND {published}', project.pk, key)
+    if document is None:
+        raise Invalid(f"There is no document with the id {quote(key)}.", field="document")
+    document.project = project
+    return document
 
 
 def field_names(project: Project) -> list[str]:

@@ -79,7 +79,10 @@ class Label(models.Model):
     objects = LabelQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["round", "annotator", "document"], name="label_annotator")]
+        indexes = [
+            models.Index(fields=["round", "annotator", "document"], name="label_annotator"),
+            models.Index(fields=["round"], condition=Q(skipped=True) | Q(late=True), name="label_left_out"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["round", "document", "annotator"], condition=Q(current=True), name="one_current_label"

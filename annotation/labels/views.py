@@ -14,7 +14,7 @@ def label_list(request: ProjectRequest, number: int) -> HttpResponse:
     form = LabelFilter(round, request.GET)
     labels = form.apply(round.labels.visible_to(request.member))
     page = paginate(
-        request, labels.select_related("document", "annotator").order_by("document", "annotator", "pk")
+        request, labels.prefetch_related("document", "annotator").order_by("document", "annotator", "pk")
     )
     questions = round.revision.questions.values()
     context = {

@@ -15,6 +15,7 @@ from rest_framework.serializers import BaseSerializer
 from annotation.accounts.access import AccountRequest, signed_in
 from annotation.accounts.models import Account
 from annotation.errors import Conflict, Forbidden
+from annotation.lookups import row_where
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Permission
 
@@ -23,11 +24,12 @@ Page = Callable[..., HttpResponseBase]
 
 def membership(user: Account | AnonymousUser, slug: str) -> Member:
     """Outsiders get the same 404 as for a project that doesn't exist."""
-    members = Member.objects.active().select_related("project")
-    try:
-        return members.get(account=signed_in(user), project__slug=slug)
-    except Member.DoesNotExist:
-        raise Http404("There is no such project, or you aren't one of its members.") from None
+    project = row_where(Project, "slug = %s", slug)
+    present = "project_id = %s AND account_id = %s AND removed_at IS NULL"
+    if not project or not (member := row_where(Member, present, project.pk, signed_in(user).pk)):
+        raise Http404("There is no such project, or you aren't one of its members.")
+    member.project = project
+    return member
 
 
 def admit(member: Member, needs: Permission, *, writing: bool = False) -> None:

@@ -1,8 +1,6 @@
 from collections import Counter, defaultdict
 from statistics import median
 
-from django.db.models import Count, Q
-
 from annotation.documents.queries import field_values
 from annotation.errors import Invalid, quote
 from annotation.projects.models import Project
@@ -44,12 +42,9 @@ def find_annotator(round: Round, name: str, *, field: str) -> int:
 
 
 def left_out(round: Round, *, answers: int) -> LeftOut:
-    counts = round.labels.aggregate(
-        skips=Count("pk", filter=Q(current=True, skipped=True)),
-        given=Count("pk", filter=Q(current=True, skipped=False)),
-        too_late=Count("pk", filter=Q(late=True)),
-    )
-    return LeftOut(counts["skips"], max(counts["given"] - answers, 0), counts["too_late"])
+    # Three counts that indexes answer, where one aggregate would read every label.
+    skips, late = round.labels.current().filter(skipped=True).count(), round.labels.filter(late=True).count()
+    return LeftOut(skips, max(round.labels.current().count() - skips - answers, 0), late)
 
 
 def effort(round: Round) -> dict[int, tuple[int, int, float | None]]:
