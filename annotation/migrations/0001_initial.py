@@ -377,7 +377,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='label',
-            index=models.Index(fields=['round', 'annotator', 'document'], name='label_annotator'),
+            index=models.Index(fields=['round', 'annotator', 'document', 'current', 'skipped'], name='label_annotator'),
         ),
         migrations.AddIndex(
             model_name='label',
