@@ -80,7 +80,10 @@ class Label(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["round", "annotator", "document"], name="label_annotator"),
+            # With the flags in it, a round's labels are counted without reading them.
+            models.Index(
+                fields=["round", "annotator", "document", "current", "skipped"], name="label_annotator"
+            ),
             models.Index(fields=["round"], condition=Q(skipped=True) | Q(late=True), name="label_left_out"),
         ]
         constraints = [
