@@ -3,14 +3,12 @@
 Run with `python -m benchmarks.key_to_text [DOCUMENTS]`. A key is pressed every half second.
 """
 
-import os
-import shutil
 import statistics
 import sys
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import EMBEDDED, PATIENCE, Server, json_lines
+from tests.processes import EMBEDDED, PATIENCE, Server, find_chromium, json_lines
 
 DELAY_MS, PAUSE_MS = 300, 500
 TEXT = "The stranger rode in at dusk, and nobody spoke. " * 8
@@ -55,8 +53,7 @@ def main(count):
         lead.create_project("ana")
         lead.post("documents/import/", json_lines({"id": n, "text": f"{n} {TEXT}"} for n in range(2 * count)))
         lead.post("rounds/", annotators=["ana"], overlap=1)
-        chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-        page = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"]).new_page()
+        page = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"]).new_page()
         page.goto(server.url + server.run("shell", "-c", SIGN_IN_LINK))
         page.goto(f"{server.url}/projects/{lead.project}/work/1/")
         times, requests = label(page, count)

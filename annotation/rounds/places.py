@@ -17,15 +17,16 @@ FREE = {"holder": None, "claimed_at": None, "expires_at": None, "filled": False}
 
 HELD = "round_id = %(round)s AND holder_id = %(member)s AND NOT filled"
 UNCLAIMED = "round_id = %(round)s AND NOT filled AND (expires_at IS NULL OR expires_at < %(now)s)"
+# Not NOT EXISTS: from a new round's statistics, PostgreSQL would plan that as a scan of all its places.
 NEW_TO_THE_MEMBER = """
-    NOT EXISTS (
+    (
         SELECT 1 FROM annotation_label AS label
         WHERE label.round_id = %(round)s AND label.annotator_id = %(member)s
             AND label.document_id = place.document_id AND label."current"
-    ) AND NOT EXISTS (
+    ) IS NULL AND (
         SELECT 1 FROM annotation_place AS own
         WHERE own.round_id = %(round)s AND own.document_id = place.document_id AND own.holder_id = %(member)s
-    )
+    ) IS NULL
 """
 RENEW = f"UPDATE annotation_place SET expires_at = %(until)s WHERE {HELD} RETURNING id"
 CLAIM = f"""
