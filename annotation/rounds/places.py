@@ -17,16 +17,17 @@ FREE = {"holder": None, "claimed_at": None, "expires_at": None, "filled": False}
 
 HELD = "round_id = %(round)s AND holder_id = %(member)s AND NOT filled"
 UNCLAIMED = "round_id = %(round)s AND NOT filled AND (expires_at IS NULL OR expires_at < %(now)s)"
-# Not NOT EXISTS: from a new round's statistics, PostgreSQL would plan that as a scan of all its places.
+# In this form PostgreSQL probes an index for each candidate, and expects the first to do. From a new round's
+# statistics it would plan NOT EXISTS as a scan of all places, and spend 20 ms compiling IS NULL.
 NEW_TO_THE_MEMBER = """
-    (
-        SELECT 1 FROM annotation_label AS label
+    COALESCE((
+        SELECT FALSE FROM annotation_label AS label
         WHERE label.round_id = %(round)s AND label.annotator_id = %(member)s
             AND label.document_id = place.document_id AND label."current"
-    ) IS NULL AND (
-        SELECT 1 FROM annotation_place AS own
+    ), TRUE) AND COALESCE((
+        SELECT FALSE FROM annotation_place AS own
         WHERE own.round_id = %(round)s AND own.document_id = place.document_id AND own.holder_id = %(member)s
-    ) IS NULL
+    ), TRUE)
 """
 RENEW = f"UPDATE annotation_place SET expires_at = %(until)s WHERE {HELD} RETURNING id"
 CLAIM = f"""
