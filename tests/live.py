@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.apps import apps
 from django.conf import settings
 from django.db import connection
 from playwright.sync_api import expect, sync_playwright
 
-from annotation.jobs.models import Job
 from tests.processes import PATIENCE, Server, Worker, eventually, find_chromium
 
 
@@ -34,7 +34,8 @@ def _shared_server(django_db_setup):
 def server(_shared_server, transactional_db):
     """What a test commits, this server sees; jobs that its pages start go to its real worker."""
     yield _shared_server
-    eventually(lambda: not Job.objects.unfinished().exists())  # They mustn't write while it is emptied.
+    jobs = apps.get_model("annotation.Job").objects  # This plugin loads before Django does.
+    eventually(lambda: not jobs.unfinished().exists())  # None may write while the database is emptied.
 
 
 @pytest.fixture(scope="session")
