@@ -4,11 +4,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from annotation.errors import Refusal
 from annotation.web.api import no_such_route
-
-POLICY = (
-    "default-src 'self'; img-src 'self' data:; object-src 'none'; "
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
+from annotation.web.policy import POLICY
 
 
 class ContentSecurityPolicyMiddleware(MiddlewareMixin):

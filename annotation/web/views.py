@@ -7,7 +7,7 @@ from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse
 from drf_spectacular.views import SpectacularSwaggerSplitView
 
-from annotation.web.middleware import POLICY
+from annotation.web.policy import POLICY
 
 
 @login_not_required
