@@ -10,10 +10,9 @@ from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
 
-from annotation.files.writers import FORMATS
 from annotation.projects.views import home
 from annotation.web import api, views
-from evaluation.reports.charts import CONTENT_TYPES
+from evaluation.reports.files import SUFFIXES
 
 STAGES = [
     "annotation.accounts",
@@ -44,8 +43,8 @@ def one_of(choices: Iterable[str]) -> type[StringConverter]:
     return type("Choice", (StringConverter,), {"regex": "|".join(choices)})
 
 
-register_converter(one_of(FORMATS), "table")
-register_converter(one_of(CONTENT_TYPES), "chart")
+for converter, suffixes in SUFFIXES.items():
+    register_converter(one_of(suffixes), converter)
 
 stages = {stage.partition(".")[2]: import_module(f"{stage}.urls") for stage in STAGES}
 routes = [

@@ -1,5 +1,3 @@
-from typing import Any
-
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -20,8 +18,7 @@ from evaluation.agreement.scope import (
     QuestionQuery,
     Scope,
 )
-from evaluation.reports.responses import STALE, report_response
-from evaluation.reports.tasks import Report, Snapshot
+from evaluation.reports.responses import STALE, at_hand, report_response
 
 
 class AgreementView(ProjectView):
@@ -29,12 +26,6 @@ class AgreementView(ProjectView):
 
     def question_key(self, request: Request) -> str:
         return find_question(self.project, validated(QuestionQuery, request.query_params)["question"]).key
-
-    def at_hand(self, request: Request, report: Report[Any], **arguments: object) -> Snapshot[Any] | None:
-        """The stored report, if it is as new as the request wants it."""
-        snapshot = report.stored(self.project, **arguments)
-        will_do = not snapshot.stale or request.query_params.get("stale") == "ok"
-        return snapshot if snapshot.data is not None and will_do else None
 
 
 class PerRound(AgreementView):
@@ -91,7 +82,7 @@ class Disagreements(AgreementView):
         scope = Scope.read(self.project, number, request.query_params, DisagreementsQuery)
         url = request.build_absolute_uri()
         report, arguments = disagreements.source_of(scope)
-        if snapshot := self.at_hand(request, report, **arguments):
+        if snapshot := at_hand(request, self.member, report, **arguments):
             return Response(listing.page_body(self.member, scope, snapshot, url))
         return job_response(request, listing.list_disagreements.start(self.member, number=number, url=url))
 

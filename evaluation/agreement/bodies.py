@@ -14,7 +14,7 @@ from evaluation.agreement.results import (
     Trend,
 )
 from evaluation.scoring.agreement.measures import MEASURES
-from evaluation.scoring.agreement.results import Confusion, Pair
+from evaluation.scoring.agreement.results import CategoryAgreement, Confusion, Pair
 from evaluation.stats.estimate import Estimate
 
 Body: TypeAlias = dict[str, Any]
@@ -45,6 +45,10 @@ def pair_body(pair: Pair, names: Mapping[int, str]) -> Body:
     return people | pair.figures | {"observed": pair.observed, "expected": pair.expected}
 
 
+def category_body(row: CategoryAgreement) -> Body:
+    return {"key": row.key, "name": row.name, "documents": row.documents, "uses": row.uses} | row.figures
+
+
 def confusion_body(confusion: Confusion) -> Body:
     return {
         "first": confusion.first.name,
@@ -61,10 +65,7 @@ def round_body(report: RoundAgreement) -> Body:
         "disputed_documents": summary.disputed_documents,
         "notes": summary.notes,
         "pairs": [pair_body(pair, report.names) for pair in pairs.listed],
-        "categories": [
-            {"key": row.key, "name": row.name, "documents": row.documents, "uses": row.uses} | row.figures
-            for row in report.categories
-        ],
+        "categories": [category_body(row) for row in report.categories],
         "confusions": [confusion_body(confusion) for confusion in report.confusions],
         "left_out": vars(report.left_out)
         | {
@@ -113,7 +114,7 @@ def trend_body(trend: Trend) -> Body:
         | (change_body(step.comparison) if step.comparison else {})
         for step in trend.steps
     ]
-    return {"next": None, "previous": None, "results": rows}
+    return {"count": len(rows), "next": None, "previous": None, "results": rows}
 
 
 def team_body(team: Team) -> Body:

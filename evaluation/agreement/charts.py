@@ -1,26 +1,17 @@
-"""Drawings of agreement. Each function gives what `chart_response` takes: how to draw, and how high."""
+"""Drawings of agreement."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from django.utils.text import Truncator
-
-from evaluation.agreement.results import Comparison, Groups, Standing, Team, Trend
-from evaluation.reports.charts import Palette
+from evaluation.agreement.matrix import WINDOW, pair_matrix
+from evaluation.agreement.results import Comparison, Groups, RoundAgreement, Standing, Team, Trend
+from evaluation.reports.charts import Drawing, Palette, axis_name, intervals
+from evaluation.reports.formatting import figure
 from evaluation.scoring.agreement.measures import MEASURES
-from evaluation.stats.estimate import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_ROWS = 20
 MOST_NAMED_ROUNDS = 10
-LONGEST_NAME = 26
-
-
-class Drawing(NamedTuple):
-    draw: Callable[["Axes", Palette], None]
-    height: float
 
 
 def trend(data: Trend, target: float | None) -> Drawing:
@@ -33,18 +24,18 @@ def trend(data: Trend, target: float | None) -> Drawing:
         for (key, marker, shift), colour in zip(series, palette.series, strict=False):
             settled = []
             for x, standing in enumerate(standings):
-                figure = standing.summary.figures.get(key)
-                if figure is None or figure.value is None:
+                estimate = standing.summary.figures.get(key)
+                if estimate is None or estimate.value is None:
                     continue
-                lowest = min(lowest, figure.value if figure.low is None else figure.low)
-                if figure.low is not None and figure.high is not None:
-                    axes.vlines(x + shift, figure.low, figure.high, color=colour, linewidth=1.4)
+                lowest = min(lowest, estimate.value if estimate.low is None else estimate.low)
+                if estimate.low is not None and estimate.high is not None:
+                    axes.vlines(x + shift, estimate.low, estimate.high, color=colour, linewidth=1.4)
                 if standing.is_open or standing.for_disagreement:
                     axes.plot(
-                        x + shift, figure.value, marker, color=colour, markerfacecolor="none", markersize=7
+                        x + shift, estimate.value, marker, color=colour, markerfacecolor="none", markersize=7
                     )
                 else:
-                    settled.append((x + shift, figure.value))
+                    settled.append((x + shift, estimate.value))
             line = "-" if marker == "o" else ":"
             xs, ys = [x for x, _ in settled], [y for _, y in settled]
             axes.plot(xs, ys, marker + line, color=colour, linewidth=1.2, label=MEASURES[key].name)
@@ -64,7 +55,7 @@ def trend(data: Trend, target: float | None) -> Drawing:
                 loc="lower left", bbox_to_anchor=(0, 1), ncols=2 if is_cramped else 3, borderaxespad=0.2
             )
 
-    return Drawing(draw, 3.2)
+    return Drawing(draw)
 
 
 def _tick(standing: Standing, *, short: bool) -> str:
@@ -74,9 +65,38 @@ def _tick(standing: Standing, *, short: bool) -> str:
     return f"Round {standing.round}\nrevision {standing.revision}{state}"
 
 
+def categories(data: RoundAgreement) -> Drawing:
+    standing = data.standing
+    rows = [(row.name, row.figures[standing.summary.headline]) for row in data.weakest_categories]
+    if not rows:
+        return intervals([("Overall", standing.headline)], standing.measure.name)
+    return intervals(rows, standing.measure.name, line=standing.headline.value, line_name="overall")
+
+
+def pairs(data: RoundAgreement) -> Drawing:
+    matrix = pair_matrix(data)
+
+    def draw(axes: "Axes", palette: Palette) -> None:
+        for y, (_, cells) in enumerate(matrix.rows):
+            for x, cell in enumerate(cells):
+                if cell and (value := cell.figure.value) is not None:
+                    shade = 0 if cell.is_faint else 0.6 * max(value, 0)
+                    axes.bar(x, 0.94, 0.94, y - 0.47, color=palette.series[0], alpha=shade)
+                    ink = palette.muted if cell.is_faint else palette.ink
+                    axes.text(x, y, figure(value, 2), color=ink, ha="center", va="center")
+        names, edge = [axis_name(name) for name in matrix.columns], max(len(matrix.columns), 1) - 0.5
+        axes.set_xticks(range(len(names)), names, color=palette.ink, rotation=35, ha="right")
+        axes.set_yticks(range(len(names)), names, color=palette.ink)
+        axes.set(xlim=(-0.5, edge), ylim=(edge, -0.5), xlabel=label)
+        axes.grid(False)
+
+    label = matrix.measure.name + f", the {WINDOW} busiest of {matrix.annotators:,}" * bool(matrix.windows)
+    return Drawing(draw, 1.4 + 0.42 * len(matrix.columns), narrow=len(matrix.columns) <= 5)
+
+
 def annotators(data: Team) -> Drawing:
     rows = [(person.name, person.agreement.with_others) for person in data.annotators]
-    return _intervals(
+    return intervals(
         rows, data.standing.mean_measure.name, line=data.standing.mean.value, line_name="whole team"
     )
 
@@ -84,34 +104,10 @@ def annotators(data: Team) -> Drawing:
 def groups(data: Groups) -> Drawing:
     rows = [(group.name, group.figures[data.ranked_by]) for group in data.groups]
     overall = data.standing.summary.figures[data.ranked_by].value
-    return _intervals(rows, data.measure.name, line=overall, line_name="whole round")
+    return intervals(rows, data.measure.name, line=overall, line_name="whole round")
 
 
 def changes(data: Comparison) -> Drawing:
     moved = sorted(data.change.categories, key=lambda row: -abs(row.change.value or 0))
     rows = [("Overall", data.change.headline), *((row.name, row.change) for row in moved)]
-    return _intervals(rows, f"Change in {data.after.measure.short}", line=0, line_name="no change")
-
-
-def _intervals(
-    rows: Sequence[tuple[str, Estimate]], label: str, *, line: float | None, line_name: str
-) -> Drawing:
-    """The first rows' figures with their intervals, one below the other, and a line to hold them against."""
-    defined = [(name, figure) for name, figure in rows if figure.value is not None]
-    shown = defined[:MOST_ROWS]
-    if len(defined) > MOST_ROWS:
-        label += f", {MOST_ROWS} of {len(defined):,}"
-
-    def draw(axes: "Axes", palette: Palette) -> None:
-        for y, (_, figure) in enumerate(shown):
-            if figure.low is not None and figure.high is not None:
-                axes.hlines(y, figure.low, figure.high, color=palette.series[0], linewidth=1.4)
-            axes.plot(figure.value or 0, y, "o", color=palette.series[0])
-        if line is not None:
-            axes.axvline(line, color=palette.muted, linestyle="--", linewidth=1)
-        names = [Truncator(" ".join(name.split())).chars(LONGEST_NAME) for name, _ in shown]
-        axes.set_yticks(range(len(shown)), names, color=palette.ink)
-        axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
-        axes.set_xlabel(label if line is None else f"{label} (dashed: {line_name})")
-
-    return Drawing(draw, 0.75 + 0.28 * len(shown))
+    return intervals(rows, f"Change in {data.after.measure.short}", line=0, line_name="no change")

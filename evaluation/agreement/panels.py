@@ -1,6 +1,5 @@
 """The context of the panels that other pages can include. Each one's template has its name."""
 
-from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,18 +7,12 @@ from annotation.projects.models import Member
 from annotation.rounds.models import Round
 from evaluation.agreement import tasks
 from evaluation.agreement.matrix import pair_matrix
-from evaluation.reports.tasks import Snapshot
-
-
-def file_query(snapshot: Snapshot[Any], asked: Mapping[str, object]) -> str:
-    """Asks for a chart or table of what a page shows. The time keeps a browser from reusing an old chart."""
-    return "?" + urlencode({**asked, "stale": "ok", "at": snapshot.computed_at})
 
 
 def trend_panel(member: Member, question: str) -> dict[str, Any]:
     """Agreement per round, as a finding, a chart and a table."""
     snapshot = tasks.trend_report.latest(member, question=question)
-    return {"trend": snapshot, "trend_query": file_query(snapshot, {"question": question})}
+    return {"trend": snapshot, "trend_query": "?" + urlencode({"question": question})}
 
 
 def questions_panel(member: Member) -> dict[str, Any]:

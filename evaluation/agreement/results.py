@@ -82,6 +82,12 @@ class RoundAgreement:
     """Of the annotators."""
 
     @property
+    def weakest_categories(self) -> list[CategoryAgreement]:
+        """Those that anyone chose on a shared document, the lowest agreement first."""
+        used = (row for row in self.categories if row.documents)
+        return sorted(used, key=lambda row: lowest_first(row.figures[self.standing.summary.headline]))
+
+    @property
     def omissions(self) -> list[str]:
         counts = (
             (self.standing.summary.single_documents, "document", " with only one answer"),

@@ -99,6 +99,7 @@ class TrendStepSerializer(StandingSerializer):
 
 
 class Listing(Serializer):
+    count = serializers.IntegerField()
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)
 
@@ -170,7 +171,6 @@ class DisagreementSerializer(Serializer):
 
 
 class DisagreementListSerializer(Listing, ReportSerializer):
-    count = serializers.IntegerField()
     hidden = serializers.IntegerField(help_text="How many more there are that you have yet to label.")
     results = DisagreementSerializer(many=True)
 

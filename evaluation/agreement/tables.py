@@ -1,17 +1,16 @@
 """The API's lists as flat tables, for download."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evaluation.agreement import bodies
 from evaluation.agreement.bodies import Body
 from evaluation.agreement.disagreements import Case, case_body
-from evaluation.agreement.results import Comparison, Team
+from evaluation.agreement.results import Comparison, Groups, PairDetail, RoundAgreement, Team, Trend
+from evaluation.reports.files import Table
 from evaluation.stats.estimate import Estimate
 
 DISAGREEMENT_COLUMNS = ["id", "text", "cause", "annotator", "value", "skipped", "unsure", "comment"]
-
-Table = tuple[list[str], Iterable[list[Any]]]
 
 
 def flat(records: Iterable[Body]) -> Table:
@@ -33,9 +32,32 @@ def _cells(record: Body) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def listed(body: Callable[[Any], Body], name: str) -> Callable[[Any], Table]:
-    """Makes a table of the list that the API gives under `name`."""
-    return lambda report: flat(body(report)[name])
+def trend(data: Trend) -> Table:
+    return flat(bodies.trend_body(data)["results"])
+
+
+def categories(report: RoundAgreement) -> Table:
+    return flat(map(bodies.category_body, report.categories))
+
+
+def confusions(report: RoundAgreement) -> Table:
+    return flat(map(bodies.confusion_body, report.confusions))
+
+
+def pairs(report: RoundAgreement) -> Table:
+    return flat(bodies.pair_body(pair, report.names) for pair in report.pairs.listed)
+
+
+def pair(detail: PairDetail) -> Table:
+    return flat(bodies.pair_detail_body(detail)["cells"])
+
+
+def groups(data: Groups) -> Table:
+    return flat(bodies.groups_body(data)["groups"])
+
+
+def annotators(team: Team) -> Table:
+    return flat(bodies.team_body(team)["annotators"])
 
 
 def habits(team: Team) -> Table:

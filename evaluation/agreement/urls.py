@@ -17,8 +17,7 @@ pages = [
 ]
 routes = [
     path(f"{PROJECT}/agreement/", api.PerRound.as_view()),
-    path(f"{PROJECT}/agreement.<table:suffix>", downloads.TrendTable.as_view(), name="agreement-file"),
-    path(f"{PROJECT}/agreement/chart.<chart:suffix>", downloads.TrendChart.as_view(), name="agreement-chart"),
+    path(f"{PROJECT}/agreement.<paper:suffix>", downloads.TrendFile.as_view(), name="agreement-file"),
     path(f"{ROUND}/agreement/", api.InRound.as_view()),
     path(f"{ROUND}/agreement/annotators/", api.PerAnnotator.as_view()),
     path(f"{ROUND}/agreement/groups/", api.PerGroup.as_view()),
@@ -27,23 +26,15 @@ routes = [
     path(f"{ROUND}/disagreements/cause/", api.Causes.as_view()),
     path(
         f"{ROUND}/disagreements.<table:suffix>",
-        downloads.DisagreementsTable.as_view(),
+        downloads.DisagreementsFile.as_view(),
         name="disagreements-file",
     ),
     *(
         path(
-            f"{ROUND}/agreement/{name}.<table:suffix>",
+            f"{ROUND}/agreement/{name}.<{subject.converter}:suffix>",
             downloads.round_file(name, subject).as_view(),
             name=f"agreement-{name}-file",
         )
-        for name, subject in downloads.TABLES.items()
-    ),
-    *(
-        path(
-            f"{ROUND}/agreement/{name}/chart.<chart:suffix>",
-            downloads.round_file(name, subject, chart=True).as_view(),
-            name=f"agreement-{name}-chart",
-        )
-        for name, subject in downloads.CHARTS.items()
+        for name, subject in downloads.SUBJECTS.items()
     ),
 ]

@@ -3,6 +3,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from annotation.documents.queries import context_fields, field_names
@@ -16,8 +17,7 @@ from evaluation.agreement.camps import exhibit
 from evaluation.agreement.contingency import grid
 from evaluation.agreement.matrix import pair_list, pair_matrix
 from evaluation.agreement.models import Cause
-from evaluation.agreement.panels import file_query
-from evaluation.agreement.results import Groups, lowest_first
+from evaluation.agreement.results import Groups
 from evaluation.agreement.scope import (
     UNTAGGED,
     CauseQuery,
@@ -54,7 +54,7 @@ def _page(
         "asked": scope.asked,
         "snapshot": snapshot,
         "data": snapshot.data,
-        "query": file_query(snapshot, request.GET.dict() | {"question": scope.question.key}),
+        "query": "?" + urlencode(request.GET.dict() | {"question": scope.question.key}),
     }
     return render(request, f"agreement/{name}.html", shared | context)
 
@@ -69,8 +69,7 @@ def round_agreement(request: ProjectRequest, number: int) -> HttpResponse:
     others = [
         other for other in queries.rounds_asking(request.project, scope.question.key) if other != scope.round
     ]
-    used = [row for row in report.categories if row.documents]
-    used.sort(key=lambda row: lowest_first(row.figures[report.standing.summary.headline]))
+    used = report.weakest_categories
     return _page(
         request,
         "round",

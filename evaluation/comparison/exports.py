@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evaluation.comparison.results import Leaderboard, StrategyCheck
-from evaluation.reports.components import figure
+from evaluation.reports.formatting import figure
 from evaluation.runs.tables import Table, cells
 from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.results import HumanBaseline

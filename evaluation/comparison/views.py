@@ -20,7 +20,7 @@ from evaluation.comparison.serializers import BoardPageSerializer
 from evaluation.comparison.summary import board_context, usual_gold
 from evaluation.gold.queries import versions_of
 from evaluation.gold.recipes import STRATEGY_NAMES
-from evaluation.reports.charts import chart_response
+from evaluation.reports.charts import Drawing, chart_response
 from evaluation.runs.budget import runs_left
 from evaluation.runs.charts import height_for
 from evaluation.runs.outcomes import with_documents
@@ -143,7 +143,7 @@ def strategies(request: ProjectRequest) -> HttpResponse:
 def leaderboard_chart(request: ProjectRequest, suffix: str) -> HttpResponse:
     board = at_hand(request.member, tasks.leaderboard, **_lineup(request).arguments)
     height = height_for(min(len(board.entries), charts.MOST_MODELS))
-    return chart_response(request, "leaderboard", suffix, charts.leaderboard(board), height=height)
+    return chart_response(request, "leaderboard", suffix, Drawing(charts.leaderboard(board), height))
 
 
 @project_page(Permission.BENCHMARK)
@@ -153,4 +153,4 @@ def comparison_chart(request: ProjectRequest, suffix: str) -> HttpResponse:
     if not form.is_valid():
         raise Invalid("Choose two models on the comparison's page.")
     duel = at_hand(request.member, tasks.duel, **asking.duel_arguments(lineup, form.cleaned_data))
-    return chart_response(request, "comparison", suffix, charts.distributions(duel), height=2.4)
+    return chart_response(request, "comparison", suffix, Drawing(charts.distributions(duel), 2.4))

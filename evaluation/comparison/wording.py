@@ -4,7 +4,7 @@ from django.utils.text import get_text_list
 
 from annotation.web.components import counted
 from evaluation.comparison.results import Duel, Entry, Leaderboard
-from evaluation.reports.components import figure
+from evaluation.reports.formatting import figure
 from evaluation.scoring.performance.metrics import METRICS, TESTS
 from evaluation.scoring.performance.results import Standing
 from evaluation.stats.significance.finding import LEVEL

@@ -6,7 +6,7 @@ from annotation.web.components import counted, percent
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.recipes import Recipe
 from evaluation.releases.annotations import RoundFacts
-from evaluation.reports.components import figure
+from evaluation.reports.formatting import figure
 from evaluation.scoring import scoring_for
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.scoring.consensus.verdicts import Outcome, Strategy

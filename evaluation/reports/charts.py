@@ -3,19 +3,25 @@
 import io
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 from django.utils.http import content_disposition_header
+from django.utils.text import Truncator
+
+from evaluation.reports.formatting import one_line
+from evaluation.stats.estimate import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 CONTENT_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
 WIDTHS = {"wide": 8.0, "narrow": 4.2}
+MOST_ROWS = 20
+LONGEST_NAME = 26
 
 _style_lock = threading.Lock()  # matplotlib's style is global.
 
@@ -37,27 +43,55 @@ DARK = Palette(
 )
 
 
-def chart_response(
-    request: HttpRequest,
-    name: str,
-    suffix: str,
-    draw: Callable[["Axes", Palette], None],
-    *,
-    height: float = 3.2,
-    narrow: bool = False,
-) -> HttpResponse:
-    """Draws a chart `height` inches high. A `narrow` one is for half a page; on a phone, all are."""
+@dataclass(frozen=True)
+class Drawing:
+    draw: Callable[["Axes", Palette], None]
+    height: float = 3.2
+    """In inches."""
+    narrow: bool = False
+    """For half a page. On a phone, all are."""
+
+
+def axis_name(name: str) -> str:
+    """A user's name for something, fit to stand at an axis or in a legend."""
+    return Truncator(one_line(name)).chars(LONGEST_NAME)
+
+
+def intervals(
+    rows: Sequence[tuple[str, Estimate]], label: str, *, line: float | None = None, line_name: str = ""
+) -> Drawing:
+    """The first rows' figures with their intervals, one below the other, and a line to hold them against."""
+    defined = [(name, figure) for name, figure in rows if figure.value is not None]
+    shown = defined[:MOST_ROWS]
+    if len(defined) > MOST_ROWS:
+        label += f", {MOST_ROWS} of {len(defined):,}"
+
+    def draw(axes: "Axes", palette: Palette) -> None:
+        for y, (_, figure) in enumerate(shown):
+            if figure.low is not None and figure.high is not None:
+                axes.hlines(y, figure.low, figure.high, color=palette.series[0], linewidth=1.6)
+            axes.plot(figure.value or 0, y, "o", color=palette.series[0])
+        if line is not None:
+            axes.axvline(line, color=palette.muted, linestyle="--", linewidth=1)
+        axes.set_yticks(range(len(shown)), [axis_name(name) for name, _ in shown], color=palette.ink)
+        axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
+        axes.set_xlabel(label if line is None else f"{label} (dashed: {line_name})")
+
+    return Drawing(draw, 0.75 + 0.3 * len(shown))
+
+
+def chart_response(request: HttpRequest, name: str, suffix: str, drawing: Drawing) -> HttpResponse:
     # Imported late, so that the web process starts without it.
     import matplotlib
     from matplotlib.figure import Figure
 
     palette = DARK if request.GET.get("theme") == "dark" else LIGHT
-    width = WIDTHS["narrow" if narrow or request.GET.get("size") == "narrow" else "wide"]
+    width = WIDTHS["narrow" if drawing.narrow or request.GET.get("size") == "narrow" else "wide"]
     image = io.BytesIO()
     with _style_lock, matplotlib.rc_context(_style(palette)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # In SVG the browser's fonts draw the text.
-        figure = Figure(figsize=(width, height), layout="constrained")
-        draw(figure.add_subplot(), palette)
+        figure = Figure(figsize=(width, drawing.height), layout="constrained")
+        drawing.draw(figure.add_subplot(), palette)
         figure.savefig(image, format=suffix, transparent=True)
     response = HttpResponse(image.getvalue(), content_type=CONTENT_TYPES[suffix])
     response["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

@@ -1,5 +1,6 @@
 """The tags that show figures. Their markup is in `templates/reports/`."""
 
+from datetime import datetime
 from typing import Any
 
 from django import template
@@ -8,29 +9,17 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
+from annotation.files.writers import FORMATS
+from evaluation.reports.charts import CONTENT_TYPES
+from evaluation.reports.formatting import figure, signed
+from evaluation.reports.typesetting import SYNTAXES
 from evaluation.stats.estimate import Estimate
 
 register = template.Library()
+register.filter(figure)
+register.filter(signed)
 
 HEAT_STEPS = 8
-
-
-@register.filter
-def figure(value: float | None, digits: int = 3) -> str:
-    """
-    >>> figure(0.6001), figure(-0.25, 2), figure(-0.0001), figure(1234.5, 1), figure(None)
-    ('0.600', '−0.25', '0.000', '1,234.5', '–')
-    """
-    return f"{value:z,.{digits}f}".replace("-", "−") if isinstance(value, int | float) else "–"
-
-
-@register.filter
-def signed(value: float | None, digits: int = 3) -> str:
-    """
-    >>> signed(0.25, 2), signed(-0.25, 2)
-    ('+0.25', '−0.25')
-    """
-    return "+" * (isinstance(value, int | float) and round(value, digits) > 0) + figure(value, digits)
 
 
 @register.filter
@@ -68,7 +57,24 @@ def report(
 
 
 @register.inclusion_tag("reports/chart.html")
-def chart(route: str, *args: object, alt: str, query: str = "") -> dict[str, Any]:
-    """A chart from a route whose last argument is a `chart` suffix. `alt` says what it shows."""
+def chart(route: str, *args: object, alt: str, query: str = "", at: datetime | None = None) -> dict[str, Any]:
+    """A chart from a route whose last argument is a `chart` or `paper` suffix. `alt` says what it shows.
+
+    `at` is when its report was computed. It keeps a page that refreshes itself from reusing the old picture.
+    """
     svg, pdf = (reverse(route, args=[*args, suffix]) + (query or "?") for suffix in ("svg", "pdf"))
-    return {"svg": svg, "pdf": pdf, "alt": alt}
+    shown = f"{svg}&stale=ok" + (f"&at={at.timestamp()}" if at else "")
+    return {"shown": shown, "svg": svg, "pdf": pdf, "alt": alt}
+
+
+@register.inclusion_tag("components/downloads.html")
+def paper_downloads(route: str, *args: object, query: str = "", label: str = "Download") -> dict[str, Any]:
+    """A menu of the formats of a route whose last argument is a `paper` suffix."""
+    titles = {
+        **{suffix: format.title for suffix, format in FORMATS.items()},
+        **{suffix: f"{syntax.title} table" for suffix, syntax in SYNTAXES.items()},
+        **{suffix: f"{suffix.upper()} chart" for suffix in CONTENT_TYPES},
+    }
+    query = f"{query}&download" if query else "?download"
+    links = [(title, reverse(route, args=[*args, suffix]) + query) for suffix, title in titles.items()]
+    return {"links": links, "label": label}

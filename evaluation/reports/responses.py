@@ -1,7 +1,8 @@
 """How an API route answers with a report."""
 
-from typing import Any
+from typing import Any, TypeVar
 
+from django.http import HttpRequest
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -10,7 +11,9 @@ from rest_framework.response import Response
 from annotation.jobs.responses import job_response
 from annotation.projects.models import Member
 from annotation.web.schema import Serializer
-from evaluation.reports.tasks import Report
+from evaluation.reports.tasks import Report, Snapshot
+
+T = TypeVar("T")
 
 STALE = OpenApiParameter(
     "stale", enum=["ok"], description="Take the last report at once, even if it is stale."
@@ -31,12 +34,19 @@ class ReportSerializer(Serializer):
     stale = serializers.BooleanField(help_text="Whether what it was computed from has changed since.")
 
 
+def at_hand(
+    request: HttpRequest, member: Member, report: Report[T], **arguments: object
+) -> Snapshot[T] | None:
+    """The stored report, if it is as new as the request wants it."""
+    if request.GET.get("stale") == "ok":
+        snapshot = report.latest(member, **arguments)
+        return None if snapshot.data is None else snapshot
+    snapshot = report.stored(member.project, **arguments)
+    return None if snapshot.stale else snapshot
+
+
 def report_response(request: Request, member: Member, report: Report[Any], **arguments: object) -> Response:
-    """The report if it is as new as the request, and otherwise a job that computes it."""
-    stale_will_do = request.query_params.get("stale") == "ok"
-    snapshot = (
-        report.latest(member, **arguments) if stale_will_do else report.stored(member.project, **arguments)
-    )
-    if snapshot.data is not None and (stale_will_do or not snapshot.stale):
+    """The report if it is at hand, and otherwise a job that computes it."""
+    if snapshot := at_hand(request, member, report, **arguments):
         return Response(report.body(snapshot))
     return job_response(request, report.deliver(member, **arguments))

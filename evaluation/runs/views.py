@@ -13,7 +13,7 @@ from annotation.web.forms import posted, refusals_on
 from annotation.web.pagination import paginate
 from annotation.web.schema import Serializer
 from evaluation.gold.queries import get_version, versions_of
-from evaluation.reports.charts import chart_response
+from evaluation.reports.charts import Drawing, chart_response
 from evaluation.runs import charts, display, serializers, services, tasks
 from evaluation.runs.asking import Asked
 from evaluation.runs.budget import runs_left, runs_left_in
@@ -202,12 +202,12 @@ def chart(request: ProjectRequest, pk: int, name: str, suffix: str) -> HttpRespo
         found = at_hand(request.member, tasks.breakdown, **asked.breakdown())
         draw = charts.intervals([(row.name, row.score) for row in found.slices], METRICS[found.metric].title)
         return chart_response(
-            request, f"run-{pk}-{name}", suffix, draw, height=charts.height_for(len(found.slices))
+            request, f"run-{pk}-{name}", suffix, Drawing(draw, charts.height_for(len(found.slices)))
         )
     if name not in charts.OF_A_REPORT:
         raise Http404
     draw = charts.OF_A_REPORT[name](report_of(asked.score), display.category_names(asked.score.gold.question))
-    return chart_response(request, f"run-{pk}-{name}", suffix, draw, height=4, narrow=True)
+    return chart_response(request, f"run-{pk}-{name}", suffix, Drawing(draw, 4, narrow=True))
 
 
 @benchmark_page

@@ -47,13 +47,13 @@ def test_charts_are_drawn_and_hold_users_text_as_text(make_cast):
         cast.add_labels(
             {key: dict(zip(("ana", "ben", "$x$ <b>"), row, strict=True)) for key, row in rows.items()}
         )
-    for path in ("annotators/chart.svg", "groups/chart.svg?field=source", "changes/chart.svg?against=1"):
+    for path in ("annotators.svg", "groups.svg?field=source", "changes.svg?against=1"):
         assert b"$x$ &lt;b&gt;" in cast.lead.download(f"rounds/2/agreement/{path}")
     cast.project.target = 0.8
     cast.project.save()
-    chart = cast.lead.download("agreement/chart.svg").decode()
+    chart = cast.lead.download("agreement.svg").decode()
     assert all(text in chart for text in ("Target, 0.80", "Round 2", "revision 1", "Mean kappa"))
-    assert cast.lead.download("agreement/chart.pdf").startswith(b"%PDF")
+    assert cast.lead.download("agreement.pdf").startswith(b"%PDF")
 
 
 def test_pages_without_shared_documents_say_what_to_do(cast):
@@ -62,7 +62,7 @@ def test_pages_without_shared_documents_say_what_to_do(cast):
         cast.add_labels({"d0": {"ana": "pos"}, "d1": {"ben": "pos"}})
     for path in PAGES:
         assert "No shared documents" in cast.lead.page(f"rounds/2/{path}")
-    assert b"<svg" in cast.lead.download("agreement/chart.svg")
+    assert b"<svg" in cast.lead.download("agreement.svg")
 
 
 def test_an_undefined_alpha_gives_its_reason_beside_raw_agreement(cast, add_table):

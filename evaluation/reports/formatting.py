@@ -1,0 +1,39 @@
+"""Figures and names as pages, charts and printed tables write them."""
+
+import re
+
+from evaluation.stats.estimate import Estimate
+
+
+def figure(value: float | None, digits: int = 3) -> str:
+    """
+    >>> figure(0.6001), figure(-0.25, 2), figure(-0.0001), figure(1234.5, 1), figure(None)
+    ('0.600', '−0.25', '0.000', '1,234.5', '–')
+    """
+    return f"{value:z,.{digits}f}".replace("-", "−") if isinstance(value, int | float) else "–"
+
+
+def signed(value: float | None, digits: int = 3) -> str:
+    """
+    >>> signed(0.25, 2), signed(-0.25, 2)
+    ('+0.25', '−0.25')
+    """
+    return "+" * (isinstance(value, int | float) and round(value, digits) > 0) + figure(value, digits)
+
+
+def with_interval(estimate: Estimate) -> str:
+    """
+    >>> with_interval(Estimate(0.5, -0.25, 0.75)), with_interval(Estimate.undefined("No labels."))
+    ('0.500 (−0.250, 0.750)', '–')
+    """
+    interval = "" if estimate.low is None else f" ({figure(estimate.low)}, {figure(estimate.high)})"
+    return figure(estimate.value) + interval
+
+
+def one_line(text: str) -> str:
+    r"""Without line breaks, and without the control characters that neither SVG nor LaTeX can hold.
+
+    >>> one_line("to be\n\x01continued")
+    'to be continued'
+    """
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text).split())
