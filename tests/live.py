@@ -1,17 +1,18 @@
-"""A real `goldsmith serve` on the test database, and Chromium to visit it."""
+"""A server on the test database, and Chromium to visit it. This plugin loads before Django's models do."""
 
 import os
-from contextlib import nullcontext
+import threading
+from contextlib import contextmanager
 from urllib.parse import quote
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from django.apps import apps
 from django.conf import settings
 from django.db import connection
+from django.utils.module_loading import import_string
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import PATIENCE, Server, Worker, eventually, find_chromium
+from tests.processes import PATIENCE, Server, find_chromium
 
 
 def database_url():
@@ -22,20 +23,36 @@ def database_url():
     return f"postgresql://{credentials}@{database['HOST']}:{database['PORT']}/{database['NAME']}"
 
 
-@pytest.fixture(scope="module")
-def _shared_server(django_db_setup):
-    """Not for the whole session, or its worker would meddle in tests that don't expect one."""
-    environment = {"DATABASE_URL": database_url(), "SECRET_KEY": settings.SECRET_KEY}
-    with Server(**environment) as server, Worker(**environment) if settings.REDIS_URL else nullcontext():
-        yield server
+@contextmanager
+def worker_thread():
+    """Runs the jobs that are queued meanwhile. None is left writing when the database is emptied."""
+    claimable, run = (import_string(f"annotation.jobs.attempts.{name}") for name in ("claimable", "run"))
+    stopping = threading.Event()
+
+    def work():
+        while not stopping.wait(0.02):
+            for job in claimable().order_by("created_at"):
+                run(job.pk)
+        connection.close()
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()
 
 
 @pytest.fixture
-def server(_shared_server, transactional_db):
-    """What a test commits, this server sees; jobs that its pages start go to its real worker."""
-    yield _shared_server
-    jobs = apps.get_model("annotation.Job").objects  # This plugin loads before Django does.
-    eventually(lambda: not jobs.unfinished().exists())  # None may write while the database is emptied.
+def server(request, transactional_db):
+    """It sees what the test commits. It is threads of this process, unless the test is marked `process`."""
+    if request.node.get_closest_marker("process"):
+        with Server(DATABASE_URL=database_url(), SECRET_KEY=settings.SECRET_KEY, REDIS_URL="") as process:
+            yield process
+    else:
+        with worker_thread():
+            yield request.getfixturevalue("live_server")
 
 
 @pytest.fixture(scope="session")

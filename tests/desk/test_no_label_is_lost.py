@@ -1,3 +1,4 @@
+import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
@@ -73,6 +74,8 @@ def test_labels_outlast_being_offline_and_a_reload(sit_down):
     expect(page.locator("#progress")).to_contain_text("7 of 12")
 
 
+@pytest.mark.process
+@pytest.mark.slow
 def test_labels_outlast_a_restart_of_the_server(sit_down, server):
     desk = sit_down()
     ids = [desk.label("1")]
