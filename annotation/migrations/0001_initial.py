@@ -138,6 +138,7 @@ class Migration(migrations.Migration):
                 ('used_at', models.DateTimeField(null=True)),
                 ('role', models.CharField(choices=[('lead', 'Lead'), ('expert', 'Expert'), ('annotator', 'Annotator'), ('modeller', 'Modeller')], max_length=20)),
                 ('note', models.CharField(blank=True, max_length=200)),
+                ('author', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='annotation.member')),
                 ('member', models.ForeignKey(help_text='A member without an account, whose labels become those of whoever accepts.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='annotation.project')),
             ],
