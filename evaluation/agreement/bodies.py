@@ -121,12 +121,12 @@ def team_body(team: Team) -> Body:
     rows = [
         {
             "name": person.name,
-            "labels": person.labels,
+            "labels": person.effort.labels,
             "documents": person.agreement.documents,
             "with_others": person.agreement.with_others,
             "without": person.agreement.without,
-            "unsure": person.unsure,
-            "median_seconds": person.median_seconds,
+            "unsure": person.effort.unsure,
+            "median_seconds": person.effort.median_seconds,
             "habits": [
                 {"name": habit.heading.name, "own": habit.own, "others": habit.others}
                 for habit in person.agreement.habits

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from annotation.errors import quote
-from annotation.labels.queries import answer_rows
 from annotation.question_types import Question
 from annotation.rounds.models import Round
 from evaluation.agreement import queries
+from evaluation.agreement.loading import load_answers
 from evaluation.agreement.results import (
     Annotator,
     Comparison,
     ConfusedDocuments,
     Disputed,
+    Effort,
     Groups,
     PairDetail,
     RoundAgreement,
@@ -24,7 +25,6 @@ from evaluation.scoring import scoring_for
 from evaluation.scoring.agreement import overall, people
 from evaluation.scoring.agreement.base import AnyAgreement
 from evaluation.scoring.agreement.disputes import Disputes
-from evaluation.scoring.answers import Answers
 from evaluation.stats.estimate import Estimate
 
 MOST_GROUPS = 40
@@ -37,7 +37,7 @@ CHOSEN_FOR_DISAGREEMENT = (
 
 def _load(round: Round, key: str, **only: object) -> AnyAgreement:
     question = round.revision.question(key)
-    answers = Answers.of(answer_rows(round.labels.answered().filter(**only), key))
+    answers = load_answers(round.labels.answered().filter(**only), key)
     return scoring_for(question).agreement(question, answers)
 
 
@@ -59,11 +59,9 @@ def round_agreement(round: Round, key: str) -> RoundAgreement:
 def team(round: Round, standing: Standing) -> Team:
     rows = people.per_annotator(_load(round, standing.question))
     rows.sort(key=lambda row: lowest_first(row.with_others))
-    names, effort = queries.annotator_names(round), queries.effort(round)
-    annotators = [
-        Annotator(names[row.annotator], *effort.pop(row.annotator, (0, 0, None)), row) for row in rows
-    ]
-    return Team(standing, annotators, alone=sorted(names[member] for member in effort))
+    names, efforts = queries.annotator_names(round), queries.efforts(round)
+    annotators = [Annotator(names[row.annotator], efforts.pop(row.annotator, Effort()), row) for row in rows]
+    return Team(standing, annotators, alone=sorted(names[member] for member in efforts))
 
 
 def groups(round: Round, standing: Standing, field: str) -> Groups:

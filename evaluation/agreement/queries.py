@@ -1,18 +1,31 @@
-from collections import Counter, defaultdict
-from statistics import median
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from django.db.models import BigIntegerField, F, IntegerField, Q
+from django.db.models.functions import Cast, Coalesce
 
 from annotation.documents.queries import field_values
 from annotation.errors import Invalid, quote
 from annotation.projects.models import Project
 from annotation.rounds.models import Round
-from evaluation.agreement.results import LeftOut
+from evaluation.agreement.loading import load_integers
+from evaluation.agreement.results import Effort, LeftOut
 
 NO_VALUE = "(no value)"
+UNTIMED = -1
 
 
-def rounds_asking(project: Project, question: str) -> list[Round]:
-    rounds = project.rounds.prefetch_related("revision")
-    return [round for round in rounds if question in round.revision.questions]
+def rounds_asking(project: Project, question_key: str, numbers: Sequence[int] = ()) -> list[Round]:
+    """The rounds with these numbers, which must have the question. Without numbers, all that have it."""
+    rounds = {round.number: round for round in project.rounds.prefetch_related("revision")}
+    asking = {number: round for number, round in rounds.items() if question_key in round.revision.questions}
+    for number in numbers:
+        if number not in rounds:
+            raise Invalid(f"This project has no round {number}.", field="rounds")
+        if number not in asking:
+            raise Invalid(f"Round {number} didn't ask the question {quote(question_key)}.", field="rounds")
+    return [round for number, round in asking.items() if not numbers or number in numbers]
 
 
 def question_keys(project: Project) -> list[str]:
@@ -42,23 +55,25 @@ def find_annotator(round: Round, name: str, *, field: str) -> int:
 
 
 def left_out(round: Round, *, answers: int) -> LeftOut:
-    # Three counts that indexes answer, where one aggregate would read every label.
-    skips, late = round.labels.current().filter(skipped=True).count(), round.labels.filter(late=True).count()
+    # Two queries that indexes answer, where one aggregate would read every label.
+    odd = list(round.labels.filter(Q(skipped=True) | Q(late=True)).values_list("current", "late"))
+    skips, late = sum(current for current, _ in odd), sum(late for _, late in odd)
     return LeftOut(skips, max(round.labels.current().count() - skips - answers, 0), late)
 
 
-def effort(round: Round) -> dict[int, tuple[int, int, float | None]]:
-    """For each annotator: their labels, how many they marked unsure, and their median seconds on one."""
-    labels, doubts, seconds = Counter[int](), Counter[int](), defaultdict(list)
-    rows = round.labels.answered().values_list("annotator", "unsure", "seconds")
-    for annotator, unsure, spent in rows.iterator(10_000):
-        labels[annotator] += 1
-        doubts[annotator] += unsure
-        if spent is not None:
-            seconds[annotator].append(spent)
-    return {
-        who: (n, doubts[who], median(seconds[who]) if seconds[who] else None) for who, n in labels.items()
-    }
+def efforts(round: Round) -> dict[int, Effort]:
+    """By annotator."""
+    milliseconds = Cast(F("seconds") * 1000, BigIntegerField())
+    columns = F("annotator"), Cast("unsure", IntegerField()), Coalesce(milliseconds, UNTIMED)
+    table = load_integers(round.labels.answered(), *columns)
+    table = table[:, np.argsort(table[0])]
+    annotators, starts = np.unique(table[0], return_index=True)
+    found = {}
+    for annotator, (_, unsure, spent) in zip(annotators, np.hsplit(table, starts)[1:], strict=True):
+        timed = spent[spent != UNTIMED]
+        pace = float(np.median(timed)) / 1000 if len(timed) else None
+        found[int(annotator)] = Effort(len(spent), int(unsure.sum()), pace)
+    return found
 
 
 def documents_by_value(round: Round, field: str) -> list[tuple[str, list[int]]]:

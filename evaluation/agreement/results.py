@@ -162,11 +162,16 @@ class Trends:
 
 
 @dataclass(frozen=True)
+class Effort:
+    labels: int = 0
+    unsure: int = 0
+    median_seconds: float | None = None
+
+
+@dataclass(frozen=True)
 class Annotator:
     name: str
-    labels: int
-    unsure: int
-    median_seconds: float | None
+    effort: Effort
     agreement: AnnotatorAgreement
 
     @property
@@ -186,7 +191,7 @@ class Team:
 
     @property
     def is_timed(self) -> bool:
-        return any(person.median_seconds is not None for person in self.annotators)
+        return any(person.effort.median_seconds is not None for person in self.annotators)
 
     @property
     def furthest(self) -> Annotator | None:

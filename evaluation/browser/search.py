@@ -1,20 +1,18 @@
 """Finding documents among a million: no query counts, sorts or skips more of them than it must."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.lookups import Exact
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.documents.models import Document
 from annotation.documents.queries import check_field
+from annotation.documents.search import containing, having
 from annotation.guidelines.queries import example_ids
 from annotation.labels.models import Label
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
-from evaluation.browser.lookups import ContainsInAnyCase, FieldValue
 from evaluation.gold.models import GoldItem
 
 MOST_COUNTED = 1_000
@@ -48,23 +46,15 @@ class Search:
 def find(member: Member, search: Search) -> QuerySet[Document]:
     documents = member.project.documents.all()
     if search.text:
-        documents = documents.filter(_containing(search.text))
+        documents = documents.filter(containing("text", search.text) | Q(key__icontains=search.text))
     for name, value in search.metadata:
         check_field(member.project, name, field="field")
-        documents = documents.filter(Exact(FieldValue(name), value))
+        documents = documents.filter(having(name, value))
     if search.state:
         documents = documents.filter(_in_state(member.project, search.state))
     if search.state in TELLING_STATES:
         documents = documents.exclude(pk__in=blind_documents(member))
     return documents
-
-
-def _containing(text: str) -> Q:
-    forms = {unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)}
-    in_text = [
-        Q(text__icontains=form) if form.isascii() else ContainsInAnyCase(F("text"), form) for form in forms
-    ]
-    return Q(*in_text, Q(key__icontains=text), _connector=Q.OR)
 
 
 def _in_state(project: Project, state: str) -> Q:

@@ -1,25 +1,43 @@
-"""The two ways to match users' text in which Django's own lookups fall short."""
+"""Matching users' text and keys in SQL, where Django's own lookups fall short."""
 
 import glob
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import F, Func, Lookup, TextField, Value
+from django.db.models import Expression, F, Func, Lookup, Q, TextField, Value
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 
-class FieldValue(Func):
-    """A metadata field's value, or "". A key lookup would read a name such as `0` as a path."""
+def containing(field: str, text: str) -> Q:
+    """The field holds the text, in any case, and whether or not its accents are composed."""
+    forms = sorted({unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)})
+    found = (
+        Q((f"{field}__icontains", form)) if form.isascii() else ContainsInAnyCase(F(field), form)
+        for form in forms
+    )
+    return Q(*found, _connector=Q.OR)
+
+
+def having(field: str, value: str) -> Q:
+    """A document has this value in a metadata field. One that lacks the field has the empty value."""
+    return Q(Exact(Coalesce(Entry(F("metadata"), field), Value(""), output_field=TextField()), value))
+
+
+class Entry(Func):
+    """What a JSON object has under a key, as text. A key lookup would read a key such as `0` as a path."""
 
     output_field = TextField()
-    template = "COALESCE(%(expressions)s::text, '')"
+    template = "(%(expressions)s::text)"
     arg_joiner = " ->> "
 
-    def __init__(self, name: str) -> None:
-        super().__init__(F("metadata"), Value(name))
+    def __init__(self, json: Expression | F, key: str) -> None:
+        super().__init__(json, Value(key))
 
     def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
-        template = "COALESCE((SELECT value FROM json_each(%(expressions)s), '')"
+        template = "(SELECT value FROM json_each(%(expressions)s)"
         return self.as_sql(compiler, connection, template=template, arg_joiner=") WHERE key = ")
 
 

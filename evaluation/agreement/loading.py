@@ -1,0 +1,65 @@
+"""Labels as arrays. The database joins each column into one string, so Python never handles a row."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import msgspec
+import numpy as np
+from django.db.models import Aggregate, Expression, F, QuerySet, TextField
+from numpy.typing import NDArray
+
+from annotation.labels.models import Label
+from evaluation.scoring.answers import Answers
+
+DOCUMENTS_AT_ONCE = 20_000
+
+
+class Lines(Aggregate):
+    """A column's values, a line each, without the nulls. Those of one query are all in the same order."""
+
+    output_field = TextField()
+    template = "STRING_AGG((%(expressions)s)::text, CHR(10))"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="GROUP_CONCAT(%(expressions)s, CHAR(10))")
+
+
+def _stretches(labels: QuerySet[Label], *columns: Expression | F) -> Iterator[list[str]]:
+    """The columns' `Lines`, for a stretch of documents at a time."""
+    documents, end = labels.order_by("document").values_list("document", flat=True), 0
+    while (start := documents.filter(document__gte=end).first()) is not None:
+        end = start + DOCUMENTS_AT_ONCE
+        some = labels.filter(document__gte=start, document__lt=end)
+        texts = some.aggregate(**{f"column{n}": Lines(column) for n, column in enumerate(columns)})
+        yield [text or "" for text in texts.values()]
+
+
+def _integers(texts: list[str]) -> NDArray[np.int64]:
+    return np.stack([np.fromstring(text, np.int64, sep="\n") for text in texts])
+
+
+def load_integers(labels: QuerySet[Label], *columns: Expression | F) -> NDArray[np.int64]:
+    """Columns × labels, of columns that hold no nulls."""
+    return np.hstack([_integers([""] * len(columns)), *map(_integers, _stretches(labels, *columns))])
+
+
+def load_answers(labels: QuerySet[Label], question_key: str, *, newest_first: bool = False) -> Answers:
+    """The labels' answers to one question, in no particular order unless `newest_first`."""
+    columns = [F("document"), F("annotator"), *[F("pk")] * newest_first]
+    kinds = defaultdict[str, int](count().__next__)  # Equal answers to all questions are decoded once.
+    parts = [np.empty((1 + len(columns), 0), dtype=np.int64)]
+    for answers, *texts in _stretches(labels, F("answers"), *columns):
+        kind = np.fromiter(map(kinds.__getitem__, answers.split("\n") if answers else ()), dtype=np.int64)
+        parts.append(np.vstack([kind, _integers(texts)]))
+    table = np.hstack(parts)
+    if newest_first:
+        table = table[:, np.argsort(-table[3])]
+
+    values = (msgspec.json.decode(answers).get(question_key) for answers in kinds)
+    distinct = Answers.of((kind, 0, value) for kind, value in enumerate(values) if value is not None)
+    codes = np.full(len(kinds), -1)
+    codes[distinct.documents] = distinct.codes
+    loaded = Answers(table[1], table[2], codes[table[0]], distinct.values)
+    return loaded if len(distinct) == len(kinds) else loaded.where(loaded.codes >= 0)
