@@ -50,46 +50,55 @@ class Doccano(Program):
         self.spawn("sh", "-c", '"$0" task & exec "$@"', doccano, *web, **options)
 
         self.token = Client(self.port).post("/v1/auth/login/", username="lead", password=password)["key"]
-        client = self.client()
-        kind = {"project_type": "DocumentClassification", "resourcetype": "TextClassificationProject"}
-        project = client.post(
-            "/v1/projects", name="Study", description="Study", single_class_classification=True, **kind
-        )
-        self.project = f"/v1/projects/{project['id']}"
-        self.categories = [client.post(f"{self.project}/category-types", text=key)["id"] for key in "abc"]
 
     def client(self):
         client = Client(self.port)
         client.headers["Authorization"] = f"Token {self.token}"
         return client
 
-    def import_documents(self, file):
+    def new_project(self):
+        """Its address. It has the categories a, b and c."""
+        client = self.client()
+        kind = {"project_type": "DocumentClassification", "resourcetype": "TextClassificationProject"}
+        made = client.post(
+            "/v1/projects", name="Study", description="Study", single_class_classification=True, **kind
+        )
+        project = f"/v1/projects/{made['id']}"
+        for key in "abc":
+            client.post(f"{project}/category-types", text=key)
+        return project
+
+    def finish(self, started):
+        client, address = self.client(), f"/v1/tasks/status/{started['task_id']}"
+        task = eventually(lambda: (task := client.get(address))["ready"] and task, 900)
+        assert not task["error"], task
+
+    def upload(self, project, file):
         client = self.client()
         status, upload = client.send("POST", "/v1/fp/process/", *multipart({}, "filepond", file))
         assert status == 200, upload
-        started = client.post(
-            f"{self.project}/upload",
-            uploadIds=[upload.decode()],
-            format="JSONL",
-            task="DocumentClassification",
-        )
-        task = eventually(
-            lambda: (task := client.get(f"/v1/tasks/status/{started['task_id']}"))["ready"] and task, 900
-        )
-        assert not task["error"], task
+        options = {"uploadIds": [upload.decode()], "format": "JSONL", "task": "DocumentClassification"}
+        self.finish(client.post(f"{project}/upload", **options))
 
-    def labeller(self, first):
+    def export(self, project):
+        client = self.client()
+        started = client.post(f"{project}/download", format="JSONL", exportApproved=False)
+        self.finish(started)
+        assert client.send("GET", f"{project}/download?taskId={started['task_id']}")[0] == 200
+
+    def labeller(self, project, first):
         """A function that saves a label and gets the next document, from the one at offset `first` on."""
         client, offsets = self.client(), count(first)
+        category = client.get(f"{project}/category-types")[0]["id"]
 
         def following():
-            return client.get(f"{self.project}/examples?limit=1&offset={next(offsets)}")["results"][0]
+            return client.get(f"{project}/examples?limit=1&offset={next(offsets)}")["results"][0]
 
         example = following()
 
         def cycle():
-            client.post(f"{self.project}/examples/{example['id']}/categories", label=self.categories[0])
-            client.post(f"{self.project}/examples/{example['id']}/states")
+            client.post(f"{project}/examples/{example['id']}/categories", label=category)
+            client.post(f"{project}/examples/{example['id']}/states")
             example.update(following())
 
         return cycle

@@ -10,7 +10,7 @@ import re
 import statistics
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -19,7 +19,7 @@ from benchmarks.doccano import Doccano
 from tests.processes import EMBEDDED, Client, PostgreSQL, Redis, Server, Worker, eventually, json_lines
 
 TEXT = "The stranger rode in at dusk, and nobody spoke. " * 4
-CYCLES, CROWD, EXPORTED = 300, 8, 10_000
+TURNS, CROWD, EXPORTED = 7, 8, 10_000
 PAGES = [
     "",
     "documents/",
@@ -43,15 +43,15 @@ def timed(function, *args, **options):
     return time.perf_counter() - start
 
 
-def documents(count):
-    return json_lines({"id": f"d{n}", "text": f"{TEXT}{n}"} for n in range(count))
+def documents(count, **more):
+    return json_lines({"id": f"d{n}", "text": f"{TEXT}{n}", **more} for n in range(count))
 
 
-def labels(count, *, annotators, overlap, prefix="d"):
+def labels(count, *, annotators, overlap):
     rng = random.Random(1)
     return json_lines(
         {
-            "id": f"{prefix}{n}",
+            "id": f"d{n}",
             "annotator": f"coder {who}",
             "q": "abc"[n % 3] if rng.random() < 0.8 else rng.choice("abc"),
         }
@@ -72,13 +72,27 @@ def labeller(client):
     return cycle
 
 
-def show_labelling(setting, cycles, count=CYCLES):
-    times = [timed(cycles[0]) for _ in range(count)]
-    show(setting, "Save a label and get the next, median", f"{statistics.median(times) * 1000:.1f} ms")
-    each = count // 2
-    with ThreadPoolExecutor(len(cycles)) as pool:
-        seconds = timed(lambda: list(pool.map(lambda cycle: [cycle() for _ in range(each)], cycles)))
-    show(setting, f"{len(cycles)} annotators at once", f"{len(cycles) * each / seconds:.0f} labels/s")
+def show_labelling(crowds):
+    """Each setting's annotators take turns with the others', so that all meet the same noise."""
+    alone, together = defaultdict(list), defaultdict(list)
+    for _ in range(TURNS):
+        for setting, cycles in crowds.items():
+            alone[setting] += repeated(cycles[0], 0.3)
+            with ThreadPoolExecutor(len(cycles)) as pool:
+                start = time.perf_counter()
+                saves = sum(map(len, pool.map(lambda cycle: repeated(cycle, 1), cycles)))
+                together[setting].append(saves / (time.perf_counter() - start))
+    for setting, times in alone.items():
+        show(setting, "Save a label and get the next, median", f"{statistics.median(times) * 1000:.1f} ms")
+        show(setting, f"{CROWD} annotators at once", f"{statistics.median(together[setting]):.0f} labels/s")
+
+
+def repeated(cycle, seconds):
+    """The time of each of as many cycles as fit, and of three at least."""
+    times = []
+    while sum(times) < seconds or len(times) < 3:
+        times.append(timed(cycle))
+    return times
 
 
 @contextmanager
@@ -112,28 +126,37 @@ def megabytes(pids, measure):
     )
 
 
-def labelling(database, size):
+def goldsmith(stack, database, size):
     setting = f"{database}, {size:,}"
-    with installation(database, CROWD) as (_, _, lead, annotators):
-        show(
-            setting, "Import the documents", f"{timed(lead.post, 'documents/import/', documents(size)):.2f} s"
-        )
-        show(
-            setting,
-            "Open a round on all of them",
-            f"{timed(lead.post, 'rounds/', annotators=[*annotators], overlap=1):.2f} s",
-        )
-        show_labelling(setting, [labeller(client) for client in annotators.values()])
-        lead.post("rounds/import/", labels(EXPORTED, annotators=CROWD, overlap=1))
-        seconds = statistics.median(timed(lead.send, "GET", "rounds/2/labels.jsonl") for _ in range(3))
-        show(setting, f"Export {EXPORTED:,} labels", f"{seconds:.2f} s")
+    _, _, lead, annotators = stack.enter_context(installation(database, CROWD))
+    show(setting, "Import the documents", f"{timed(lead.post, 'documents/import/', documents(size)):.2f} s")
+    seconds = timed(lead.post, "rounds/", annotators=[*annotators], overlap=1)
+    show(setting, "Open a round on all of them", f"{seconds:.2f} s")
+    lead.post("rounds/import/", labels(EXPORTED, annotators=CROWD, overlap=1))
+    seconds = statistics.median(timed(lead.send, "GET", "rounds/2/labels.jsonl") for _ in range(3))
+    show(setting, f"Export {EXPORTED:,} labels", f"{seconds:.2f} s")
+    return {setting: [labeller(client) for client in annotators.values()]}
 
 
-def peer(environment, size):
+def peer(stack, environment, size):
     setting = f"doccano, {size:,}"
-    with Doccano(environment) as doccano:
-        show(setting, "Import the documents", f"{timed(doccano.import_documents, documents(size)):.2f} s")
-        show_labelling(setting, [doccano.labeller(n * size // CROWD) for n in range(CROWD)], CYCLES // 5)
+    doccano = stack.enter_context(Doccano(environment))
+    labelled = doccano.new_project()
+    doccano.upload(labelled, documents(EXPORTED, label=["a"]))
+    show(setting, f"Export {EXPORTED:,} labels", f"{timed(doccano.export, labelled):.2f} s")
+    project = doccano.new_project()
+    show(setting, "Import the documents", f"{timed(doccano.upload, project, documents(size)):.2f} s")
+    return {setting: [doccano.labeller(project, n * size // CROWD) for n in range(CROWD)]}
+
+
+def labelling(database, sizes, doccano):
+    with ExitStack() as stack:
+        crowds = {}
+        for size in sizes:
+            crowds |= goldsmith(stack, database, size)
+            if doccano and database == "sqlite" and size <= 100_000:
+                crowds |= peer(stack, doccano, size)
+        show_labelling(crowds)
 
 
 def million_labels(database):
@@ -196,8 +219,8 @@ def hundred_annotators():
 def idle():
     with installation("sqlite", 0) as (server, *_):
         show("sqlite, idle", "Memory of all processes (RSS)", f"{megabytes(server.group(), 'VmRSS'):.0f} MB")
-        server.kill()
-        show("sqlite, idle", "A restart answers after", f"{timed(server.start):.1f} s")
+        seconds = statistics.median(server.kill() or timed(server.start) for _ in range(3))
+        show("sqlite, idle", "A restart answers after, median", f"{seconds:.1f} s")
 
 
 def main():
@@ -211,11 +234,8 @@ def main():
     parser.add_argument("--doccano", type=Path, help="A virtual environment in which doccano is installed.")
     options = parser.parse_args()
     if "labelling" in options.parts:
-        for size in options.sizes:
-            for database in options.databases:
-                labelling(database, size)
-            if options.doccano and size <= 100_000:
-                peer(options.doccano, size)
+        for database in options.databases:
+            labelling(database, options.sizes, options.doccano)
     if "labels" in options.parts:
         for database in options.databases:
             million_labels(database)

@@ -83,11 +83,19 @@ DATABASES = {
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
+        "init_command": """
+            PRAGMA journal_mode=WAL;
+            PRAGMA synchronous=FULL;
+            PRAGMA cache_size=-32000;
+            PRAGMA journal_size_limit=64000000
+        """,
         # A transaction that starts as a reader can't wait for the write lock: it fails at once.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
     }
+else:
+    # From a new table's statistics, PostgreSQL would spend 20 ms compiling a statement that runs in one.
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("options", "-c jit=off")
 
 # Each process has its own, so an entry's key must say all that it depends on.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "TIMEOUT": 24 * 3600}}
@@ -98,7 +106,10 @@ REDIS_URL = env.str("REDIS_URL", "")
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float] = (
-    {"socket_connect_timeout": 1, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.02}
+    # Without these, a request that queues a job would wait for ever for a Redis that doesn't answer.
+    {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
+    if REDIS_URL
+    else {"polling_interval": 0.02}
 )
 CELERY_IMPORTS = ["annotation.jobs.tasks"]
 CELERY_TASK_IGNORE_RESULT = True

@@ -16,7 +16,8 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 from granian.server import Server
 
-WEB_THREADS = 8
+from config.tuning import WEB_THREADS
+
 SECONDS_BEFORE_RESTART = 1
 
 

@@ -1,6 +1,8 @@
 import gc
 import os
 
+WEB_THREADS = 12
+
 
 def tune_process() -> None:
     """Call it before numpy is loaded."""

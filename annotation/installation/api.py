@@ -17,12 +17,12 @@ class WorkerSerializer(serializers.ModelSerializer[Worker]):
 
 
 class JobOutlineSerializer(serializers.ModelSerializer[Job]):
-    username = serializers.CharField(source="account.username")
+    author = serializers.CharField(source="account.username")
     project = serializers.CharField(source="project.slug", allow_null=True)
 
     class Meta:
         model = Job
-        fields = ["id", "title", "state", "progress", "attempts", "username", "project", "created_at"]
+        fields = ["id", "title", "state", "progress", "attempts", "author", "project", "created_at"]
 
 
 class StatusSerializer(Serializer):

@@ -21,7 +21,7 @@ class JobList(ListAPIView[Job]):
     serializer_class = JobSerializer
 
     def get_queryset(self) -> QuerySet[Job]:
-        return jobs_of(self.request.user).order_by("-created_at")
+        return jobs_of(self.request.user).select_related("project").order_by("-created_at")
 
 
 class JobDetail(RetrieveAPIView[Job]):

@@ -9,7 +9,6 @@ from uuid import UUID
 
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import F, Q, QuerySet
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -30,12 +29,13 @@ running: dict[UUID, "Attempt"] = {}
 
 
 class Superseded(Exception):
-    """This attempt was given up for dead, and another has taken the job."""
+    """This attempt was given up for dead and another has taken the job, or its project is being deleted."""
 
 
 class Attempt:
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.superseded = False
 
     @cached_property
     def member(self) -> Member:
@@ -50,6 +50,8 @@ class Attempt:
 
     def progress(self, share: float, message: str | None = None) -> None:
         """Costs nothing: the next heartbeat stores it."""
+        if self.superseded:
+            raise Superseded
         self.job.progress = min(share, 1)
         self.job.message = message or self.job.message
 
@@ -64,10 +66,10 @@ class Attempt:
                 Batch.objects.filter(pk=self.batch.pk).update(published=True)
 
     def beat(self) -> None:
-        self._row().update(heartbeat_at=timezone.now(), progress=self.job.progress, message=self.job.message)
+        news = {"progress": self.job.progress, "message": self.job.message}
+        self.superseded = not self._row().update(heartbeat_at=timezone.now(), **news)
 
     def run(self) -> None:
-        reverse("home")  # The first one loads every route, which mustn't happen inside a transaction.
         try:
             self._discard_staged()
             if self.job.attempts > MAX_ATTEMPTS:
@@ -126,7 +128,7 @@ def run(job_id: UUID | str) -> None:
         try:
             attempt.run()
         except Superseded:
-            logger.warning("Job %s went to another worker.", job_id)
+            logger.warning("Job %s went to another worker, or was deleted.", job_id)
         except OUTAGES:
             logger.exception("Job %s lost the database, and will be attempted again.", job_id)
         finally:

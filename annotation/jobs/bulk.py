@@ -1,14 +1,23 @@
 """Writing and deleting a great many rows, in transactions so short that annotators keep saving."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from contextlib import suppress
+from itertools import chain
+from typing import Any, TypeAlias
 
 import msgspec
-from django.db import connection, models, transaction
+from django.db import IntegrityError, connection, models, transaction
+from django.db.backends.utils import CursorWrapper
 
 from annotation.files.writers import batched
 
+Rows: TypeAlias = Sequence[Sequence[Any]]
+
 ROWS_PER_TRANSACTION = 5_000
+ROWS_PER_STATEMENT = 250
+ROWS_WORTH_ANALYSING = 1_000
+"""Until autovacuum comes by, PostgreSQL would plan for the table as it was."""
+TRIES_AT_PURGING = 5
 
 
 def as_json(value: object) -> str:
@@ -31,38 +40,55 @@ def insert_rows(
     by_name = {field.name: field for field in template._meta.concrete_fields if not field.primary_key}
     fields = [by_name.pop(name) for name in names] + list(by_name.values())
     constants = [f.get_db_prep_save(getattr(template, f.attname), connection) for f in by_name.values()]
-    return insert_values(type(template), fields, ((*row, *constants) for row in rows), on_progress)
+    return insert_values(type(template), fields, rows, constants, on_progress)
 
 
 def insert_values(
     model: type[models.Model],
     fields: Sequence["models.Field[Any, Any]"],
     rows: Iterable[Sequence[Any]],
+    constants: Sequence[Any] = (),
     on_progress: Callable[[int], object] = lambda written: None,
 ) -> int:
+    """Each row has values for the first fields, and `constants` has those for the rest."""
     quote = connection.ops.quote_name
-    target = f"{quote(model._meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
-    written = 0
+    table, columns = quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields)
+    write, written = _copy if connection.vendor == "postgresql" else _insert, 0
     for chunk in batched(rows, ROWS_PER_TRANSACTION):
         with transaction.atomic(), connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                    for row in chunk:
-                        copy.write_row(row)
-            else:
-                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", chunk)
+            write(cursor, f"{table} ({columns})", chunk, constants)
         written += len(chunk)
         on_progress(written)
-    if connection.vendor == "postgresql" and written > ROWS_PER_TRANSACTION:
-        with (
-            connection.cursor() as cursor
-        ):  # Until autovacuum comes by, plans would be made for a small table.
-            cursor.execute(f"ANALYZE {quote(model._meta.db_table)}")
+    if connection.vendor == "postgresql" and written >= ROWS_WORTH_ANALYSING:
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {table}")
     return written
+
+
+def _copy(cursor: CursorWrapper, target: str, rows: Rows, constants: Sequence[Any]) -> None:
+    with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row((*row, *constants))
+
+
+def _insert(cursor: CursorWrapper, target: str, rows: Rows, constants: Sequence[Any]) -> None:
+    """Twice as fast as `executemany`, for which SQLite opens every index again for every row."""
+    selection, blanks = ", ".join(["*", *["%s"] * len(constants)]), ", ".join(["%s"] * len(rows[0]))
+    for some in batched(rows, ROWS_PER_STATEMENT):
+        values = ", ".join([f"({blanks})"] * len(some))
+        statement = f"INSERT INTO {target} SELECT {selection} FROM (VALUES {values})"
+        cursor.execute(statement, [*constants, *chain.from_iterable(some)])
 
 
 def purge(rows: models.QuerySet[Any]) -> None:
     """Deletes as `delete()` does, but from the leaves up and a chunk at a time, without making objects."""
+    for _ in range(TRIES_AT_PURGING - 1):
+        with suppress(IntegrityError):  # A job that has yet to learn of it went on adding leaves.
+            return _purge(rows)
+    return _purge(rows)
+
+
+def _purge(rows: models.QuerySet[Any]) -> None:
     if not rows.exists():
         return
     for relation in rows.model._meta.get_fields(include_hidden=True):
@@ -72,6 +98,6 @@ def purge(rows: models.QuerySet[Any]) -> None:
             if relation.on_delete is models.SET_NULL:
                 dependants.update(**{name: None})
             elif relation.on_delete is models.CASCADE:
-                purge(dependants)
+                _purge(dependants)
     for ids in batched(list(rows.order_by().values_list("pk", flat=True)), ROWS_PER_TRANSACTION):
         rows.model._base_manager.filter(pk__in=ids)._raw_delete(rows.db)

@@ -1,3 +1,4 @@
+import threading
 import time
 import uuid
 from datetime import timedelta
@@ -10,12 +11,15 @@ from django.utils import timezone
 
 from annotation.accounts.models import Account
 from annotation.projects.models import Project
+from config.tuning import WEB_THREADS
 
 M = TypeVar("M", bound=models.Model)
 
 LONGEST_WAIT = 120
 PATIENCE = timedelta(seconds=5)
 WORKER_CHECKS_IN = timedelta(seconds=10)
+
+_waiting_room = threading.Semaphore(WEB_THREADS // 2)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -67,11 +71,16 @@ class Job(models.Model):
         return reverse("jobs:detail", args=[self.pk])
 
     def wait(self, seconds: float = LONGEST_WAIT) -> None:
-        """Until the job ends or the time is up. It holds a thread of the web server, so not for long."""
-        deadline = time.monotonic() + min(seconds, LONGEST_WAIT)
-        while not self.finished and time.monotonic() < deadline:
-            time.sleep(0.05)
-            self.refresh_from_db()
+        """Until the job ends or the time is up, or not at all if half of the web server's threads wait."""
+        if not _waiting_room.acquire(blocking=False):
+            return
+        try:
+            deadline = time.monotonic() + min(seconds, LONGEST_WAIT)
+            while not self.finished and time.monotonic() < deadline:
+                time.sleep(0.05)
+                self.refresh_from_db()
+        finally:
+            _waiting_room.release()
 
     @property
     def finished(self) -> bool:

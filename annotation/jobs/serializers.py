@@ -7,9 +7,21 @@ from annotation.web.schema import ProblemSerializer
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):
+    project = serializers.CharField(source="project.slug", allow_null=True)
+
     class Meta:
         model = Job
-        fields = ["id", "title", "state", "progress", "message", "result", "created_at", "finished_at"]
+        fields = [
+            "id",
+            "title",
+            "project",
+            "state",
+            "progress",
+            "message",
+            "result",
+            "created_at",
+            "finished_at",
+        ]
 
     def get_fields(self) -> dict[str, "serializers.Field[Any, Any, Any, Any]"]:
         # Declared as an attribute, the field would hide the serializer's own `errors`.

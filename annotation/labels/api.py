@@ -34,8 +34,8 @@ class Labels(ProjectView):
 
     @extend_schema(
         parameters=[
-            OpenApiParameter("show", enum=list(KINDS), default="current"),
-            OpenApiParameter("annotator"),
+            OpenApiParameter("show", enum=list(KINDS), default="current", description="Which labels."),
+            OpenApiParameter("annotator", description="Only those of the member with this name."),
         ],
         responses=LabelSerializer(many=True),
     )

@@ -54,10 +54,13 @@ class LabelQuerySet(models.QuerySet["Label"]):
         rounds = list(member.participations.at_work().values_list("round", flat=True))
         if not rounds:
             return self
-        own = Label.objects.current().filter(
-            annotator=member, round=OuterRef("round"), document=OuterRef("document")
-        )
-        return self.filter(~Q(round__in=rounds) | Q(annotator=member) | Exists(own))
+        return self.filter(~Q(round__in=rounds) | Q(annotator=member) | finished_by(member))
+
+
+def finished_by(member: Member) -> Exists:
+    """For rows with a round and a document: whether the member has answered or skipped it there."""
+    here = {"round": OuterRef("round"), "document": OuterRef("document")}
+    return Exists(Label.objects.current().filter(annotator=member, **here))
 
 
 class Label(models.Model):

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotation.documents.models import Document
-from annotation.labels.models import Label
+from annotation.labels.models import Label, finished_by
 from annotation.projects.models import Member
 from annotation.question_types import Value
 from annotation.rounds.models import Place
@@ -32,7 +32,5 @@ def blind_documents(member: Member) -> QuerySet[Document]:
     rounds = list(member.participations.at_work().values_list("round", flat=True))
     if not rounds:
         return Document.objects.none()
-    here = {"round": OuterRef("round"), "document": OuterRef("document")}
-    finished = Exists(Label.objects.current().filter(annotator=member, **here))
-    unfinished = Place.objects.filter(~finished, round__in=rounds, document=OuterRef("pk"))
+    unfinished = Place.objects.filter(~finished_by(member), round__in=rounds, document=OuterRef("pk"))
     return member.project.documents.filter(Exists(unfinished))

@@ -18,7 +18,7 @@ FREE = {"holder": None, "claimed_at": None, "expires_at": None, "filled": False}
 HELD = "round_id = %(round)s AND holder_id = %(member)s AND NOT filled"
 UNCLAIMED = "round_id = %(round)s AND NOT filled AND (expires_at IS NULL OR expires_at < %(now)s)"
 # In this form PostgreSQL probes an index for each candidate, and expects the first to do. From a new round's
-# statistics it would plan NOT EXISTS as a scan of all places, and spend 20 ms compiling IS NULL.
+# statistics it would plan NOT EXISTS as a scan of all places.
 NEW_TO_THE_MEMBER = """
     COALESCE((
         SELECT FALSE FROM annotation_label AS label

@@ -4,7 +4,8 @@ from typing import Any
 from django.conf import settings
 
 from annotation.accounts.models import AccountLink
-from annotation.accounts.services import find_account, issue_link
+from annotation.accounts.queries import find_account
+from annotation.accounts.services import issue_link
 from annotation.management.base import InstallationCommand
 
 

@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.accounts.models import Account
-from annotation.accounts.services import create_account, find_account, issue_token
+from annotation.accounts.queries import find_account
+from annotation.accounts.services import create_account, issue_token
 from annotation.management.base import InstallationCommand
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready
 from django.core.management.base import BaseCommand, CommandError
+from django.urls import reverse
 
 from annotation.jobs import sweep
 from annotation.jobs.models import Worker
@@ -31,7 +32,8 @@ class Command(BaseCommand):
             return
         if supervised:
             end_with_parent()
-        os.environ["CELERY_SKIP_CHECKS"] = "1"  # They would load every page's code into the worker.
+        reverse("home")  # Loads every stage now, and not inside the first job's transaction.
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # They are slow, and tell an operator nothing.
         warnings.filterwarnings("ignore", category=SecurityWarning)  # It advises an option that we lack.
         worker_ready.connect(lambda **_: sweep.start(), weak=False)
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
