@@ -24,6 +24,7 @@ SAMPLE_CELL = 300
 SHORTEST_PROSE = 20
 MOST_COMPARED = 50
 VERDICT = re.compile(r"(^|[\W_])(major|final|gold|tie|consensus|adjud|agree|truth|mean|average|median|total)")
+GOLD = re.compile(r"(^|[\W_])(final|gold|consensus|adjud|truth|major)")
 NOT_AN_ANSWER = re.compile(r"(^|[\W_])(id|at|time|date|timestamp|duration|confidence|notes?)$")
 AFFIXED = (re.compile(r"(.+)[ _.:-]([^ _.:-]+)"), re.compile(r"([^ _.:-]+)[ _.:-](.+)"))
 
@@ -112,6 +113,15 @@ def propose_label_columns(
     documents = next((column.cells for column in columns if column.name == (options.id or options.text)), ())
     answers = options.answers or _answers(table, rest, questions, documents)
     return replace(options, annotator=annotator, answers=answers)
+
+
+def propose_gold_columns(table: Table, options: Options, question: Question) -> Options:
+    """Also the one column of answers: beside those of the annotators, it is the one with their verdict."""
+    columns = sample(table)
+    options = propose_document_columns(columns, options)
+    rest = [column for column in columns if column.name not in (options.id, options.text)]
+    verdicts = [column for column in rest if GOLD.search(fold(column.name)) and column.may_hold_answers]
+    return replace(options, answers=_answers(table, verdicts or rest, [question]))
 
 
 def _answers(

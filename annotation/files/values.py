@@ -135,6 +135,8 @@ def _answer_column(table: Table, options: Options, question: Question | None) ->
         return table.require(next(iter(options.answers.values()), "label"), "the clusters")
     if name := options.answers.get(question.key):
         return table.require(name, f"the question {quote(question.key)}")
+    if name == "":
+        raise Invalid("Say which column holds the answers.", field="options")
     column = usual_column(table, question, alone=True)
     if column is None:
         raise table.lacks("“label”")

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -8,6 +10,7 @@ from rest_framework.response import Response
 from annotation.accounts.access import signed_in
 from annotation.imports import exports, serializers, tasks
 from annotation.jobs.responses import job_response, job_schema
+from annotation.jobs.tasks import Task
 from annotation.jobs.uploads import store_upload
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
@@ -18,28 +21,28 @@ from annotation.web.downloads import TABLE_RESPONSES, TABLE_SUFFIX, download, ta
 CONLL = "text/plain; charset=utf-8"
 
 
-class DocumentsImport(ProjectView):
+class ImportView(ProjectView):
     needs = Permission.MANAGE
     parser_classes = [MultiPartParser]
 
+    def start(self, task: Task, given: dict[str, Any]) -> Response:
+        """The task gets the `file` as its `upload`, and all else that was given as it is."""
+        upload = store_upload(signed_in(self.request.user), given.pop("file"))
+        return job_response(self.request, task.start(self.member, upload=upload.pk, **given))
+
+
+class DocumentsImport(ImportView):
     @job_schema(serializers.ImportedDocumentsSerializer, request=serializers.UploadSerializer)
     def post(self, request: Request) -> Response:
         """Add documents. Columns other than the id and the text become metadata."""
-        given = validated(serializers.UploadSerializer, request.data)
-        upload = store_upload(signed_in(request.user), given.pop("file"))
-        return job_response(request, tasks.import_documents.start(self.member, upload=upload.pk, **given))
+        return self.start(tasks.import_documents, validated(serializers.UploadSerializer, request.data))
 
 
-class LabelsImport(ProjectView):
-    needs = Permission.MANAGE
-    parser_classes = [MultiPartParser]
-
+class LabelsImport(ImportView):
     @job_schema(serializers.ImportedRoundSerializer, request=serializers.LabelsUploadSerializer)
     def post(self, request: Request) -> Response:
-        """Add labels made elsewhere, as a closed round on the newest revision, and any new documents."""
-        given = validated(serializers.LabelsUploadSerializer, request.data)
-        upload = store_upload(signed_in(request.user), given.pop("file"))
-        return job_response(request, tasks.import_labels.start(self.member, upload=upload.pk, **given))
+        """Add labels made elsewhere. They become a closed round, and bring any new documents."""
+        return self.start(tasks.import_labels, validated(serializers.LabelsUploadSerializer, request.data))
 
 
 class DocumentsFile(ProjectView):

@@ -10,7 +10,7 @@ from annotation.files.limits import MAX_NAME
 from annotation.files.options import ENCODINGS, Options
 from annotation.files.survey import Design, Seen
 from annotation.imports import roles
-from annotation.imports.previews import Choices, Glimpse, Preview, Values
+from annotation.imports.previews import Choices, Glimpse, Kind, Preview, Values
 from annotation.question_types import TYPES, Question, parse_question
 from annotation.question_types.categorical import spelling
 
@@ -49,16 +49,14 @@ class QuestionCard:
 
 
 class PreviewForm(forms.Form):
-    """`questions` are the project's, or `None` for documents. A new project has an empty list of them."""
-
-    def __init__(self, preview: Preview, questions: Sequence[Question] | None, **bound: Any) -> None:
+    def __init__(self, preview: Preview, kind: Kind, questions: Sequence[Question], **bound: Any) -> None:
         super().__init__(**bound, use_required_attribute=False)
         self.before, self.glimpse = preview.choices, preview.glimpse or NO_GLIMPSE
-        self.questions, self.designing = questions, questions == []
+        self.kind, self.questions, self.designing = kind, questions, kind is Kind.PROJECT
         self.reading = list(self._reading_fields())
         self.columns = list(self._column_rows())
         self.cards = [self._card(number, values) for number, values in enumerate(preview.values)]
-        if questions is not None:
+        if kind.has_annotators:
             label = "Name of the project" if self.designing else "Name of the round, if you like"
             self._add("name", forms.CharField(label=label, max_length=200, required=False), self.before.name)
             if self.columns:
@@ -90,7 +88,7 @@ class PreviewForm(forms.Form):
         if glimpse.divisible:
             label = "Cut into passages at blank lines"
             yield self._add("passages", forms.BooleanField(label=label, required=False), options.passages)
-        if glimpse.ambiguous_empty and self.questions is not None:
+        if glimpse.ambiguous_empty and self.kind is not Kind.DOCUMENTS:
             field = forms.BooleanField(
                 label="Count an empty answer as “none of these”",
                 help_text="In sets and spans. doccano writes the same where a member never looked.",
@@ -99,13 +97,13 @@ class PreviewForm(forms.Form):
             yield self._add("empty_is_answer", field, options.empty_is_answer)
 
     def _column_rows(self) -> Iterator[ColumnRow]:
-        held = roles.roles_in(self.before, self.glimpse.columns, labels=self.questions is not None)
+        held = roles.roles_in(self.before, self.glimpse.columns, self.kind)
         for place, column in enumerate(self.glimpse.columns):
             examples = dict.fromkeys(cells[place] for _, cells in self.glimpse.rows if cells[place].strip())
             role, name = held.get(column, (roles.METADATA, ""))
             if role == roles.OWN or (not examples and column.startswith("Column ") and not role):
                 continue
-            offered = roles.offered(column, self.before, self.questions)
+            offered = roles.offered(column, self.before, self.kind, self.questions)
             select = self._select(f"role-{place}", f"What {column} holds", offered, role, unlabelled=True)
             annotator = None
             if name:
@@ -169,7 +167,7 @@ class PreviewForm(forms.Form):
         # Where two columns claim one role, the later wins: the one that was just given it.
         rows = sorted(self.columns, key=lambda row: row.role.name in self.changed_data)
         held = [(row.name, given[row.role.name], row.annotator and given[row.annotator.name]) for row in rows]
-        options = roles.with_roles(reading, held, [q.key for q in self.questions or ()], wide=wide)
+        options = roles.with_roles(reading, held, [q.key for q in self.questions], wide=wide)
         options = replace(
             options, categories={card.question.key: self._meanings(card) for card in self.cards}
         )

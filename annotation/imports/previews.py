@@ -1,7 +1,9 @@
 """What an import would do, worked out without storing anything, for the page on which it is confirmed."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 from itertools import islice
 from typing import Any
 
@@ -10,9 +12,15 @@ from annotation.files.documents import StoredTexts, read_documents
 from annotation.files.findings import Findings
 from annotation.files.labels import read_labels
 from annotation.files.options import Options
-from annotation.files.proposal import propose_document_columns, propose_label_columns, sample
+from annotation.files.proposal import (
+    propose_document_columns,
+    propose_gold_columns,
+    propose_label_columns,
+    sample,
+)
 from annotation.files.survey import Design, Seen, count_values, design_questions, list_values, with_missing
 from annotation.files.table import Row, Table
+from annotation.files.values import read_gold
 from annotation.files.writers import as_text
 from annotation.question_types import Question, dump_questions
 
@@ -22,6 +30,21 @@ VALUES_SHOWN = 60
 NAMES_SHOWN = 8
 ROWS_CHECKED = 20_000
 """Of a long file, so that each change on the page is answered quickly."""
+
+
+class Kind(StrEnum):
+    """What a file is read as."""
+
+    DOCUMENTS = auto()
+    LABELS = auto()
+    PROJECT = auto()
+    """Labels, from whose values the questions are made."""
+    GOLD = auto()
+    """One answer for each document."""
+
+    @property
+    def has_annotators(self) -> bool:
+        return self in (Kind.LABELS, Kind.PROJECT)
 
 
 @dataclass(frozen=True)
@@ -93,7 +116,15 @@ class Preview:
     def missing(self) -> list[str]:
         return sorted({seen.value for values in self.values for seen in values.seen if seen.missing})
 
-    def show_documents(self, table: Table, stored: StoredTexts) -> None:
+    def show(self, kind: Kind, table: Table, questions: Sequence[Question], stored: StoredTexts) -> None:
+        if kind.has_annotators:
+            self._show_labels(table, questions, stored)
+        elif kind is Kind.GOLD:
+            self._show_gold(table, questions[0], stored)
+        else:
+            self._show_documents(table, stored)
+
+    def _show_documents(self, table: Table, stored: StoredTexts) -> None:
         table, options = self._look_at(table), self.choices.options
         if self.choices.propose:
             options = propose_document_columns(sample(table), options)
@@ -101,7 +132,18 @@ class Preview:
         file = read_documents(table, options, stored)
         self.outcome = Outcome(len(file.documents), file.notes, file.unchanged)
 
-    def show_labels(self, whole_table: Table, questions: Sequence[Question], stored: StoredTexts) -> None:
+    def _show_gold(self, table: Table, question: Question, stored: StoredTexts) -> None:
+        table, options = self._look_at(table), self.choices.options
+        if self.choices.propose:
+            options = propose_gold_columns(table, options, question)
+        counts = count_values(table, options)
+        options = with_missing(options, counts, [question])
+        self.choices = replace(self.choices, options=options, propose=False)
+        self._list_values([question], counts)
+        file = read_gold(table, options, question, stored)
+        self.outcome = Outcome(len(file.documents), file.notes, labels=len(file.values))
+
+    def _show_labels(self, whole_table: Table, questions: Sequence[Question], stored: StoredTexts) -> None:
         """Without `questions`, as for a new project, they are made from the whole file."""
         table, options, wide = self._look_at(whole_table), self.choices.options, self.choices.wide
         if self.choices.propose:
@@ -115,10 +157,7 @@ class Preview:
             # Agreement needs no texts, so a new project's documents can make do with their ids.
             options = replace(options, text=options.text or options.id)
         self.choices = replace(self.choices, options=options)
-        for question, dumped in zip(questions, dump_questions(questions), strict=True):
-            if question.key in counts:
-                seen = list_values(question, counts[question.key], options)
-                self.values.append(Values(dumped, seen[:VALUES_SHOWN], len(seen[VALUES_SHOWN:])))
+        self._list_values(questions, counts)
         file = read_labels(table, options, questions, stored)
         self.outcome = Outcome(
             len(file.documents),
@@ -128,6 +167,12 @@ class Preview:
             annotators=len(file.annotators),
             names=list(file.annotators)[:NAMES_SHOWN],
         )
+
+    def _list_values(self, questions: Sequence[Question], counts: Mapping[str, Counter[str]]) -> None:
+        for question, dumped in zip(questions, dump_questions(questions), strict=True):
+            if question.key in counts:
+                seen = list_values(question, counts[question.key], self.choices.options)
+                self.values.append(Values(dumped, seen[:VALUES_SHOWN], len(seen[VALUES_SHOWN:])))
 
     def _look_at(self, table: Table) -> Table:
         """Keeps a glimpse of the table, and returns as much of it as is to be checked."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from annotation.files.column_names import DETAILS, HISTORY
 from annotation.files.options import Options
-from annotation.imports.previews import Choices
+from annotation.imports.previews import Choices, Kind
 from annotation.names import fold
 from annotation.question_types import Question
 from annotation.question_types.registry import key_for
@@ -23,14 +23,14 @@ OF_LABELS = {
     "comment": "Comment",
     "seconds": "Seconds taken",
 }
-OTHERS = {CONTEXT: "Context, shown to annotators", METADATA: "Metadata"}
+OTHERS = {CONTEXT: "Context, shown to annotators", METADATA: "Metadata, hidden from annotators"}
 
 
-def offered(column: str, choices: Choices, questions: Sequence[Question] | None) -> list[tuple[str, str]]:
-    if questions is None:
-        return [*(OF_DOCUMENTS | OTHERS).items()]
+def offered(
+    column: str, choices: Choices, kind: Kind, questions: Sequence[Question]
+) -> list[tuple[str, str]]:
     names = {question.key: question.name for question in questions}
-    if not questions:
+    if kind is Kind.PROJECT:
         keys = (
             key
             for answers in (choices.options.answers, *choices.options.annotators.values())
@@ -40,29 +40,30 @@ def offered(column: str, choices: Choices, questions: Sequence[Question] | None)
     answers = {
         ANSWER + key: f"Answers: {name}" if len(names) > 1 else "Answers" for key, name in names.items()
     }
-    if not questions:
+    if kind is Kind.PROJECT:
         answers.setdefault(ANSWER + key_for(column), "Answers to another question" if names else "Answers")
-    per_label = answers if choices.wide else {"annotator": "Annotator"} | answers | OF_LABELS
-    return [*(OF_DOCUMENTS | per_label | OTHERS).items()]
+    if kind.has_annotators and not choices.wide:
+        answers = {"annotator": "Annotator"} | answers | OF_LABELS
+    return [*(OF_DOCUMENTS | answers | OTHERS).items()]
 
 
-def roles_in(choices: Choices, columns: Sequence[str], *, labels: bool) -> dict[str, tuple[str, str]]:
+def roles_in(choices: Choices, columns: Sequence[str], kind: Kind) -> dict[str, tuple[str, str]]:
     """Each column's role and, with a column per annotator, whose it is."""
     options = choices.options
     roles = dict.fromkeys(options.context, (CONTEXT, ""))
-    if labels and choices.wide:
+    if choices.wide:
         own = (column for column in columns if column.rpartition(":")[0] in options.annotators)
         roles |= {column: (OWN, "") for column in own if column.rpartition(":")[2] in DETAILS}
         for name, answers in options.annotators.items():
             roles |= {column: (ANSWER + key, name) for key, column in answers.items()}
-    elif labels:
+    elif kind.has_annotators:
         roles |= dict.fromkeys(HISTORY if set(HISTORY) <= set(columns) else (), (OWN, ""))
         usual = {fold(column): column for column in columns}
         for detail in DETAILS:
             chosen = getattr(options, detail)
             roles[usual.get(detail, "") if chosen is None else chosen] = detail, ""
-        roles |= {column: (ANSWER + key, "") for key, column in options.answers.items()}
         roles[options.annotator or ""] = "annotator", ""
+    roles |= {column: (ANSWER + key, "") for key, column in options.answers.items()}
     roles |= {options.text or "": ("text", ""), options.id or "": ("id", "")}
     return {column: role for column, role in roles.items() if column}
 

@@ -11,8 +11,9 @@ from annotation.files.labels import LabelsFile, read_labels
 from annotation.files.options import Options
 from annotation.files.survey import count_values, design_questions
 from annotation.guidelines.models import Revision
+from annotation.guidelines.queries import published_questions
 from annotation.imports import services
-from annotation.imports.previews import Choices, Preview
+from annotation.imports.previews import Choices, Kind, Preview
 from annotation.imports.staging import stage_documents, stored_texts, uploaded_table
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import purge
@@ -70,16 +71,14 @@ def import_project(attempt: Attempt, *, upload: UUID, choices: Choices) -> None:
 
 
 @task("Reading the file")
-def preview_file(attempt: Attempt, *, upload: UUID, choices: Choices, labels: bool) -> None:
+def preview_file(attempt: Attempt, *, upload: UUID, choices: Choices, kind: Kind, keys: list[str]) -> None:
+    """`keys` are those of the questions that the file may answer."""
     project, preview = attempt.job.project, Preview(choices)
-    stored = stored_texts(project) if project else nothing_stored
-    questions = list(project.revisions.latest().questions.values()) if project and labels else []
+    published = published_questions(project) if project else {}
+    questions = [published[key] for key in keys]
     try:
         with uploaded_table(attempt, upload, choices.options, questions) as table:
-            if labels:
-                preview.show_labels(table, questions, stored)
-            else:
-                preview.show_documents(table, stored)
+            preview.show(kind, table, questions, stored_texts(project) if project else nothing_stored)
     except (Invalid, TooLarge) as refusal:
         preview.problems = refusal.problems
     attempt.finish(msgspec.to_builtins(preview), status=200)

@@ -1,0 +1,101 @@
+"""One pair of pages, the drop zone and the preview, serves every kind of import."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+from uuid import UUID
+
+import msgspec
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.accounts.access import AccountRequest
+from annotation.accounts.models import Account
+from annotation.files import limits
+from annotation.imports.forms import FileForm, PreviewForm
+from annotation.imports.previews import ROWS_CHECKED, Choices, Kind, Preview
+from annotation.imports.tasks import preview_file
+from annotation.jobs.models import Job, Upload
+from annotation.jobs.queries import jobs_of
+from annotation.jobs.uploads import store_upload
+from annotation.projects.models import Member
+from annotation.question_types import Question
+from annotation.web.forms import posted, refusals_on
+
+SECONDS_WORTH_WAITING = 2
+"""Most previews are ready sooner, and a progress bar would only flicker."""
+
+
+@dataclass(frozen=True)
+class Purpose(ABC):
+    """What a file is brought for."""
+
+    kind: ClassVar[Kind]
+    template: ClassVar[str]
+    """Both pages extend it. Its `lede` and its `body`, an example of a file, go round the drop zone."""
+
+    starter: Member | Account
+
+    def questions(self) -> list[Question]:
+        """Those that the file may answer."""
+        return []
+
+    def first_choices(self, upload: Upload) -> Choices:
+        return Choices()
+
+    @abstractmethod
+    def url(self, *job: UUID) -> str:
+        """Of the drop zone or, with a job, of its preview."""
+
+    @abstractmethod
+    def start_import(self, upload: Upload, choices: Choices, back_url: str) -> Job: ...
+
+
+def import_page(request: AccountRequest, purpose: Purpose, job: UUID | None) -> HttpResponse:
+    return _preview(request, purpose, job) if job else _drop_zone(request, purpose)
+
+
+def _drop_zone(request: AccountRequest, purpose: Purpose) -> HttpResponse:
+    form = FileForm(**posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            upload = store_upload(request.user, form.cleaned_data["file"])
+            return _start_preview(purpose, upload, purpose.first_choices(upload))
+    context = {"form": form, "purpose": purpose, "megabytes": limits.MAX_BYTES // 10**6}
+    return render(request, "imports/drop_zone.html", context)
+
+
+def _start_preview(purpose: Purpose, upload: Upload, choices: Choices) -> HttpResponse:
+    job = preview_file.start(
+        purpose.starter,
+        upload=upload.pk,
+        choices=choices,
+        kind=purpose.kind,
+        keys=[question.key for question in purpose.questions()],
+        back_url=purpose.url(),
+    )
+    return redirect(purpose.url(job.pk))
+
+
+def _preview(request: AccountRequest, purpose: Purpose, pk: UUID) -> HttpResponse:
+    jobs = jobs_of(request.user)
+    job = get_object_or_404(jobs, pk=pk, title=preview_file.title, back_url=purpose.url())
+    # After a double click, or the browser's Back button, the file is on its way in already.
+    imports = jobs.filter(arguments__upload=job.arguments["upload"]).exclude(title=job.title)
+    if started := imports.exclude(state=Job.State.FAILED).first():
+        return redirect(started)
+    upload = get_object_or_404(Upload, pk=job.arguments["upload"])
+    context: dict[str, Any] = {"purpose": purpose, "upload": upload, "job": job, "rows_checked": ROWS_CHECKED}
+    job.wait(SECONDS_WORTH_WAITING)
+    if job.state == Job.State.FAILED:
+        return redirect(job)
+    if job.finished:
+        preview = msgspec.convert(job.result, Preview)
+        form = PreviewForm(preview, purpose.kind, purpose.questions(), **posted(request))
+        if form.is_valid():
+            choices = form.choices()
+            if "confirm" in request.POST and not choices.propose:
+                return redirect(purpose.start_import(upload, choices, purpose.url(pk)))
+            return _start_preview(purpose, upload, replace(choices, whole="whole" in request.POST))
+        context |= {"preview": preview, "form": form}
+    return render(request, "imports/preview.html", context)
