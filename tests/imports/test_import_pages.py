@@ -2,7 +2,6 @@ import io
 
 import pytest
 import xlsxwriter
-from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
 from annotation.documents.queries import context_fields
@@ -11,38 +10,9 @@ from annotation.labels.models import Label
 from annotation.projects.models import Project
 from tests.cast import Person
 from tests.live import assert_accessible
+from tests.wizard import Wizard
 
 WIDE = "nr,sentence,party,r1,r2,final\n1,One,Red,1,x,1\n2,Two,Blue,-1,-1,-1\n3,Three,Red,0,1,\n"
-
-
-class Wizard:
-    """Drops a file, then submits the form as a browser would, with some of its fields changed."""
-
-    def __init__(self, person, path, content, name="table.csv"):
-        self.person = person
-        file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
-        self._post(person.url(path), {"file": file})
-
-    def _post(self, url, data):
-        self.response = self.person.browser.post(url, data, follow=True)
-        assert self.response.status_code == 200
-        self.url = self.response.request["PATH_INFO"]
-        return self.response.text
-
-    def change(self, **changes):
-        form = self.response.context["form"]
-        data = {field.name: field.value() for field in form if field.value() not in (None, False)}
-        return self._post(
-            self.url,
-            data
-            | {
-                name.replace("_", "-") if name[-1].isdigit() else name: value
-                for name, value in changes.items()
-            },
-        )
-
-    def confirm(self, **changes):
-        return self.change(confirm="", **changes)
 
 
 def answers(project):
