@@ -7,19 +7,18 @@ from knox.crypto import hash_token
 from knox.models import AuthToken
 from rest_framework.exceptions import AuthenticationFailed
 
-from annotation.accounts.models import Account
-from annotation.lookups import row_where
+from annotation.lookups import Lookup
+
+TOKEN = Lookup(lambda digest: AuthToken.objects.filter(digest=digest).select_related("user"))
 
 
 class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
     """Knox's, less its sweep of the account's other tokens, which costs every request a query."""
 
     def authenticate_credentials(self, token: bytes) -> Any:
-        digest = hash_token(token.decode(errors="replace"))
-        found = row_where(AuthToken, "digest = %s", digest)
+        found = TOKEN.first(digest=hash_token(token.decode(errors="replace")))
         if found is None or (found.expiry and found.expiry < timezone.now()):
             raise AuthenticationFailed("This token is wrong, revoked or expired.")
-        found.user = row_where(Account, "id = %s", found.user_id)
         return self.validate_user(found)
 
 

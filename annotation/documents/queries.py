@@ -6,14 +6,15 @@ from django.db.models.functions import Cast
 
 from annotation.documents.models import Document
 from annotation.errors import Invalid, quote
-from annotation.lookups import row_where
+from annotation.lookups import Lookup
 from annotation.projects.models import Project
+
+DOCUMENT = Lookup(lambda project, key: Document.objects.filter(project=project, key=key))
 
 
 def find_document(project: Project, key: str) -> Document:
     """The document whose id a request names."""
-    published = "EXISTS (SELECT 1 FROM annotation_batch AS batch WHERE batch.id = batch_id AND published)"
-    document = row_where(Document, f'project_id = %s AND "key" = %s AND {published}', project.pk, key)
+    document = DOCUMENT.first(project=project.pk, key=key)
     if document is None:
         raise Invalid(f"There is no document with the id {quote(key)}.", field="document")
     document.project = project

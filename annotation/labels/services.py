@@ -7,15 +7,17 @@ from annotation.documents.models import Document
 from annotation.errors import Conflict, Invalid, Problem, quote
 from annotation.guidelines.models import Revision
 from annotation.labels.models import Label
+from annotation.lookups import Lookup
 from annotation.question_types import Value
 from annotation.rounds import places
 from annotation.rounds.models import Participant
 
 SAID = ("answers", "skipped", "unsure", "comment")
-EARLIER = """
-    SELECT * FROM annotation_label WHERE round_id = %s AND annotator_id = %s AND document_id = %s
-    ORDER BY id DESC
-"""  # In SQL for speed, as in `places`.
+EARLIER = Lookup(
+    lambda round, annotator, document: Label.objects.filter(
+        round=round, annotator=annotator, document=document
+    ).order_by("-pk")
+)
 
 
 class Late(Conflict):
@@ -92,7 +94,7 @@ def save_label(
 
 def _store(participant: Participant, label: Label, *, shut_out: bool) -> bool:
     """False if the label came late. A repeated or overtaken save changes nothing."""
-    earlier = list(Label.objects.raw(EARLIER, [label.round_id, label.annotator_id, label.document_id]))
+    earlier = EARLIER.all(round=label.round_id, annotator=label.annotator_id, document=label.document_id)
     is_repeat = bool(earlier) and _adds_nothing(label, earlier[0])
     if is_repeat and not earlier[0].late:
         return True

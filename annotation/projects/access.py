@@ -15,20 +15,23 @@ from rest_framework.serializers import BaseSerializer
 from annotation.accounts.access import AccountRequest, signed_in
 from annotation.accounts.models import Account
 from annotation.errors import Conflict, Forbidden
-from annotation.lookups import row_where
+from annotation.lookups import Lookup
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Permission
 
 Page = Callable[..., HttpResponseBase]
 
+MEMBER = Lookup(
+    lambda account, slug: (
+        Member.objects.active().filter(account=account, project__slug=slug).select_related("project")
+    )
+)
+
 
 def membership(user: Account | AnonymousUser, slug: str) -> Member:
     """Outsiders get the same 404 as for a project that doesn't exist."""
-    project = row_where(Project, "slug = %s", slug)
-    present = "project_id = %s AND account_id = %s AND removed_at IS NULL"
-    if not project or not (member := row_where(Member, present, project.pk, signed_in(user).pk)):
+    if not (member := MEMBER.first(account=signed_in(user).pk, slug=slug)):
         raise Http404("There is no such project, or you aren't one of its members.")
-    member.project = project
     return member
 
 

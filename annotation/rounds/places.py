@@ -10,12 +10,12 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation.documents.models import Document
+from annotation.lookups import Lookup
 from annotation.rounds.models import Participant
 
 CLAIM_LIFETIME = timedelta(minutes=15)
 FREE = {"holder": None, "claimed_at": None, "expires_at": None, "filled": False}
 
-HELD = "round_id = %(round)s AND holder_id = %(member)s AND NOT filled"
 UNCLAIMED = "round_id = %(round)s AND NOT filled AND (expires_at IS NULL OR expires_at < %(now)s)"
 # In this form PostgreSQL probes an index for each candidate, and expects the first to do. From a new round's
 # statistics it would plan NOT EXISTS as a scan of all places.
@@ -29,7 +29,11 @@ NEW_TO_THE_MEMBER = """
         WHERE own.round_id = %(round)s AND own.document_id = place.document_id AND own.holder_id = %(member)s
     ), TRUE)
 """
-RENEW = f"UPDATE annotation_place SET expires_at = %(until)s WHERE {HELD} RETURNING id"
+RENEW = """
+    UPDATE annotation_place SET expires_at = %(until)s
+    WHERE round_id = %(round)s AND holder_id = %(member)s AND NOT filled
+    RETURNING id
+"""
 CLAIM = f"""
     UPDATE annotation_place SET holder_id = %(member)s, claimed_at = %(now)s, expires_at = %(until)s
     WHERE id = (
@@ -39,11 +43,11 @@ CLAIM = f"""
     )
     RETURNING "position"
 """
-HELD_DOCUMENTS = f"""
-    SELECT document.id, "key", "text", metadata
-    FROM annotation_place AS place JOIN annotation_document AS document ON document.id = place.document_id
-    WHERE {HELD} ORDER BY claimed_at, place.id LIMIT %(count)s
-"""
+HELD_DOCUMENTS = Lookup(
+    lambda round, member: Document.with_staged.filter(
+        places__round=round, places__holder=member, places__filled=False
+    ).order_by("places__claimed_at", "places__pk")
+)
 FILL_OWN = """
     UPDATE annotation_place SET filled = TRUE
     WHERE round_id = %(round)s AND document_id = %(document)s AND holder_id = %(member)s
@@ -70,7 +74,7 @@ def claim(participant: Participant, count: int) -> list[Document]:
     held = len(_run(RENEW, participant))
     while held < count and _claim_one(participant):
         held += 1
-    return list(Document.with_staged.raw(HELD_DOCUMENTS, _parameters(participant, count=count)))
+    return HELD_DOCUMENTS.all(round=participant.round_id, member=participant.member_id)[:count]
 
 
 def fill(participant: Participant, document: Document) -> bool:
@@ -123,13 +127,9 @@ def _room(participant: Participant) -> int | None:
     return max(0, cap - participant.round.labels.answered().filter(annotator=participant.member_id).count())
 
 
-def _parameters(participant: Participant, **more: int) -> dict[str, int | str | None]:
+def _run(statement: str, participant: Participant, **more: int) -> list[int]:
     now, adapt = timezone.now(), connection.ops.adapt_datetimefield_value
     who = {"round": participant.round_id, "member": participant.member_id}
-    return {**who, "now": adapt(now), "until": adapt(now + CLAIM_LIFETIME), **more}
-
-
-def _run(statement: str, participant: Participant, **more: int) -> list[int]:
     with connection.cursor() as cursor:
-        cursor.execute(statement, _parameters(participant, **more))
+        cursor.execute(statement, {**who, "now": adapt(now), "until": adapt(now + CLAIM_LIFETIME), **more})
         return [row[0] for row in cursor.fetchall()]

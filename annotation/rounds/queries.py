@@ -1,25 +1,29 @@
 from django.http import Http404
 
 from annotation.errors import Forbidden
-from annotation.guidelines.models import Revision
-from annotation.lookups import row_where
+from annotation.lookups import Lookup
 from annotation.projects.models import Member, Project
 from annotation.rounds.models import Participant, Round
 
+PARTICIPANT = Lookup(
+    lambda member, number: (
+        Participant.objects.filter(member=member, round__number=number)
+        .select_related("round__revision")
+        .defer("round__revision__guideline")
+    )
+)
+
 
 def get_round(project: Project, number: int) -> Round:
-    round = row_where(Round, "project_id = %s AND number = %s", project.pk, number)
-    if not round or not (revision := row_where(Revision, "id = %s", round.revision_id)):
+    if not (round := project.rounds.select_related("revision").filter(number=number).first()):
         raise Http404(f"This project has no round {number}.")
-    round.project, round.revision = project, revision
     return round
 
 
 def get_participant(member: Member, number: int) -> Participant:
     """The member as an annotator of that round, now or earlier."""
-    round = get_round(member.project, number)
-    participant = row_where(Participant, "round_id = %s AND member_id = %s", round.pk, member.pk)
-    if participant is None:
+    if not (participant := PARTICIPANT.first(member=member.pk, number=number)):
+        get_round(member.project, number)
         raise Forbidden(f"You aren't one of the annotators of round {number}.")
-    participant.round, participant.member = round, member
+    participant.member, participant.round.project = member, member.project
     return participant
