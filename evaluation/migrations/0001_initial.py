@@ -83,7 +83,7 @@ class Migration(migrations.Migration):
             name='Details',
             fields=[
                 ('score', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='details', serialize=False, to='evaluation.score')),
-                ('report', models.BinaryField(help_text='JSON.')),
+                ('scorecard', models.BinaryField(help_text='JSON.')),
                 ('outcomes', models.BinaryField(help_text='JSON.')),
             ],
         ),
