@@ -10,7 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
 
-from annotation.projects.views import home
+from annotation.desk.views import projects
 from annotation.web import api, views
 from evaluation.reports.files import SUFFIXES
 
@@ -58,7 +58,7 @@ routes = [
     re_path("", csrf_exempt(login_not_required(api.no_such_route))),
 ]
 urlpatterns = [
-    path("", home, name="home"),
+    path("", projects, name="home"),
     path("healthz", views.health),
     path("api/v1/", include((routes, "api"))),
     *(path("", include((urls.pages, name))) for name, urls in stages.items()),

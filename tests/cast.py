@@ -1,6 +1,7 @@
 """The people of the tests, and quick ways to give their project a past."""
 
 import json
+from functools import cached_property
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -12,8 +13,10 @@ from annotation.documents.models import Document
 from annotation.jobs.models import Batch
 from annotation.labels.models import Label
 from annotation.lifecycle.services import create_project
+from annotation.projects.models import Member
 from annotation.projects.services import members_named
 from annotation.question_types import parse_questions
+from annotation.rounds.models import Participant
 
 TONE = {"key": "tone", "type": "single_label", "categories": ["pos", "neg", "neu"]}
 ALL_TYPES = [
@@ -29,29 +32,26 @@ ROLES = {"eve": "expert", "ana": "annotator", "ben": "annotator", "mo": "modelle
 class Person:
     """Speaks HTTP as one account. A path without a leading slash lies under the project."""
 
-    def __init__(self, username, slug="study"):
-        self.account, _ = Account.objects.get_or_create(username=username)
+    def __init__(self, who, slug="study"):
+        """`who` is an account, or a username, for which one is made if need be."""
+        self.account = who if isinstance(who, Account) else Account.objects.get_or_create(username=who)[0]
         self.slug = slug
-        self._api = self._browser = None
 
     @property
     def member(self):
         return self.account.memberships.select_related("project").get(project__slug=self.slug)
 
-    @property
+    @cached_property
     def client(self):
         """With an API token."""
-        if self._api is None:
-            self._api = Client(headers={"Authorization": f"Bearer {issue_token(self.account)[1]}"})
-        return self._api
+        return Client(headers={"Authorization": f"Bearer {issue_token(self.account)[1]}"})
 
-    @property
+    @cached_property
     def browser(self):
         """With a session."""
-        if self._browser is None:
-            self._browser = Client()
-            self._browser.force_login(self.account, "django.contrib.auth.backends.ModelBackend")
-        return self._browser
+        browser = Client()
+        browser.force_login(self.account, "django.contrib.auth.backends.ModelBackend")
+        return browser
 
     def route(self, path):
         return path if path.startswith("/") else f"/api/v1/projects/{self.slug}/{path}"
@@ -111,7 +111,12 @@ class Cast:
     """A project with a lead, an expert, two annotators and a modeller; and an outsider."""
 
     def __init__(self, questions=(TONE,), slug="study"):
-        self.lead = Person("lea", slug)
+        usernames = ["lea", *ROLES, "otto"]
+        # A second cast has the same people.
+        Account.objects.bulk_create((Account(username=name) for name in usernames), ignore_conflicts=True)
+        accounts = Account.objects.in_bulk(usernames, field_name="username")
+        people = (Person(accounts[name], slug) for name in usernames)
+        self.lead, self.expert, self.ana, self.ben, self.modeller, self.outsider = people
         self.project = create_project(
             self.lead.account,
             slug=slug,
@@ -119,8 +124,10 @@ class Cast:
             guideline="# Rules",
             questions=parse_questions([*questions]),
         ).project
-        self.expert, self.ana, self.ben, self.modeller = (self.join(*entry) for entry in ROLES.items())
-        self.outsider = Person("otto", slug)
+        Member.objects.bulk_create(
+            Member(project=self.project, account=accounts[name], name=name, role=role)
+            for name, role in ROLES.items()
+        )
 
     def join(self, username, role="annotator"):
         person = Person(username, self.project.slug)
@@ -163,9 +170,8 @@ class Cast:
             size=len(table),
             closed_at=timezone.now(),
         )
-        for member in members.values():
-            member.save()
-            round.participants.create(member=member)
+        Member.objects.bulk_create(member for member in members.values() if member.pk is None)
+        Participant.objects.bulk_create(Participant(round=round, member=each) for each in members.values())
         Label.objects.bulk_create(
             Label(
                 round=round,

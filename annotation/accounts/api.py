@@ -2,37 +2,23 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema, inline_serializer
-from rest_framework import serializers
+from drf_spectacular.utils import extend_schema
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.accounts import services
+from annotation.accounts import queries, services
 from annotation.accounts.access import require_operator, signed_in
 from annotation.accounts.models import Account, AccountLink
+from annotation.accounts.serializers import (
+    AccountSerializer,
+    NewTokenSerializer,
+    PasswordLinkSerializer,
+    TokenSerializer,
+)
 from annotation.web.addresses import public_url
 from annotation.web.api import validated
-from annotation.web.schema import Serializer
-
-
-class AccountSerializer(serializers.ModelSerializer[Account]):
-    class Meta:
-        model = Account
-        fields = ["username", "is_operator", "is_active", "created_at"]
-        read_only_fields = ["username", "is_operator", "created_at"]
-
-
-class TokenSerializer(Serializer):
-    key = serializers.CharField(source="token_key", read_only=True, help_text="The token's first characters.")
-    created_at = serializers.DateTimeField(source="created", read_only=True)
-    expires_at = serializers.DateTimeField(source="expiry", read_only=True, allow_null=True)
-    days = serializers.IntegerField(min_value=1, max_value=3650, required=False, write_only=True)
-
-
-class NewTokenSerializer(TokenSerializer):
-    token = serializers.CharField(help_text="Shown this once.")
 
 
 class Me(APIView):
@@ -48,11 +34,11 @@ class Tokens(ListAPIView[Any]):
     serializer_class = TokenSerializer
 
     def get_queryset(self) -> QuerySet[Any]:
-        return services.tokens_of(signed_in(self.request.user))
+        return queries.tokens_of(signed_in(self.request.user))
 
     @extend_schema(responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
-        """Make a token, which lasts until it is revoked unless `days` says otherwise."""
+        """Make a token. It lasts until it is revoked, unless `days` says otherwise."""
         token, secret = services.issue_token(
             signed_in(request.user), **validated(TokenSerializer, request.data)
         )
@@ -63,7 +49,7 @@ class Token(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, key: str) -> Response:
         """Revoke one of your tokens."""
-        get_object_or_404(services.tokens_of(signed_in(request.user)), token_key=key).delete()
+        get_object_or_404(queries.tokens_of(signed_in(request.user)), token_key=key).delete()
         return Response(status=204)
 
 
@@ -74,7 +60,7 @@ class Accounts(ListAPIView[Account]):
 
     def get_queryset(self) -> QuerySet[Account]:
         require_operator(self.request.user)
-        return Account.objects.order_by("username")
+        return queries.all_accounts()
 
 
 class AccountDetail(APIView):
@@ -89,7 +75,7 @@ class AccountDetail(APIView):
 
 
 class PasswordLink(APIView):
-    @extend_schema(request=None, responses={201: inline_serializer("Link", {"url": serializers.URLField()})})
+    @extend_schema(request=None, responses={201: PasswordLinkSerializer})
     def post(self, request: Request, username: str) -> Response:
         """A link with which the account's owner sets a new password. For the operator."""
         require_operator(request.user)

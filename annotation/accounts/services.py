@@ -2,21 +2,13 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 from django.urls import reverse
 from knox.models import AuthToken
 
 from annotation.accounts.models import Account, AccountLink
-from annotation.errors import Conflict, Invalid, Problem, quote
+from annotation.errors import Conflict, Invalid, Problem
 
 LINK_LIFETIME = timedelta(days=1)
-
-
-def find_account(username: str) -> Account:
-    try:
-        return Account.objects.get_by_natural_key(Account.normalize_username(username))
-    except Account.DoesNotExist:
-        raise Invalid(f"There is no account named {quote(username)}.", field="username") from None
 
 
 @transaction.atomic
@@ -66,8 +58,3 @@ def reset_password(link: AccountLink, account: Account, password: str) -> None:
     link.use()
     account.set_password(password)
     account.save(update_fields=["password"])
-
-
-def tokens_of(account: Account) -> QuerySet[AuthToken]:
-    tokens: QuerySet[AuthToken] = AuthToken.objects.filter(user=account)
-    return tokens.order_by("-created")

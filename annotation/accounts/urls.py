@@ -12,8 +12,8 @@ pages = [
     path("account/", views.profile, name="profile"),
     path("account/password/", views.change_password, name="password"),
     path("account/tokens/<slug:key>/revoke/", views.revoke_token, name="revoke-token"),
-    path("accounts/", views.accounts, name="list"),
-    path("accounts/<int:pk>/password-link/", views.accounts, name="issue-password-link"),
+    path("accounts/", views.account_list, name="list"),
+    path("accounts/<int:pk>/password-link/", views.issue_password_link, name="issue-password-link"),
     path("accounts/<int:pk>/switch/", views.switch_account, name="switch"),
 ]
 routes = [

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.accounts import services
+from annotation.accounts import queries, services
 from annotation.accounts.access import AccountRequest, require_operator
 from annotation.accounts.forms import NewAccountForm, TokenForm
 from annotation.accounts.models import Account, AccountLink
@@ -85,27 +85,31 @@ def change_password(request: AccountRequest) -> HttpResponse:
 def profile(request: AccountRequest) -> HttpResponse:
     form = TokenForm(**posted(request))
     secret = services.issue_token(request.user, **form.cleaned_data)[1] if form.is_valid() else None
-    context = {"form": form, "secret": secret, "tokens": services.tokens_of(request.user)}
+    context = {"form": form, "secret": secret, "tokens": queries.tokens_of(request.user)}
     return render(request, "accounts/profile.html", context)
 
 
 @require_POST
 def revoke_token(request: AccountRequest, key: str) -> HttpResponse:
-    get_object_or_404(services.tokens_of(request.user), token_key=key).delete()
+    get_object_or_404(queries.tokens_of(request.user), token_key=key).delete()
     messages.success(request, "The token is revoked.")
     return redirect("accounts:profile")
 
 
-@never_cache
-def accounts(request: AccountRequest, pk: int | None = None) -> HttpResponse:
-    """The operator's list. Posting to an account's address issues a link for a new password."""
+def account_list(request: AccountRequest, **issued: object) -> HttpResponse:
     require_operator(request.user)
-    context: dict[str, object] = {"page": paginate(request, Account.objects.order_by("username"))}
-    if pk and request.method == "POST":
-        account = get_object_or_404(Account, pk=pk)
-        path = services.issue_link(AccountLink.Purpose.PASSWORD, account)
-        context |= {"link": public_url(request, path), "account": account}
-    return render(request, "accounts/list.html", context)
+    return render(
+        request, "accounts/list.html", {"page": paginate(request, queries.all_accounts()), **issued}
+    )
+
+
+@never_cache
+@require_POST
+def issue_password_link(request: AccountRequest, pk: int) -> HttpResponse:
+    require_operator(request.user)
+    account = get_object_or_404(Account, pk=pk)
+    path = services.issue_link(AccountLink.Purpose.PASSWORD, account)
+    return account_list(request, link=public_url(request, path), account=account)
 
 
 @require_POST

@@ -41,5 +41,6 @@ class OwnLabels(ProjectView):
     @extend_schema(parameters=[OwnLabelFilterSerializer], responses=OwnLabelSerializer(many=True))
     def get(self, request: Request, number: int) -> Response:
         """Your own labels in a round with their texts, newest first."""
-        kind = validated(OwnLabelFilterSerializer, request.query_params)["show"]
-        return self.paged(queries.own_labels(get_participant(self.member, number), kind), OwnLabelSerializer)
+        participant = get_participant(self.member, number)
+        labels = queries.own_labels(participant, **validated(OwnLabelFilterSerializer, request.query_params))
+        return self.paged(labels, OwnLabelSerializer)

@@ -1,19 +1,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
+from annotation.accounts.models import Account
+from annotation.documents.search import containing
 from annotation.guidelines.models import Revision
+from annotation.labels.forms import KINDS
 from annotation.labels.models import Label
 from annotation.projects.models import Member
 from annotation.rounds.models import Participant, Place, Round
-
-KINDS = {
-    "current": Q(current=True),
-    "unsure": Q(current=True, unsure=True),
-    "skipped": Q(current=True, skipped=True),
-    "late": Q(late=True),
-}
 
 
 @dataclass(frozen=True)
@@ -21,29 +17,48 @@ class Work:
     """An annotator's own progress in a round."""
 
     round: Round
-    open: bool
+    present: bool
+    """False once they have left the round."""
     remaining: int
     """Of their own share. After it, they may take over documents that others haven't reached."""
-    labelled: int
-    skipped: int
+    labels: int
+    skips: int
     unsure: int
     late: int
     seconds: float
 
     @property
+    def open(self) -> bool:
+        return self.present and self.round.is_open
+
+    @property
+    def state(self) -> str:
+        return "open" if self.round.is_open else "closed"
+
+    @property
     def share(self) -> int:
-        return self.labelled + self.remaining
+        return self.labels + self.remaining
+
+    @property
+    def minutes(self) -> int:
+        return round(self.seconds / 60)
 
     @property
     def minutes_left(self) -> int:
         """At their pace so far; zero until they have one."""
-        return round(self.seconds / self.labelled * self.remaining / 60) if self.labelled else 0
+        return round(self.seconds / self.labels * self.remaining / 60) if self.labels else 0
 
 
 def participations(member: Member) -> QuerySet[Participant]:
     """Newest round first."""
     published = member.participations.filter(round__number__isnull=False)
     return published.select_related("round__revision").order_by("-round__number")
+
+
+def newest_open_rounds(account: Account) -> dict[int, Round]:
+    """By member, for each project in which the account has something to label."""
+    at_work = Participant.objects.at_work().filter(member__account=account, round__project__archived_at=None)
+    return {each.member_id: each.round for each in at_work.select_related("round").order_by("round__number")}
 
 
 def work_of(member: Member, participants: Sequence[Participant]) -> list[Work]:
@@ -54,14 +69,15 @@ def work_of(member: Member, participants: Sequence[Participant]) -> list[Work]:
     works = []
     for participant in participants:
         round, tally = participant.round, tallies[participant.round_id]
-        is_open = round.is_open and participant.left_at is None
+        present = participant.left_at is None
+        waits = planned.get(round.pk, 0) if present and round.is_open else 0
         works.append(
             Work(
                 round=round,
-                open=is_open,
-                remaining=round.within_cap(planned.get(round.pk, 0) if is_open else 0, given=tally.given),
-                labelled=tally.given,
-                skipped=tally.skips,
+                present=present,
+                remaining=round.within_cap(waits, given=tally.given),
+                labels=tally.given,
+                skips=tally.skips,
                 unsure=tally.doubts,
                 late=tally.latecomers,
                 seconds=tally.total_seconds,
@@ -74,17 +90,18 @@ def work_in(participant: Participant) -> Work:
     return work_of(participant.member, [participant])[0]
 
 
-def own_labels(participant: Participant, kind: str = "current") -> QuerySet[Label]:
-    """Newest first."""
-    labels = participant.round.labels.filter(KINDS[kind], annotator=participant.member_id)
-    return labels.select_related("document").order_by("-pk")
+def own_labels(participant: Participant, show: str, q: str) -> QuerySet[Label]:
+    """Newest first. Joined to their texts, all of them would be read for each page."""
+    labels = participant.round.labels.filter(KINDS[show][1], annotator=participant.member_id)
+    if q:
+        labels = labels.filter(containing("document__text", q) | containing("comment", q))
+    return labels.prefetch_related("document", "annotator").order_by("-pk")
 
 
 def revision_last_used(participant: Participant) -> Revision | None:
     """The newest revision that the annotator has labelled under, if this round's is newer still."""
     member, revision = participant.member, participant.round.revision
     rounds = member.project.rounds.filter(Exists(member.labels.filter(round=OuterRef("pk"))))
-    used = rounds.filter(revision__number__lte=revision.number).aggregate(last=Max("revision__number"))[
-        "last"
-    ]
-    return member.project.revisions.filter(number=used).exclude(pk=revision.pk).first() if used else None
+    used = member.project.revisions.filter(pk__in=rounds.values("revision"), number__lte=revision.number)
+    last = used.order_by("number").last()
+    return None if last == revision else last

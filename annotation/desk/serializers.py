@@ -3,9 +3,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from annotation.desk.queries import KINDS
+from annotation.labels.forms import KINDS
 from annotation.labels.models import Label
-from annotation.labels.serializers import TextToLabelSerializer, text_to_label
+from annotation.labels.serializers import LabelSerializer
 from annotation.web.schema import Serializer
 
 
@@ -13,26 +13,35 @@ class WorkSerializer(Serializer):
     round = serializers.IntegerField(source="round.number")
     name = serializers.CharField(source="round.name")
     revision = serializers.IntegerField(source="round.revision.number")
-    open = serializers.BooleanField(help_text="Whether you can label in it.")
-    labelled = serializers.IntegerField()
+    state = serializers.ChoiceField(["open", "closed"], help_text="The round's.")
+    present = serializers.BooleanField(help_text="False once you have left the round.")
+    labels = serializers.IntegerField()
     remaining = serializers.IntegerField(help_text="Of your own share. You may go on to take over others'.")
-    skipped = serializers.IntegerField()
+    skips = serializers.IntegerField()
     unsure = serializers.IntegerField()
     late = serializers.IntegerField()
     seconds = serializers.FloatField(help_text="Active time on the documents that you labelled.")
 
 
 class OwnLabelFilterSerializer(Serializer):
-    show = serializers.ChoiceField(list(KINDS), default="current")
+    show = serializers.ChoiceField(list(KINDS), default="current", help_text="Which of your labels to list.")
+    q = serializers.CharField(
+        default="", allow_blank=True, max_length=200, help_text="Words in the text, or in your comment."
+    )
 
 
-class OwnLabelSerializer(serializers.ModelSerializer[Label]):
-    document = serializers.SerializerMethodField()
+class OwnLabelSerializer(LabelSerializer):
+    """A label with all that its annotator is told of its document."""
 
-    class Meta:
-        model = Label
-        fields = ["document", "answers", "skipped", "unsure", "comment", "seconds", "late", "created_at"]
+    text = serializers.CharField(source="document.text")
 
-    @extend_schema_field(TextToLabelSerializer)
-    def get_document(self, label: Label) -> dict[str, Any]:
-        return text_to_label(label.document, self.context["context_fields"])
+    class Meta(LabelSerializer.Meta):
+        fields = [*LabelSerializer.Meta.fields, "text"]
+
+    def get_fields(self) -> dict[str, Any]:
+        # Declared as an attribute, the field would hide the serializer's own `context`.
+        return super().get_fields() | {"context": serializers.SerializerMethodField("shown_context")}
+
+    @extend_schema_field(serializers.DictField(child=serializers.CharField()))
+    def shown_context(self, label: Label) -> dict[str, str]:
+        return label.document.context(self.context["context_fields"])

@@ -7,26 +7,37 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
+from annotation.accounts.access import AccountRequest
 from annotation.desk import queries
-from annotation.desk.serializers import OwnLabelSerializer
+from annotation.desk.serializers import OwnLabelFilterSerializer, OwnLabelSerializer
 from annotation.documents.queries import context_fields
 from annotation.feedback.models import Reply
 from annotation.feedback.queries import threads_for
 from annotation.guidelines.diffs import compare
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.models import Member
+from annotation.projects.queries import memberships
 from annotation.projects.roles import Permission
 from annotation.question_types import dump_questions
 from annotation.rounds.models import Participant, Round
 from annotation.rounds.queries import get_participant
+from annotation.web.api import validated
 from annotation.web.pagination import paginate
 
 THREADS_AT_THE_DESK = 20
+LABELS_A_PAGE = 25
 
 
 def storage_key(member: Member, round: Round) -> str:
     """Names what a browser keeps. The time tells apart installations that ran at the same address."""
     return f"goldsmith:{member.pk}:{round.pk}:{round.opened_at.timestamp():.0f}:"
+
+
+def projects(request: AccountRequest) -> HttpResponse:
+    """The site's front page, from which an annotator's work is one click away."""
+    rounds = queries.newest_open_rounds(request.user)
+    rows = [(member, rounds.get(member.pk)) for member in memberships(request.user)]
+    return render(request, "desk/projects.html", {"rows": rows, "has_work": bool(rounds)})
 
 
 @project_page(Permission.LABEL)
@@ -106,17 +117,20 @@ def _changes(participant: Participant) -> dict[str, Any]:
 @project_page(Permission.LABEL)
 def own_labels(request: ProjectRequest, number: int) -> HttpResponse:
     participant = get_participant(request.member, number)
-    show = request.GET.get("show", "")
-    kind = show if show in queries.KINDS else "current"
+    wanted = validated(OwnLabelFilterSerializer, request.GET)
+    work = queries.work_in(participant)
+    tabs = [
+        ("current", "All", work.labels + work.skips),
+        ("unsure", "Unsure", work.unsure),
+        ("skipped", "Skipped", work.skips),
+    ]
+    if work.late:
+        tabs.append(("late", "Late", work.late))
     context = {
         "round": participant.round,
-        "work": queries.work_in(participant),
-        "kind": kind,
+        "work": work,
+        "tabs": tabs,
         "storage": storage_key(request.member, participant.round),
-        "page": (page := paginate(request, queries.own_labels(participant, kind))),
-        "rows": [
-            (label, [(q, label.answers.get(key)) for key, q in participant.round.revision.questions.items()])
-            for label in page
-        ],
+        "page": paginate(request, queries.own_labels(participant, **wanted), LABELS_A_PAGE),
     }
-    return render(request, "desk/labels.html", context)
+    return render(request, "desk/labels.html", context | wanted)

@@ -59,7 +59,7 @@ class Thread(models.Model):
 class ReplyQuerySet(models.QuerySet["Reply"]):
     def clarifying(self, round: Round) -> Self:
         """What the leads told everyone in a round, newest first."""
-        return self.filter(clarifies=True, thread__round=round).order_by("-pk")
+        return self.filter(clarifies=True, thread__round=round).select_related("thread").order_by("-pk")
 
 
 class Reply(models.Model):

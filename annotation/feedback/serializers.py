@@ -26,7 +26,7 @@ class ResolutionSerializer(Serializer):
 
 
 class ThreadFilterSerializer(Serializer):
-    state = serializers.ChoiceField(State.values, required=False)
+    state = serializers.ChoiceField(State.values, required=False, help_text="Only the threads in this state.")
 
 
 class ReplySerializer(serializers.ModelSerializer[Reply]):

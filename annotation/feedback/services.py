@@ -14,7 +14,7 @@ from annotation.rounds.models import Round
 @transaction.atomic
 def ask(member: Member, text: str, *, round: Round | None = None, document: Document | None = None) -> Thread:
     """Sent again while it waits, a question stays one thread, so a client can retry."""
-    if document and not (round and round.documents().filter(pk=document.pk).exists()):
+    if document and not (round and round.has(document)):
         raise Invalid(f"Name a round that has the document {quote(document.key)}.", field="round")
     thread, _ = Thread.objects.filter(replies=None).get_or_create(
         project=member.project, author=member, round=round, document=document, text=text, state=State.WAITING

@@ -20,25 +20,32 @@ NEWEST_CLARIFICATIONS = 30
 
 @project_page(Permission.LABEL)
 def thread_list(request: ProjectRequest) -> HttpResponse:
-    """A lead's inbox; for the others, their own questions."""
-    member = request.member
+    return _inbox(request) if request.member.may(Permission.MANAGE) else _own_threads(request)
+
+
+def _own_threads(request: ProjectRequest) -> HttpResponse:
     form = AskForm(**posted(request))
     if form.is_valid():
-        return redirect(services.ask(member, form.cleaned_data["text"]))
-    threads = threads_for(member)
-    context: dict[str, object] = {"clarifications": clarifications_for(member)[:NEWEST_CLARIFICATIONS]}
-    if not member.may(Permission.MANAGE):
-        return render(
-            request, "feedback/own.html", context | {"form": form, "page": paginate(request, threads)}
-        )
+        return redirect(services.ask(request.member, form.cleaned_data["text"]))
+    context = {
+        "form": form,
+        "page": paginate(request, threads_for(request.member)),
+        "clarifications": clarifications_for(request.member)[:NEWEST_CLARIFICATIONS],
+    }
+    return render(request, "feedback/own.html", context)
+
+
+def _inbox(request: ProjectRequest) -> HttpResponse:
+    member = request.member
     counts = dict(Thread.objects.visible_to(member).order_by().values_list("state").annotate(Count("pk")))
     state = next((state for state in State if state == request.GET.get("state")), State.WAITING)
-    context |= {
+    context = {
         "state": state,
         "tabs": [(each, counts.get(each, 0)) for each in State],
         "waiting": counts.get(State.WAITING, 0),
         "withheld": request.project.threads.count() - sum(counts.values()),
-        "page": paginate(request, threads.filter(state=state)),
+        "page": paginate(request, threads_for(member).filter(state=state)),
+        "clarifications": clarifications_for(member)[:NEWEST_CLARIFICATIONS],
     }
     return render(request, "feedback/inbox.html", context)
 

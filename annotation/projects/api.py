@@ -1,60 +1,23 @@
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.accounts.services import find_account
+from annotation.accounts.queries import find_account
 from annotation.errors import Invalid, quote
 from annotation.projects import queries, services
 from annotation.projects.access import ProjectView
-from annotation.projects.models import Activity, Invitation, Member
-from annotation.projects.roles import Permission, Role
+from annotation.projects.roles import Permission
+from annotation.projects.serializers import (
+    ActivitySerializer,
+    InvitationSerializer,
+    MemberSerializer,
+    NewInvitationSerializer,
+    NewMemberSerializer,
+    RoleSerializer,
+)
 from annotation.web.addresses import public_url
 from annotation.web.api import validated
-from annotation.web.schema import Serializer
-
-
-class RoleSerializer(Serializer):
-    role = serializers.ChoiceField(Role.choices)
-
-
-class NewMemberSerializer(RoleSerializer):
-    username = serializers.CharField(help_text="Of an existing account. Invite someone who has none.")
-
-
-class MemberSerializer(serializers.ModelSerializer[Member]):
-    username = serializers.CharField(source="account.username", allow_null=True)
-
-    class Meta:
-        model = Member
-        fields = ["name", "username", "role", "created_at"]
-
-
-class InvitationSerializer(serializers.ModelSerializer[Invitation]):
-    member = serializers.CharField(
-        required=False, allow_null=True, help_text="A name from imported labels, which become the invitee's."
-    )
-
-    class Meta:
-        model = Invitation
-        read_only_fields = ["id", "created_at", "expires_at"]
-        fields = [*read_only_fields, "role", "note", "member"]
-
-
-class NewInvitationSerializer(InvitationSerializer):
-    url = serializers.URLField(help_text="Shown this once.")
-
-    class Meta(InvitationSerializer.Meta):
-        fields = [*InvitationSerializer.Meta.fields, "url"]
-
-
-class ActivitySerializer(serializers.ModelSerializer[Activity]):
-    member = serializers.CharField()
-
-    class Meta:
-        model = Activity
-        fields = ["member", "action", "created_at"]
 
 
 class Members(ProjectView):
@@ -78,9 +41,9 @@ class MemberDetail(ProjectView):
 
     @extend_schema(responses=MemberSerializer)
     def get(self, request: Request, name: str) -> Response:
-        return Response(
-            MemberSerializer(get_object_or_404(queries.present_members(self.project), name=name)).data
-        )
+        """One member."""
+        member = get_object_or_404(queries.present_members(self.project), name=name)
+        return Response(MemberSerializer(member).data)
 
     @extend_schema(request=RoleSerializer, responses=MemberSerializer)
     def patch(self, request: Request, name: str) -> Response:
@@ -122,9 +85,8 @@ class InvitationDetail(ProjectView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:
         """Revoke an invitation."""
-        services.revoke_invitation(
-            self.member, get_object_or_404(queries.open_invitations(self.project), pk=pk)
-        )
+        invitation = get_object_or_404(queries.open_invitations(self.project), pk=pk)
+        services.revoke_invitation(self.member, invitation)
         return Response(status=204)
 
 

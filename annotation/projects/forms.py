@@ -7,16 +7,13 @@ from annotation.projects.models import Project
 from annotation.projects.roles import DESCRIPTIONS, Role
 
 DESCRIBED_ROLES = [
-    (role, format_html('<span>{}<br><span class="hint">{}</span></span>', role.label, DESCRIPTIONS[role]))
-    for role in (Role.ANNOTATOR, Role.EXPERT, Role.MODELLER, Role.LEAD)
+    (role, format_html('<span>{}<br><span class="hint">{}</span></span>', Role(role).label, description))
+    for role, description in DESCRIPTIONS.items()
 ]
 
 
-class RoleForm(forms.Form):
+class InvitationForm(forms.Form):
     role = forms.ChoiceField(choices=DESCRIBED_ROLES, initial=Role.ANNOTATOR, widget=forms.RadioSelect)
-
-
-class InvitationForm(RoleForm):
     note = forms.CharField(
         label="Who is it for?",
         max_length=200,

@@ -76,6 +76,7 @@ class Member(models.Model):
 
 class Invitation(Link):
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    author = models.ForeignKey(Member, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=20, choices=Role)
     note = models.CharField(max_length=200, blank=True)
     member = models.ForeignKey(

@@ -17,7 +17,8 @@ def present_members(project: Project) -> QuerySet[Member]:
 
 
 def open_invitations(project: Project) -> QuerySet[Invitation]:
-    return Invitation.objects.usable().filter(project=project).select_related("member").order_by("pk")
+    invitations = Invitation.objects.usable().filter(project=project)
+    return invitations.select_related("author", "member").order_by("pk")
 
 
 def activity(project: Project) -> QuerySet[Activity]:

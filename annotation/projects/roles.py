@@ -31,10 +31,10 @@ PERMISSIONS: dict[str, set[Permission]] = {
 }
 
 DESCRIPTIONS: dict[str, str] = {
-    Role.LEAD: "Runs the project: guideline, members, rounds and gold.",
-    Role.EXPERT: "Sees everyone's labels and decides disputes. May also label.",
-    Role.ANNOTATOR: "Labels documents, and sees nobody else's answers.",
-    Role.MODELLER: "Downloads gold and uploads predictions.",
+    Role.ANNOTATOR: "Annotators label documents, and see nobody else's answers.",
+    Role.EXPERT: "Experts see everyone's labels and decide disputes. They may also label.",
+    Role.MODELLER: "Modellers download gold and upload predictions.",
+    Role.LEAD: "Leads run the project: guideline, members, rounds and gold.",
 }
 
 

@@ -38,7 +38,7 @@ def invite(
     """A new invitation, and the path of its link."""
     if member and member.account_id:
         raise Invalid(f"{member} has an account already.", field="member")
-    invitation = Invitation(project=lead.project, role=role, note=note, member=member)
+    invitation = Invitation(project=lead.project, author=lead, role=role, note=note, member=member)
     secret = invitation.issue(INVITATION_LIFETIME)
     lead.record(f"invited {member or note or 'someone'} as {role}")
     return invitation, reverse("projects:accept", args=[secret])
@@ -91,9 +91,7 @@ def _free_name(project: Project, username: str) -> str:
 @transaction.atomic
 def change_role(lead: Member, member: Member, role: str) -> None:
     member.role = role
-    if not member.may(Permission.LABEL):
-        member.participations.at_work().update(left_at=timezone.now())
-    _save_keeping_a_lead(member)
+    _save_with_consequences(member)
     lead.record(f"made {member} {role}")
 
 
@@ -101,13 +99,16 @@ def change_role(lead: Member, member: Member, role: str) -> None:
 def remove_member(lead: Member, member: Member) -> None:
     """Their labels stay, under their name."""
     member.removed_at = timezone.now()
-    member.participations.at_work().update(left_at=member.removed_at)
-    _save_keeping_a_lead(member)
+    _save_with_consequences(member)
     lead.record(f"removed {member}")
 
 
-def _save_keeping_a_lead(member: Member) -> None:
+def _save_with_consequences(member: Member) -> None:
     member.project.lock()
     member.save()
     if not member.project.members.active().filter(role=Role.LEAD).exists():
         raise Conflict("A project needs a lead. Make someone else one first.")
+    if member.removed_at or not member.may(Permission.LABEL):
+        member.participations.at_work().update(left_at=timezone.now())
+    if member.removed_at or not member.may(Permission.MANAGE):
+        member.invitations.all().delete()  # Or a former lead could come back by a link of their own.

@@ -5,21 +5,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.accounts.access import AccountRequest
 from annotation.accounts.forms import NewAccountForm
 from annotation.accounts.views import dead_link, sign_in
 from annotation.projects import queries, services
 from annotation.projects.access import ProjectRequest, project_page
-from annotation.projects.forms import InvitationForm, RoleForm
+from annotation.projects.forms import InvitationForm
 from annotation.projects.models import Invitation
 from annotation.projects.roles import DESCRIPTIONS, Permission, Role
-from annotation.web.addresses import public_url
+from annotation.projects.serializers import RoleSerializer
+from annotation.web.addresses import only_on_this_machine, public_url
+from annotation.web.api import validated
 from annotation.web.forms import posted, refusals_on
 from annotation.web.pagination import paginate
-
-
-def home(request: AccountRequest) -> HttpResponse:
-    return render(request, "projects/home.html", {"memberships": queries.memberships(request.user)})
 
 
 @never_cache
@@ -35,6 +32,8 @@ def members(request: ProjectRequest) -> HttpResponse:
         "page": paginate(request, queries.present_members(request.project)),
         "invitations": queries.open_invitations(request.project),
         "roles": Role.choices,
+        "sole_lead": request.project.members.allowed_to(Permission.MANAGE).count() == 1,
+        "only_here": only_on_this_machine(request),
     }
     return render(request, "projects/members.html", context)
 
@@ -42,15 +41,12 @@ def members(request: ProjectRequest) -> HttpResponse:
 @require_POST
 @project_page(Permission.MANAGE)
 def change_role(request: ProjectRequest, pk: int) -> HttpResponse:
-    member, form = get_object_or_404(request.project.members.active(), pk=pk), RoleForm(request.POST)
-    if form.is_valid():
-        services.change_role(request.member, member, **form.cleaned_data)
-        messages.success(request, f"The role of {member} is now {member.role}.")
-    return (
-        redirect(request.project)
-        if member == request.member
-        else redirect("projects:members", request.project.slug)
-    )
+    member = get_object_or_404(request.project.members.active(), pk=pk)
+    services.change_role(request.member, member, **validated(RoleSerializer, request.POST))
+    messages.success(request, f"The role of {member} is now {member.role}.")
+    if member == request.member:
+        return redirect(request.project)
+    return redirect("projects:members", request.project.slug)
 
 
 @require_POST
@@ -59,43 +55,40 @@ def remove(request: ProjectRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(request.project.members.active(), pk=pk)
     services.remove_member(request.member, member)
     messages.success(request, f"{member} is no longer a member. Their labels stay.")
-    return (
-        redirect("home") if member == request.member else redirect("projects:members", request.project.slug)
-    )
+    if member == request.member:
+        return redirect("home")
+    return redirect("projects:members", request.project.slug)
 
 
 @require_POST
 @project_page(Permission.MANAGE, even_archived=True)
 def revoke(request: ProjectRequest, pk: int) -> HttpResponse:
-    services.revoke_invitation(
-        request.member, get_object_or_404(queries.open_invitations(request.project), pk=pk)
-    )
+    invitation = get_object_or_404(queries.open_invitations(request.project), pk=pk)
+    services.revoke_invitation(request.member, invitation)
     messages.success(request, "The invitation is revoked.")
     return redirect("projects:members", request.project.slug)
 
 
 @project_page(Permission.MANAGE)
 def activity(request: ProjectRequest) -> HttpResponse:
-    return render(
-        request, "projects/activity.html", {"page": paginate(request, queries.activity(request.project))}
-    )
+    page = paginate(request, queries.activity(request.project))
+    return render(request, "projects/activity.html", {"page": page})
 
 
 @login_not_required
 def accept(request: HttpRequest, secret: str) -> HttpResponse:
     """Joins with the account that is signed in, or with a new one."""
-    invitation = Invitation.objects.opened_by(secret).select_related("project", "member").first()
+    invitation = Invitation.objects.opened_by(secret).select_related("project", "author", "member").first()
     if invitation is None:
         return dead_link(request)
-    form = NewAccountForm(**posted(request))
+    context = {"invitation": invitation, "description": DESCRIPTIONS[invitation.role]}
     if request.user.is_authenticated:
         if request.method == "POST":
             return redirect(services.accept_invitation(invitation, request.user).project)
-    elif form.is_valid():
+        return render(request, "projects/accept.html", context)
+    form = NewAccountForm(**posted(request))
+    if form.is_valid():
         with refusals_on(form):
             sign_in(request, services.accept_as_newcomer(invitation, **form.cleaned_data))
             return redirect(invitation.project)
-    context = {"invitation": invitation, "description": DESCRIPTIONS[invitation.role]}
-    return render(
-        request, "projects/accept.html", context | {"form": "" if request.user.is_authenticated else form}
-    )
+    return render(request, "projects/accept.html", context | {"form": form})

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, JsonResponse
-from rest_framework.exceptions import ValidationError
+from django.http import Http404, HttpRequest, JsonResponse
+from rest_framework.exceptions import ErrorDetail, NotAuthenticated, ValidationError
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework.views import exception_handler
@@ -46,6 +46,10 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
             error = TooLarge("The request is too large. Send its content as a file.")
         case RecursionError():
             error = Invalid("The JSON is nested too deeply.")
+        case NotAuthenticated():
+            error.detail = ErrorDetail("Send an API token, as `Authorization: Bearer TOKEN`.")
+        case Http404() if str(error).endswith("matches the given query."):  # Django's words name a model.
+            error = Http404("There is nothing at this address.")
     if isinstance(error, Refusal):
         return refusal_response(error.problems, error.status)
     if response := exception_handler(error, context):

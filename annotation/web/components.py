@@ -1,6 +1,6 @@
 """The tags that pages are made of. Their markup is in `templates/components/`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django import template
@@ -112,6 +112,12 @@ def answer(question: Question, value: Value | None, text: str = "") -> dict[str,
     parts = [] if value is None else question.parts(value)
     shown = [(part, text[slice(*part.stretch)] if part.stretch else "") for part in parts[:MOST_PARTS]]
     return {"missing": value is None, "parts": shown, "more": len(parts) - len(shown)}
+
+
+@register.inclusion_tag("components/answers.html")
+def answers(questions: Iterable[Question], values: Mapping[str, Value], text: str = "") -> dict[str, Any]:
+    """A whole label. The questions are named only where there are several."""
+    return {"answers": [(question, values.get(question.key)) for question in questions], "text": text}
 
 
 @register.simple_tag

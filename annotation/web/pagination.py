@@ -11,6 +11,7 @@ class Pagination(PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1_000
+    invalid_page_message = "The list has no such page."
 
 
 def paginate(request: HttpRequest, rows: "QuerySet[Any] | Sequence[Any]", size: int = 50) -> "Page[Any]":

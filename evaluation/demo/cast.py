@@ -3,7 +3,8 @@
 from django.db.models import QuerySet
 
 from annotation.accounts.models import Account
-from annotation.accounts.services import create_account, tokens_of
+from annotation.accounts.queries import tokens_of
+from annotation.accounts.services import create_account
 from annotation.errors import Conflict, quote
 from annotation.projects.models import Project
 from annotation.projects.roles import Role

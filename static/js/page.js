@@ -6,6 +6,12 @@ document.addEventListener("click", async ({ target }) => {
   }
   if (target.closest("[data-back]")) history.back();
 
+  // There is no e-mail to recover an account with, so a mistyped new password is costly.
+  if (target.matches("[data-reveal]")) {
+    const field = target.previousElementSibling;
+    [field.type, target.textContent] = field.type === "password" ? ["text", "Hide"] : ["password", "Show"];
+  }
+
   const copy = target.closest("[data-copy]");
   if (copy) {
     const code = copy.previousElementSibling;

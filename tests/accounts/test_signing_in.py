@@ -94,10 +94,10 @@ def test_an_account_that_is_switched_off_loses_its_tokens_and_sessions():
     create_account("olga")
     operator, ana = Person("olga"), Person("ana")
     ana.page("/account/")
-    operator.patch("/api/v1/accounts/ana/", is_active=False)
+    operator.patch("/api/v1/accounts/ana/", active=False)
     ana.get("/api/v1/account/", expect=401)
     assert ana.browser.get("/account/").status_code == 302
-    operator.patch("/api/v1/accounts/olga/", is_active=False, expect=409)
+    operator.patch("/api/v1/accounts/olga/", active=False, expect=409)
 
 
 def test_a_token_is_shown_once_and_works_until_revoked():

@@ -25,10 +25,11 @@ def test_own_progress(started):
         "round": 1,
         "name": "Round 1",
         "revision": 1,
-        "open": True,
-        "labelled": 2,
+        "state": "open",
+        "present": True,
+        "labels": 2,
         "remaining": 3,
-        "skipped": 1,
+        "skips": 1,
         "unsure": 1,
         "late": 0,
         "seconds": 120,
@@ -37,6 +38,8 @@ def test_own_progress(started):
     home = started.ana.page("work/")
     assert "You have labelled 2 of 5 and skipped 1." in home
     assert "about 3 minutes" in home
+    assert "Round 1</bdi> is open for you" in started.ana.page("/")
+    assert "open for you" not in started.lead.page("/")
 
 
 def test_a_cap_and_a_closed_round_limit_what_remains(started):
@@ -50,12 +53,12 @@ def test_a_cap_and_a_closed_round_limit_what_remains(started):
 
 def test_own_labels_come_newest_first_with_context_and_nothing_else(started):
     labels = started.ana.get("work/1/labels/")["results"]
-    assert [label["document"]["id"] for label in labels] == ["d2", "d1", "d0"]
-    assert labels[0]["document"]["context"] == {"title": "Title of d2"}
+    assert [label["document"] for label in labels] == ["d2", "d1", "d0"]
+    assert (labels[0]["text"][:6], labels[0]["context"]) == ("Text 2", {"title": "Title of d2"})
     assert [label["answers"] for label in started.ana.get("work/1/labels/?show=unsure")["results"]] == [
         {"tone": "neg"}
     ]
-    started.ana.get("work/1/labels/?show=all", expect=400)
+    started.ana.get("work/1/labels/?show=others", expect=400)
 
     own = Label.objects.get(annotator__name="ana", document__key="d0")
     for path in ("work/", "work/1/", "work/1/news/", "work/1/labels/", f"work/1/labels/{own.pk}/"):
@@ -63,6 +66,12 @@ def test_own_labels_come_newest_first_with_context_and_nothing_else(started):
         assert "remark" not in page
         assert "private archive" not in page
     assert "&lt;b&gt;Garbled" in started.ana.page("work/1/labels/?show=skipped")
+
+
+def test_own_labels_are_found_by_their_text_or_comment(started):
+    for words, ids in {"TEXT 1": ["d1"], "garbled": ["d2"], "remark": []}.items():
+        assert [label["document"] for label in started.ana.get(f"work/1/labels/?q={words}")["results"]] == ids
+    assert "None of these labels has" in started.ana.page("work/1/labels/?q=remark")
 
 
 def test_only_a_rounds_annotators_have_a_desk_and_only_for_their_own_labels(started):

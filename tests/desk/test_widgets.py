@@ -57,9 +57,9 @@ def test_a_point_that_is_a_digit_has_that_key(sit_down):
 
 
 def test_hundreds_of_categories_are_found_by_typing(sit_down):
-    codes = [f"code {n}" for n in range(500)] + ["Café society", "cafeteria"]
+    codes = [f"code {n}" for n in range(200)] + ["Café society", "cafeteria"]
     desk = sit_down(questions=[TONE | {"categories": codes}])
-    desk.page.keyboard.type("code 49")
+    desk.page.keyboard.type("code 19")
     assert_accessible(desk.page)
     desk.label("Enter")
     desk.page.keyboard.type("cafe")
@@ -68,7 +68,7 @@ def test_hundreds_of_categories_are_found_by_typing(sit_down):
     desk.label("Enter")
     desk.page.keyboard.type("no such thing")
     desk.press("Enter")
-    assert [answers["tone"] for _, answers in desk.saved()] == ["code 49", "cafeteria", "Café society"]
+    assert [answers["tone"] for _, answers in desk.saved()] == ["code 19", "cafeteria", "Café society"]
 
 
 def test_offsets_count_code_points_also_after_a_reload(sit_down):

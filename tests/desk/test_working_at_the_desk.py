@@ -5,6 +5,8 @@ from annotation.labels.models import Label
 from tests.cast import ALL_TYPES, TONE
 from tests.live import assert_accessible
 
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
 
 def test_going_back_changes_a_label_and_keeps_its_history(sit_down):
     desk = sit_down()
@@ -45,6 +47,8 @@ def test_skipping_doubting_and_the_time_spent(sit_down):
     desk.page.clock.fast_forward("10:00")
     abandoned = desk.label("1")
     expect(desk.page.get_by_role("heading", name="Nothing more to label")).to_be_visible()
+    expect(desk.page.locator("#summary")).to_contain_text("You have labelled 2 documents in 1 minute.")
+    expect(desk.page.get_by_role("link", name="the 1 that you were unsure of")).to_be_visible()
     desk.saved()
     labels = {label.document.key: label for label in Label.objects.all()}
     assert (labels[skipped].skipped, labels[skipped].comment) == (True, "Cut off at 1")
@@ -66,16 +70,18 @@ def test_a_question_its_reply_and_a_clarification_without_leaving_the_desk(sit_d
     thread = Thread.objects.get()
     assert (thread.text, thread.document.text) == ("Is irony negative?", desk.text.text_content())
 
+    bens = desk.cast.project.threads.create(author=desk.cast.ben.member, round=thread.round, text="Hm?")
+    desk.cast.lead.post(f"threads/{bens.pk}/replies/", text="Silence is neutral.", clarifies=True)
     desk.cast.lead.post(f"threads/{thread.pk}/replies/", text="Irony is negative.", clarifies=True)
     page.clock.fast_forward("01:05")
-    expect(desk.notices).to_contain_text("New clarification: Irony is negative.")
+    expect(desk.notices).to_contain_text("New clarification: Silence is neutral.")
     desk.press("g")
     page.keyboard.type("NEG")
     expect(page.locator("#found")).to_have_text("1 of 2")
     with page.expect_response("**/read/"):
-        desk.click("Read")
+        desk.press("Escape", "k")
     expect(page.locator("#questions")).to_contain_text("Irony is negative.")
-    assert not Thread.objects.get().unread
+    assert not Thread.objects.get(pk=thread.pk).unread
     assert_accessible(page)
 
 
@@ -102,8 +108,7 @@ def test_what_changed_is_shown_once(sit_down):
 
 
 def test_the_desk_is_light_and_accessible_on_a_phone(sit_down):
-    phone = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
-    page = sit_down(questions=ALL_TYPES, color_scheme="dark", **phone).page
+    page = sit_down(questions=ALL_TYPES, color_scheme="dark", **PHONE).page
     files = page.evaluate("performance.getEntriesByType('resource').map(file => file.toJSON())")
     sizes = {
         file["name"]: file["decodedBodySize"] for file in files if file["name"].endswith((".js", ".css"))
@@ -115,5 +120,15 @@ def test_the_desk_is_light_and_accessible_on_a_phone(sit_down):
     page.get_by_role("button", name="Guideline").tap()
     expect(page.get_by_role("heading", name="Rules")).to_be_visible()
     page.get_by_role("button", name="Back to the text").tap()
+    page.get_by_role("slider").tap()
+    expect(page.get_by_role("textbox", name="heat")).to_have_value("5")
+    page.locator("#text").tap(position={"x": 10, "y": 20})
+    expect(page.get_by_role("button", name="person", exact=True)).to_be_in_viewport(ratio=1)
     page.get_by_role("button", name="Skip").tap()
     assert_accessible(page)
+
+
+def test_long_definitions_leave_the_tools_on_a_phones_screen(sit_down):
+    categories = [{"key": f"kind {n}", "definition": "Long enough for two lines. " * 4} for n in range(6)]
+    page = sit_down(1, [TONE | {"categories": categories}], **PHONE).page
+    expect(page.get_by_role("button", name="Skip")).to_be_in_viewport(ratio=1)

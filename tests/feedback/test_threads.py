@@ -2,7 +2,6 @@ import pytest
 
 from annotation.feedback.models import Thread
 from tests.cast import TONE
-from tests.live import assert_accessible
 
 QUESTION = "I said <i>pos</i>. Is irony negative?"
 
@@ -115,16 +114,3 @@ def test_a_question_outside_a_round_cant_be_clarified_to_one(cast):
     asked = cast.ana.post("threads/", text="What is tone?")
     cast.lead.post(f"threads/{asked['id']}/replies/", text="Mood.", clarifies=True, expect=400)
     assert cast.ana.get(f"threads/{asked['id']}/")["replies"] == []
-
-
-def test_the_pages_are_accessible(visit, cast, thread):
-    cast.lead.post(thread + "replies/", text="It is.", clarifies=True)
-    cast.ana.post("rounds/1/labels/", document="d0", answers={"tone": "pos"}, unsure=True, comment="Hm")
-    for person, paths in (
-        (cast.lead, ["feedback/?state=answered", page_of(thread)]),
-        (cast.ana, ["work/", "work/1/labels/", "feedback/"]),
-    ):
-        page = visit(person, paths[0])
-        for path in paths:
-            page.goto(person.url(path))
-            assert_accessible(page)

@@ -28,6 +28,13 @@ def test_a_link_from_the_members_page_lets_one_newcomer_join(cast, role):
     assert Client().post(link, NEWCOMER | {"username": "second"}).status_code == 404
 
 
+def test_a_link_that_works_only_on_this_machine_says_so(cast, settings):
+    settings.PUBLIC_URL = "http://127.0.0.1:8000"
+    assert "only on this computer" in cast.lead.submit("members/", role="expert")
+    settings.PUBLIC_URL = "https://labels.example.org"
+    assert "only on this computer" not in cast.lead.submit("members/", role="expert")
+
+
 def test_someone_with_an_account_joins_with_it(cast):
     link = invitation(cast, role="expert")
     assert "Join as otto" in cast.outsider.page(link)
@@ -94,6 +101,15 @@ def test_a_removed_member_is_shut_out_but_their_labels_stay_and_they_can_return(
     assert len(cast.ana.get("rounds/1/labels/")["results"]) == 1
 
 
+@pytest.mark.parametrize("method", ["patch", "delete"])
+def test_a_former_leads_invitations_are_void(cast, method):
+    link = invitation(cast, role="lead")
+    other = cast.join("max", "lead")
+    kept = urlsplit(other.post("invitations/", role="expert")["url"]).path
+    other.call(method, "members/lea/", data={"role": "expert"}, content_type="application/json")
+    assert [Client().get(path).status_code for path in (link, kept)] == [404, 200]
+
+
 def test_a_project_keeps_a_lead(cast):
     cast.lead.delete("members/lea/", expect=409)
     cast.lead.patch("members/lea/", role="expert", expect=409)
@@ -105,5 +121,5 @@ def test_a_project_keeps_a_lead(cast):
 def test_the_activity_log_says_who_changed_what(cast):
     cast.lead.patch("members/ana/", role="expert")
     newest = cast.lead.get("activity/")["results"][0]
-    assert (newest["member"], newest["action"]) == ("lea", "made ana expert")
+    assert (newest["author"], newest["action"]) == ("lea", "made ana expert")
     assert "made ana expert" in cast.lead.page("activity/")

@@ -46,6 +46,11 @@ def test_an_unknown_route_answers_in_json(cast):
     assert "slash" in cast.lead.post("members", expect=404)["detail"]
 
 
+def test_the_frameworks_refusals_are_in_our_words(cast, client):
+    assert cast.lead.get("members/nobody/", expect=404)["detail"] == "There is nothing at this address."
+    assert "Authorization: Bearer" in client.get(cast.lead.route("members/")).json()["detail"]
+
+
 @pytest.mark.parametrize("path", [f"runs/{10**30}/", "members/a%00b/"])
 def test_an_address_that_no_database_could_hold_names_nothing(cast, path):
     cast.lead.get(path, expect=404)

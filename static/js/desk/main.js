@@ -79,6 +79,7 @@ function receive(queue) {
     const why = queue.reason ?? "It was labelled in another window, or went to someone else while you were away.";
     notify("gone", "warning", ["This document is no longer waiting for you. ", why], { "Move on": moveOn });
   } else withdraw("gone");
+  if (!trail.head && !outbox.waiting.length) fetchNews();
 }
 
 function moveOn() {
@@ -93,6 +94,7 @@ function finish(label, summary) {
   progress.count(label, earlier);
   trail.finish(item);
   sheet.clear();
+  byId("summary").replaceChildren();
   for (const key of ["gone", "share", "back"]) withdraw(key);
   byId("last").replaceChildren(earlier ? "Changed to: " : "Last: ", element("bdi", {}, summary));
   outbox.add("labels", { document: id, ...label }, item);
@@ -126,6 +128,7 @@ async function fetchNews() {
   side.update(news);
   if (outbox.waiting.length || before !== progress.labelled) return;
   progress.read(news);
+  byId("summary").replaceWith(news.getElementById("summary"));
   miscounted = false;
 }
 
@@ -152,8 +155,8 @@ setUpDialogs({
 });
 for (const { item } of outbox.entries) if (item) trail.finish(item);
 if (setup.revisit) {
-  const { id } = setup.revisit.document;
-  trail.revisit(outbox.entries.findLast(({ item }) => item?.id === id)?.item ?? Trail.itemOf(setup.revisit));
+  const saved = Trail.itemOf(setup.revisit);
+  trail.revisit(outbox.entries.findLast(({ item }) => item?.id === saved.id)?.item ?? saved);
   history.replaceState(null, "", setup.urls.desk);
 }
 outbox.refresh();

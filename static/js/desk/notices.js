@@ -1,6 +1,6 @@
 // What the desk has to tell: whether the work is safe, and anything that needs the annotator's eye.
 
-import { button, byId, element } from "../widgets/dom.js";
+import { button, byId, element, keycap } from "../widgets/dom.js";
 
 const TROUBLES = { offline: "Offline", failing: "Server error", "signed-out": "Signed out" };
 const shown = new Map();
@@ -9,6 +9,10 @@ const shown = new Map();
 export function notify(key, kind, words, actions = { OK() {} }) {
   if (shown.has(key)) return;
   const buttons = Object.entries(actions).map(([name, act]) => button({ class: "button small" }, act, name));
+  if (buttons.length === 1) {
+    buttons[0].dataset.key = "k";
+    buttons[0].append(keycap("k"));
+  }
   const notice = element("div", { class: `notice ${kind}` }, element("p", {}, ...words), ...buttons);
   notice.addEventListener("click", ({ target }) => buttons.includes(target) && withdraw(key), true);
   shown.set(key, notice);

@@ -30,6 +30,8 @@ export class Sheet {
     }
     byId("answers").append(...widgets.map((widget) => widget.element));
     byId("answers").classList.toggle("several-questions", widgets.length > 1);
+    // Words that were tapped need their category next.
+    addEventListener("mouseup", (event) => event.composedPath().includes(byId("text")) && this.#reveal());
     byId("save").addEventListener("click", () => this.save());
     byId("unsure").addEventListener("click", () => this.#toggleDoubt());
     byId("comment").addEventListener("input", () => this.#edit());
@@ -141,7 +143,11 @@ export class Sheet {
   #goTo(widget) {
     this.#turnTo(widget);
     this.focus();
-    widget.element.scrollIntoView({ block: "nearest" });
+    this.#reveal();
+  }
+
+  #reveal() {
+    this.#active.element.scrollIntoView({ block: "nearest" });
   }
 
   focus() {

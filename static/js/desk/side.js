@@ -113,7 +113,9 @@ export class Side {
       notify("reply", "warning", ["A lead has responded to your question."], { Read: () => this.#showThreads() });
     }
     const seen = this.#store.get("clarification") ?? 0;
-    const [newest, ...more] = [...byId("clarifications").children].filter(({ dataset }) => dataset.id > seen);
+    // Whoever asked has it as a reply.
+    const theirs = byId("clarifications").querySelectorAll("[data-id]:not([data-asked])");
+    const [newest, ...more] = [...theirs].filter(({ dataset }) => dataset.id > seen);
     if (!newest) return;
     const words = [element("b", {}, "New clarification: "), element("bdi", {}, newest.lastElementChild.innerText)];
     if (more.length) words.push(` (And ${more.length} more, above the guideline.)`);

@@ -19,8 +19,8 @@ export class Trail {
     this.#older = `${ownLabels}?page_size=20`;
   }
 
-  static itemOf({ document, skipped, answers, unsure, comment, seconds }) {
-    return { ...document, label: { answers, skip: skipped, unsure, comment, seconds } };
+  static itemOf({ document: id, text, context, skipped, answers, unsure, comment, seconds }) {
+    return { id, text, context, label: { answers, skip: skipped, unsure, comment, seconds } };
   }
 
   get current() {

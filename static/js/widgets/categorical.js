@@ -53,7 +53,7 @@ export class Categorical extends Widget {
       element("b", {}, name),
       definition && element("small", {}, definition),
     );
-    const made = button(attributes, () => this.#pick(key), shortcut && keycap(shortcut), words);
+    const made = button(attributes, () => this.#pick(key), shortcut && shortcut !== name && keycap(shortcut), words);
     return { key, shortcut, button: made, name: fold(name), words: fold(`${name} ${key} ${definition}`) };
   }
 
@@ -120,6 +120,7 @@ export class Categorical extends Widget {
   /** For the types whose value is a list: the empty one is an answer, so it must be given on purpose. */
   offerNone(label) {
     this.none = this.addShortcut("n", label, () => this.complete([]));
+    if (!this.#filter) this.list.append(this.none);
   }
 
   activate() {

@@ -24,8 +24,8 @@ export default class Numeric extends Widget {
     });
     this.#slider = element("input", { type: "range", min, max, step, "aria-label": `${name}, as a slider` });
     this.#field.addEventListener("input", () => this.#read());
-    // A click on the very spot where the hidden thumb rests changes nothing, so it gives no input event.
-    for (const type of ["input", "click"])
+    // A press on the very spot where the hidden thumb rests gives no input event, and by touch no click.
+    for (const type of ["input", "pointerup"])
       this.#slider.addEventListener(type, () => this.change(this.#slider.valueAsNumber));
     const ends = [min, max].map((end) => element("span", { class: "hint" }, written(end)));
     this.body.append(element("div", { class: "number-line" }, this.#field, ends[0], this.#slider, ends[1]));

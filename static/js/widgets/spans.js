@@ -27,8 +27,8 @@ export default class Spans extends Categorical {
     this.#passage = passage;
     this.#snap.checked = question.snap;
     this.offerNone("Nothing to mark");
-    this.extras.append(element("label", { class: "check hint" }, this.#snap, "Snap to words"));
-    this.body.append(this.#status, this.#chips);
+    const snap = element("label", { class: "check hint" }, this.#snap, "Snap to words");
+    this.body.append(element("div", { class: "span-tools" }, this.#status, snap), this.#chips);
     this.keys.push(
       ["← → ↑ ↓", "Move through the text"],
       ["Shift+→", "Select more, or less"],
@@ -102,7 +102,7 @@ export default class Spans extends Categorical {
       : ["Select words in the text, then choose their category."];
     this.#status.replaceChildren(...words);
     // One stray key mustn't wipe out the spans of a long document.
-    for (const wipe of this.extras.querySelectorAll("button")) wipe.disabled = this.#spans.length > 0;
+    for (const wipe of this.element.querySelectorAll(".plain")) wipe.disabled = this.#spans.length > 0;
     super.render();
   }
 

@@ -22,15 +22,16 @@ export class Widget extends EventTarget {
   /** Whether choosing an answer also completes it, so that it needs no confirming. */
   instant = false;
   #shortcuts = new Map();
+  #extras;
 
   constructor(question) {
     super();
     this.question = question;
     this.body = element("div", { class: "widget-body" });
-    this.extras = element("div", { class: "cluster widget-extras" });
+    this.#extras = element("div", { class: "cluster widget-extras" });
     const optional = question.optional && element("span", { class: "badge" }, "Optional");
     const prompt = element("legend", {}, element("bdi", {}, question.prompt || question.key), optional);
-    this.element = element("fieldset", { class: "widget" }, prompt, this.body, this.extras);
+    this.element = element("fieldset", { class: "widget" }, prompt, this.body, this.#extras);
     for (const type of ["pointerdown", "focusin"]) this.element.addEventListener(type, () => this.emit("engage"));
     if (question.optional) this.addShortcut("x", "Leave unanswered", () => this.complete(null));
   }
@@ -86,7 +87,7 @@ export class Widget extends EventTarget {
     this.keys.push([key.toUpperCase(), label]);
     const made = button({ class: "choice plain", "aria-keyshortcuts": key }, action, keycap(key), label);
     this.#shortcuts.set(key, made);
-    this.extras.prepend(made);
+    this.#extras.prepend(made);
     return made;
   }
 }
