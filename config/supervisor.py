@@ -5,11 +5,13 @@ It loads no Django, which keeps an idle installation small.
 
 import multiprocessing
 import os
+import socket
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 
 from granian.constants import Interfaces
@@ -18,6 +20,8 @@ from granian.server import Server
 
 from config.tuning import WEB_THREADS
 
+GREETING = "GOLDSMITH_GREETING"
+"""The variable in which `serve` passes it on. Its links are secret, and a command line is public."""
 SECONDS_BEFORE_RESTART = 1
 
 
@@ -57,7 +61,16 @@ class Worker(threading.Thread):
             self.stopping.wait(SECONDS_BEFORE_RESTART)
 
 
+def greet(greeting: str, host: str, port: int) -> None:
+    """Its links are shown only once they work."""
+    while True:
+        with suppress(OSError), socket.create_connection((host, port)):
+            return print(greeting, flush=True)
+        time.sleep(0.01)
+
+
 def supervise(host: str, port: int) -> None:
+    threading.Thread(target=greet, args=(os.environ.pop(GREETING), host, port), daemon=True).start()
     multiprocessing.set_start_method("spawn", force=True)  # Forking is unsafe beside the worker's thread.
     server = Server(
         "config.wsgi",

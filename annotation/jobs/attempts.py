@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
 from functools import cached_property
@@ -102,6 +103,9 @@ class Attempt:
 
     def _discard_staged(self) -> None:
         purge(Batch.objects.filter(job__in=self._row(), published=False))
+        with suppress(ImportError):  # The job is older than an upgrade that has dropped its task.
+            if (discard := getattr(import_string(self.job.task), "discard", None)) and self._row().exists():
+                discard(self.job)
 
 
 def claimable() -> QuerySet[Job]:

@@ -85,6 +85,7 @@ class Task:
     function: Callable[..., None]
     title: str
     exclusive: bool
+    discard: Callable[[Job], None] | None
 
     def start(self, starter: Member | Account, /, *, back_url: str = "", **arguments: object) -> Job:
         """Arguments are ids, plain values and dataclasses. A failed job's page links to `back_url`."""
@@ -104,12 +105,15 @@ class Task:
         self.function(attempt, **typed_arguments(self.function, arguments))
 
 
-def task(title: str, *, exclusive: bool = False) -> Callable[[Callable[..., None]], Task]:
+def task(
+    title: str, *, exclusive: bool = False, discard: Callable[[Job], None] | None = None
+) -> Callable[[Callable[..., None]], Task]:
     """Declares a function of an `Attempt` and keyword arguments, which ends with `attempt.finish`.
 
     A project's exclusive tasks run one at a time: those that add documents must not cross each other.
+    `discard` removes what an unfinished attempt has written outside its batch.
     """
-    return lambda function: Task(function, title, exclusive)
+    return lambda function: Task(function, title, exclusive, discard)
 
 
 def retry(job: Job) -> None:

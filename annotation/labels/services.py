@@ -1,7 +1,9 @@
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from annotation.documents.models import Document
 from annotation.errors import Conflict, Invalid, Problem, quote
@@ -18,6 +20,9 @@ EARLIER = Lookup(
         round=round, annotator=annotator, document=document
     ).order_by("-pk")
 )
+
+_sqlite_writer = threading.Lock()
+"""SQLite keeps no queue of writers: each naps and tries again, so one of eight could wait for a second."""
 
 
 class Late(Conflict):
@@ -61,9 +66,9 @@ def clean_answers(revision: Revision, answers: Mapping[str, object], document: D
     return cleaned
 
 
-@transaction.atomic
 def next_documents(participant: Participant, *, ahead: int = 0) -> Queue:
-    return _queue(participant, ahead, _why_shut_out(participant, is_open=participant.round.lock()))
+    with _turn(participant, changing=False) as shut_out:
+        return _queue(participant, ahead, shut_out)
 
 
 def save_label(
@@ -84,12 +89,21 @@ def save_label(
         seconds=submission.seconds,
         sequence=submission.sequence,
     )
-    with transaction.atomic():
-        shut_out = _why_shut_out(participant, is_open=round.lock(changing=True))
+    with _turn(participant, changing=True) as shut_out:
         if _store(participant, label, shut_out=bool(shut_out)):
             return _queue(participant, ahead, shut_out)
     reason = shut_out or "There was no room left for your label on this document."
     raise Late(f"{reason} Your answer is kept for the lead to see, but doesn't count.")
+
+
+@contextmanager
+def _turn(participant: Participant, *, changing: bool) -> Iterator[str | None]:
+    """A transaction that holds the round. Gives the reason, if the participant can't work in it."""
+    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        if not participant.round.lock(changing=changing):
+            yield "This round is closed."
+        else:
+            yield "You are no longer an annotator in this round." if participant.left_at else None
 
 
 def _store(participant: Participant, label: Label, *, shut_out: bool) -> bool:
@@ -117,12 +131,6 @@ def _adds_nothing(label: Label, last: Label) -> bool:
         return False
     same = all(getattr(label, name) == getattr(last, name) for name in SAID)
     return label.sequence < last.sequence or (label.sequence == last.sequence and same)
-
-
-def _why_shut_out(participant: Participant, *, is_open: bool) -> str | None:
-    if not is_open:
-        return "This round is closed."
-    return "You are no longer an annotator in this round." if participant.left_at else None
 
 
 def _queue(participant: Participant, ahead: int, shut_out: str | None) -> Queue:

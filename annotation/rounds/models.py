@@ -65,6 +65,12 @@ class Round(models.Model):
         return reverse("rounds:detail", args=[self.project.slug, self.number])
 
     @property
+    def title(self) -> str:
+        """Its number and its name, unless the name only says the same."""
+        numbered = f"Round {self.number}"
+        return numbered if self.name == numbered else f"{numbered}: {self.name}"
+
+    @property
     def is_open(self) -> bool:
         return self.closed_at is None
 

@@ -13,6 +13,7 @@ from annotation.accounts.models import Account, AccountLink
 from annotation.accounts.services import issue_link
 from annotation.installation.upgrades import upgrade
 from annotation.management.base import InstallationCommand
+from config.supervisor import GREETING
 from evaluation.demo.install import install_demo
 
 
@@ -35,11 +36,9 @@ class Command(InstallationCommand):
                 links[f"Sign in as the demo's {role}"] = issue_link(AccountLink.Purpose.DEMO, account)
         elif not Account.objects.exists():
             links["Make the first account"] = issue_link(AccountLink.Purpose.FIRST_ACCOUNT)
-        self.stdout.write(
-            f"Goldsmith is at {url}/ and keeps its files in {settings.DATA_DIR}. Ctrl-C stops it."
-        )
-        for purpose, path in links.items():
-            self.stdout.write(f"\n{purpose}:\n  {url}{path}")
+        lines = [f"Goldsmith is at {url}/ and keeps its files in {settings.DATA_DIR}. Ctrl-C stops it."]
+        lines += [f"{purpose}:\n  {url}{path}" for purpose, path in links.items()]
+        os.environ[GREETING] = "\n\n".join(lines)
         self.stdout.flush()
         connection.close()
         os.execv(sys.executable, [sys.executable, "-P", "-m", "config.supervisor", address, str(port)])
