@@ -15,7 +15,7 @@ PICTURES = {
     "open-a-round": (LEAD, "rounds/new/", 800),
     "desk": (ANNOTATOR, "work/5/", 720),
     "agreement": (LEAD, "rounds/1/agreement/", 1000),
-    "change": (LEAD, "rounds/2/agreement/change/?against=1", 1000),
+    "change": (LEAD, "rounds/2/agreement/changes/?against=1", 1000),
     "build-gold": (LEAD, "gold/new/", 900),
     "leaderboard": (LEAD, "models/", 1000),
 }

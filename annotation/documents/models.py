@@ -37,6 +37,10 @@ class Document(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("browser:document", args=[self.project.slug, self.pk])
 
+    @property
+    def withdrawn(self) -> bool:
+        return self.withdrawn_at is not None
+
     def context(self, names: list[str]) -> dict[str, Any]:
         """These fields, in this order. Annotators and modellers see only those of `context_fields`."""
         return {name: self.metadata[name] for name in names if name in self.metadata}

@@ -12,7 +12,7 @@ from annotation.projects.models import Member
 @transaction.atomic
 def set_withdrawn(lead: Member, document: Document, withdrawn: bool) -> None:
     """The rounds and gold versions that have the document keep it."""
-    if withdrawn != bool(document.withdrawn_at):
+    if withdrawn != document.withdrawn:
         document.withdrawn_at = timezone.now() if withdrawn else None
         document.save(update_fields=["withdrawn_at"])
         lead.record(f"{'withdrew' if withdrawn else 'brought back'} document {quote(document.key)}")
@@ -22,7 +22,7 @@ def set_withdrawn(lead: Member, document: Document, withdrawn: bool) -> None:
 def choose_context(lead: Member, names: Collection[str]) -> None:
     """Shows annotators these metadata fields, and no others."""
     for name in names:
-        check_field(lead.project, name, field="names")
+        check_field(lead.project, name, field="fields")
     fields = lead.project.metadata_fields
     fields.exclude(name__in=names).update(is_context=False)
     fields.filter(name__in=names).update(is_context=True)

@@ -120,6 +120,11 @@ class Question(ABC):
     def rekey(self, value: Value, keys: Mapping[str, str]) -> Value:
         """The answer with its categories replaced. `keys` must hold all that it uses."""
 
+    @property
+    def leeway(self) -> float:
+        """How far apart two answers may be and still agree. Only numbers can have any."""
+        return 0
+
     def agree(self, values: Sequence[Value]) -> bool:
         """Whether these answers to one document leave nothing to dispute."""
         return all(value == values[0] for value in values)

@@ -100,5 +100,9 @@ class Numeric(Question):
     def rekey(self, value: float, keys: Mapping[str, str]) -> float:
         return value
 
+    @property
+    def leeway(self) -> float:
+        return self.tolerance + ROUNDING
+
     def agree(self, values: Sequence[float]) -> bool:
-        return max(values) - min(values) <= self.tolerance + ROUNDING
+        return max(values) - min(values) <= self.leeway

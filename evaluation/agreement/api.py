@@ -1,4 +1,4 @@
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -11,9 +11,8 @@ from annotation.rounds.queries import get_round
 from annotation.web.api import validated
 from evaluation.agreement import disagreements, listing, serializers, services, tasks
 from evaluation.agreement.scope import (
-    DisagreementsQuery,
+    BreakdownQuery,
     EnquiryQuery,
-    GroupsQuery,
     PairQuery,
     QuestionQuery,
     Scope,
@@ -55,12 +54,12 @@ class PerAnnotator(AgreementView):
         return report_response(request, self.member, tasks.team_report, **scope.arguments())
 
 
-class PerGroup(AgreementView):
-    @job_schema(serializers.AgreementByFieldSerializer, status=200, parameters=[GroupsQuery, STALE])
+class Breakdown(AgreementView):
+    @job_schema(serializers.AgreementByFieldSerializer, status=200, parameters=[BreakdownQuery, STALE])
     def get(self, request: Request, number: int) -> Response:
         """Agreement for each value of a metadata field."""
-        scope = Scope.read(self.project, number, request.query_params, GroupsQuery)
-        return report_response(request, self.member, tasks.groups_report, **scope.arguments("field"))
+        scope = Scope.read(self.project, number, request.query_params, BreakdownQuery)
+        return report_response(request, self.member, tasks.breakdown_report, **scope.arguments("field"))
 
 
 class OfPair(AgreementView):
@@ -72,17 +71,12 @@ class OfPair(AgreementView):
 
 
 class Disagreements(AgreementView):
-    @job_schema(
-        serializers.DisagreementListSerializer,
-        status=200,
-        parameters=[DisagreementsQuery, STALE, OpenApiParameter("page", int)],
-    )
+    @job_schema(serializers.DisagreementListSerializer, status=200, parameters=[listing.PagedQuery, STALE])
     def get(self, request: Request, number: int) -> Response:
         """The disputed documents with all their labels, worst first."""
-        scope = Scope.read(self.project, number, request.query_params, DisagreementsQuery)
+        scope = Scope.read(self.project, number, request.query_params, listing.PagedQuery)
         url = request.build_absolute_uri()
-        report, arguments = disagreements.source_of(scope)
-        if snapshot := at_hand(request, self.member, report, **arguments):
+        if snapshot := at_hand(request, self.member, tasks.disputed_report, **disagreements.arguments(scope)):
             return Response(listing.page_body(self.member, scope, snapshot, url))
         return job_response(request, listing.list_disagreements.start(self.member, number=number, url=url))
 

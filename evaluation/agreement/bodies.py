@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from evaluation.agreement.results import (
+    Breakdown,
     Comparison,
     Enquiry,
-    Groups,
     PairDetail,
     RoundAgreement,
     Standing,
@@ -46,7 +46,8 @@ def pair_body(pair: Pair, names: Mapping[int, str]) -> Body:
 
 
 def category_body(row: CategoryAgreement) -> Body:
-    return {"key": row.key, "name": row.name, "documents": row.documents, "uses": row.uses} | row.figures
+    counts = {"documents": row.documents, "uses": row.uses, "disputed": row.disputed}
+    return {"key": row.key, "name": row.name} | counts | row.figures
 
 
 def confusion_body(confusion: Confusion) -> Body:
@@ -62,7 +63,7 @@ def confusion_body(confusion: Confusion) -> Body:
 def round_body(report: RoundAgreement) -> Body:
     summary, pairs = report.standing.summary, report.pairs
     return standing_body(report.standing) | {
-        "disputed_documents": summary.disputed_documents,
+        "disputed": summary.disputed,
         "notes": summary.notes,
         "pairs": [pair_body(pair, report.names) for pair in pairs.listed],
         "categories": [category_body(row) for row in report.categories],
@@ -82,7 +83,7 @@ def change_body(comparison: Comparison) -> Body:
         "change": comparison.change.headline,
         "kappa_change": comparison.change.mean,
         "verdict": comparison.verdict,
-        "warnings": comparison.warnings,
+        "notes": comparison.notes,
     }
 
 
@@ -104,6 +105,7 @@ def enquiry_body(enquiry: Enquiry) -> Body:
     body = round_body(enquiry.agreement) | {"documents_needed": enquiry.documents_needed}
     if comparison := enquiry.comparison:
         body |= change_body(comparison) | {"category_changes": category_change_bodies(comparison)}
+        body["notes"] = enquiry.agreement.standing.summary.notes + comparison.notes
     return body
 
 
@@ -120,9 +122,10 @@ def trend_body(trend: Trend) -> Body:
 def team_body(team: Team) -> Body:
     rows = [
         {
-            "name": person.name,
+            "annotator": person.name,
             "labels": person.effort.labels,
             "documents": person.agreement.documents,
+            "lone_answers": person.agreement.lone_answers,
             "with_others": person.agreement.with_others,
             "without": person.agreement.without,
             "unsure": person.effort.unsure,
@@ -137,9 +140,9 @@ def team_body(team: Team) -> Body:
     return {"annotators": rows, "alone": team.alone}
 
 
-def groups_body(groups: Groups) -> Body:
+def breakdown_body(groups: Breakdown) -> Body:
     rows = [
-        {"value": row.name, "documents": row.documents, "disputed": len(row.disputed)} | row.figures
+        {"value": row.value, "documents": row.documents, "disputed": row.disputed} | row.figures
         for row in groups.groups
     ]
     return {"field": groups.field, "groups": rows, "unlisted": groups.unlisted}

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from evaluation.agreement.matrix import WINDOW, pair_matrix
-from evaluation.agreement.results import Comparison, Groups, RoundAgreement, Standing, Team, Trend
+from evaluation.agreement.results import Breakdown, Comparison, RoundAgreement, Standing, Team, Trend
 from evaluation.reports.charts import Drawing, Palette, axis_name, intervals
 from evaluation.reports.formatting import figure
 from evaluation.scoring.agreement.measures import MEASURES
@@ -15,7 +15,7 @@ MOST_NAMED_ROUNDS = 10
 
 
 def trend(data: Trend, target: float | None) -> Drawing:
-    standings = [step.standing for step in data.steps]
+    standings = data.measured
 
     def draw(axes: "Axes", palette: Palette) -> None:
         latest = data.latest
@@ -101,7 +101,7 @@ def annotators(data: Team) -> Drawing:
     )
 
 
-def groups(data: Groups) -> Drawing:
+def breakdown(data: Breakdown) -> Drawing:
     rows = [(group.name, group.figures[data.ranked_by]) for group in data.groups]
     overall = data.standing.summary.figures[data.ranked_by].value
     return intervals(rows, data.measure.name, line=overall, line_name="whole round")

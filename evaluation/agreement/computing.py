@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from annotation.documents.search import having
 from annotation.errors import quote
 from annotation.question_types import Question
 from annotation.rounds.models import Round
@@ -10,11 +13,11 @@ from evaluation.agreement import queries
 from evaluation.agreement.loading import load_answers
 from evaluation.agreement.results import (
     Annotator,
+    Breakdown,
     Comparison,
-    ConfusedDocuments,
     Disputed,
     Effort,
-    Groups,
+    Focus,
     PairDetail,
     RoundAgreement,
     Standing,
@@ -22,13 +25,12 @@ from evaluation.agreement.results import (
     lowest_first,
 )
 from evaluation.scoring import scoring_for
-from evaluation.scoring.agreement import overall, people
+from evaluation.scoring.agreement import disputes, overall, people
 from evaluation.scoring.agreement.base import AnyAgreement
-from evaluation.scoring.agreement.disputes import Disputes
 from evaluation.stats.estimate import Estimate
 
 MOST_GROUPS = 40
-NAMES_IN_A_WARNING = 5
+NAMES_IN_A_NOTE = 5
 CHOSEN_FOR_DISAGREEMENT = (
     "Round {} has documents that were chosen for disagreement. Labelled again, such documents differ from "
     "others whatever the guideline says, so there is no verdict."
@@ -50,7 +52,7 @@ def round_agreement(round: Round, key: str) -> RoundAgreement:
         ),
         people.all_pairs(agreement),
         overall.per_category(agreement),
-        Disputes(agreement).confusions(),
+        disputes.confusions(agreement),
         queries.left_out(round, answers=len(agreement.answers)),
         queries.annotator_names(round),
     )
@@ -64,7 +66,7 @@ def team(round: Round, standing: Standing) -> Team:
     return Team(standing, annotators, alone=sorted(names[member] for member in efforts))
 
 
-def groups(round: Round, standing: Standing, field: str) -> Groups:
+def breakdown(round: Round, standing: Standing, field: str) -> Breakdown:
     found = queries.documents_by_value(round, field)
     rows = overall.per_group(_load(round, standing.question), dict(found[:MOST_GROUPS]))
     # A group whose documents mostly get one answer has a low alpha however easy it is, so raw agreement ranks
@@ -72,7 +74,7 @@ def groups(round: Round, standing: Standing, field: str) -> Groups:
     raw, headline = standing.summary.figures["raw_agreement"].value or 0, standing.headline.value or 0
     key = "raw_agreement" if raw >= headline else standing.summary.headline
     rows.sort(key=lambda row: lowest_first(row.figures[key]))
-    return Groups(standing, field, key, rows, len(found) - len(rows))
+    return Breakdown(standing, field, key, rows, len(found) - len(rows))
 
 
 def pair_detail(round: Round, key: str, a: int, b: int) -> PairDetail:
@@ -80,13 +82,30 @@ def pair_detail(round: Round, key: str, a: int, b: int) -> PairDetail:
     return PairDetail(names[a], names[b], people.pair_table(_load(round, key, annotator__in=(a, b)), a, b))
 
 
-def disputed(round: Round, key: str) -> Disputed:
-    disputes = Disputes(_load(round, key))
-    confusions = [
-        ConfusedDocuments(found, disputes.confused_documents(found.first.number, found.second.number))
-        for found in disputes.confusions()
-    ]
-    return Disputed(disputes.documents(), confusions, len(disputes.agreement.ratings.documents))
+def disputed(round: Round, key: str, focus: Focus) -> Disputed:
+    agreement = _load(round, key)
+    wanted = np.logical_and.reduce([*_conditions(round, agreement, focus)])
+    numbers = (*(focus.confusion or ()), *(focus.cell or ()))
+    headings = {heading.number: heading.name for heading in agreement.headings if heading.number in numbers}
+    return Disputed(disputes.worst_first(agreement, wanted), len(agreement.ratings.documents), headings)
+
+
+def _conditions(round: Round, agreement: AnyAgreement, focus: Focus) -> Iterator[disputes.Mask]:
+    yield (
+        people.in_cell(agreement, *focus.pair, focus.cell)
+        if focus.pair and focus.cell
+        else agreement.disputed
+    )
+    if focus.category:
+        keys = [category.key for category in agreement.question.categories]
+        yield disputes.differing_on(agreement, keys.index(focus.category))
+    if focus.confusion:
+        yield disputes.confusing(agreement, *focus.confusion)
+    if focus.annotator:
+        yield disputes.answered_alone(agreement, focus.annotator)
+    if focus.field:
+        documents = round.documents().filter(having(focus.field, focus.value))
+        yield np.isin(agreement.ratings.documents, list(documents.values_list("pk", flat=True)))
 
 
 def comparison(rounds: tuple[Round, Round], after: Standing, before: Standing) -> Comparison:
@@ -99,19 +118,19 @@ def comparison(rounds: tuple[Round, Round], after: Standing, before: Standing) -
 
     names = queries.annotator_names(rounds[0]) | queries.annotator_names(rounds[1])
     now, then = ({names[member] for member in side.ratings.annotators.tolist()} for side in (new, old))
-    warnings = [
+    notes = [
         *(_differences("annotators", now, then, after, before) if now and then else ()),
-        *_question_warnings(new.question, old.question, after, before),
+        *_question_notes(new.question, old.question, after, before),
         *(
             f"Round {side.round} is open, so its figures may still move."
             for side in (before, after)
             if side.is_open
         ),
     ]
-    return Comparison(after, before, change, warnings)
+    return Comparison(after, before, change, notes)
 
 
-def _question_warnings(new: Question, old: Question, after: Standing, before: Standing) -> Iterator[str]:
+def _question_notes(new: Question, old: Question, after: Standing, before: Standing) -> Iterator[str]:
     names = {category.key: category.name for question in (old, new) for category in question.categories}
     now, then = ({names[category.key] for category in question.categories} for question in (new, old))
     yield from _differences("categories", now, then, after, before)
@@ -129,5 +148,5 @@ def _differences(
 
 
 def _some(names: list[str]) -> str:
-    more = len(names) - NAMES_IN_A_WARNING
-    return ", ".join(map(quote, names[:NAMES_IN_A_WARNING])) + (f" and {more:,} more" if more > 0 else "")
+    more = len(names) - NAMES_IN_A_NOTE
+    return ", ".join(map(quote, names[:NAMES_IN_A_NOTE])) + (f" and {more:,} more" if more > 0 else "")

@@ -1,6 +1,6 @@
 """The documents behind a figure, as one member may see them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,14 +10,10 @@ from annotation.labels.models import Label
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member
 from annotation.question_types import Value
-from evaluation.agreement.results import Disputed, Groups, PairDetail
+from evaluation.agreement.results import Disputed
 from evaluation.agreement.scope import UNTAGGED, Scope
-from evaluation.agreement.tasks import disputed_report, groups_report, pair_report
-from evaluation.reports.tasks import Report
 
 DOCUMENTS_AT_ONCE = 500
-
-Source = Disputed | Groups | PairDetail
 
 
 @dataclass(frozen=True)
@@ -25,7 +21,7 @@ class Selection:
     documents: list[int]
     hidden: int
     """How many more there are that the member has yet to label."""
-    causes: dict[str, int]
+    causes: Counter[str]
     """How many documents have each cause, before the choice of one."""
 
 
@@ -38,30 +34,21 @@ class Case:
     cause: str | None
 
 
-def source_of(scope: Scope) -> tuple[Report[Any], dict[str, Any]]:
-    """The report that lists the documents that were asked for, and its arguments."""
-    if scope.asked["cell"]:
-        return pair_report, scope.arguments("a", "b")
-    if scope.asked["field"]:
-        return groups_report, scope.arguments("field")
-    return disputed_report, scope.arguments()
+def arguments(scope: Scope) -> dict[str, Any]:
+    """Those of the report that lists the documents that were asked for."""
+    return scope.arguments() | {"focus": scope.focus}
 
 
-def part_of(scope: Scope) -> str:
-    """Which of the source's lists was asked for."""
-    return str(scope.asked["cell"] or scope.asked["value" if scope.asked["field"] else "confusion"])
-
-
-def select(member: Member, scope: Scope, source: Source) -> Selection:
-    listed = source.documents_in(part_of(scope))
-    blind = set(blind_documents(member).values_list("pk", flat=True))
-    visible = [document for document in listed if document not in blind]
-    tags, by_cause = _causes(scope), defaultdict(list)
-    for document in visible:
-        by_cause[tags.get(document, UNTAGGED)].append(document)
-    causes = {cause: len(documents) for cause, documents in by_cause.items()}
-    chosen = by_cause[scope.asked["cause"]] if scope.asked["cause"] else visible
-    return Selection(chosen, len(listed) - len(visible), causes)
+def select(member: Member, scope: Scope, found: Disputed) -> Selection:
+    blind, tags = set(blind_documents(member).values_list("pk", flat=True)), _causes(scope)
+    visible = [document for document in found.documents if document not in blind]
+    causes = Counter(tags[document] for document in tags.keys() & visible)
+    causes[UNTAGGED] = len(visible) - causes.total()
+    wanted = scope.asked["cause"]
+    chosen = (
+        [document for document in visible if tags.get(document, UNTAGGED) == wanted] if wanted else visible
+    )
+    return Selection(chosen, len(found.documents) - len(visible), causes)
 
 
 def _causes(scope: Scope, **only: object) -> dict[int, str]:

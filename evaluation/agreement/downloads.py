@@ -12,9 +12,9 @@ from annotation.web.schema import Serializer
 from evaluation.agreement import charts, disagreements, printed, tables, tasks
 from evaluation.agreement.api import AgreementView
 from evaluation.agreement.scope import (
+    BreakdownQuery,
     ComparisonQuery,
     DisagreementsQuery,
-    GroupsQuery,
     PairQuery,
     QuestionQuery,
     Scope,
@@ -59,12 +59,12 @@ SUBJECTS = {
         (printed.annotators, charts.annotators),
     ),
     "habits": Subject("Each annotator's use of the categories.", tasks.team_report, tables.habits),
-    "groups": Subject(
+    "breakdown": Subject(
         "Agreement per value of a field.",
-        tasks.groups_report,
-        tables.groups,
-        (printed.groups, charts.groups),
-        GroupsQuery,
+        tasks.breakdown_report,
+        tables.breakdown,
+        (printed.breakdown, charts.breakdown),
+        BreakdownQuery,
     ),
     "changes": Subject(
         "The changes since another round.",
@@ -105,7 +105,7 @@ class DisagreementsFile(AgreementView):
     def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
         """The disputed documents, worst first, with a row for each label."""
         scope = Scope.read(self.project, number, request.query_params, DisagreementsQuery)
-        report, arguments = disagreements.source_of(scope)
-        found = disagreements.select(self.member, scope, awaited(request, self.member, report, **arguments))
+        disputed = awaited(request, self.member, tasks.disputed_report, **disagreements.arguments(scope))
+        found = disagreements.select(self.member, scope, disputed)
         table = tables.disagreements(disagreements.cases(self.member, scope, found.documents))
         return table_download(f"round-{number}-disagreements", suffix, *table)

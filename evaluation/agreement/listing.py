@@ -5,24 +5,38 @@ from urllib.parse import urlsplit
 
 from django.core.paginator import Paginator
 from django.http import QueryDict
+from rest_framework import serializers
 from rest_framework.utils.urls import replace_query_param
 
+from annotation.errors import Invalid
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.tasks import task
 from annotation.projects.models import Member
 from annotation.web.pagination import Pagination
 from evaluation.agreement import disagreements
+from evaluation.agreement.results import Disputed
 from evaluation.agreement.scope import DisagreementsQuery, Scope
+from evaluation.agreement.tasks import disputed_report
 from evaluation.reports.tasks import Snapshot
 
 
-def page_body(member: Member, scope: Scope, snapshot: Snapshot[Any], url: str) -> dict[str, Any]:
+class PagedQuery(DisagreementsQuery):
+    page = serializers.IntegerField(min_value=1, default=1, help_text="The number of the page.")
+    page_size = serializers.IntegerField(
+        min_value=1, default=Pagination.page_size, help_text="1,000 at most."
+    )
+
+
+def page_body(member: Member, scope: Scope, snapshot: Snapshot[Disputed], url: str) -> dict[str, Any]:
     assert snapshot.data is not None
     assert snapshot.computed_at
-    selection = disagreements.select(member, scope, snapshot.data)
-    page = Paginator(selection.documents, Pagination.page_size).get_page(_query(url).get("page"))
+    selection, size = disagreements.select(member, scope, snapshot.data), scope.asked["page_size"]
+    pages = Paginator(selection.documents, min(size, Pagination.max_page_size))
+    if scope.asked["page"] > pages.num_pages:
+        raise Invalid(str(Pagination.invalid_page_message), field="page")
+    page = pages.page(scope.asked["page"])
     return {
-        "count": len(selection.documents),
+        "count": pages.count,
         "hidden": selection.hidden,
         "next": replace_query_param(url, "page", page.number + 1) if page.has_next() else None,
         "previous": replace_query_param(url, "page", page.number - 1) if page.has_previous() else None,
@@ -32,12 +46,8 @@ def page_body(member: Member, scope: Scope, snapshot: Snapshot[Any], url: str) -
     }
 
 
-def _query(url: str) -> QueryDict:
-    return QueryDict(urlsplit(url).query)
-
-
 @task("Finding the disagreements")
 def list_disagreements(attempt: Attempt, *, number: int, url: str) -> None:
-    scope = Scope.read(attempt.member.project, number, _query(url), DisagreementsQuery)
-    report, arguments = disagreements.source_of(scope)
-    attempt.finish(page_body(attempt.member, scope, report.fresh(attempt, **arguments), url), status=200)
+    scope = Scope.read(attempt.member.project, number, QueryDict(urlsplit(url).query), PagedQuery)
+    snapshot = disputed_report.fresh(attempt, **disagreements.arguments(scope))
+    attempt.finish(page_body(attempt.member, scope, snapshot, url), status=200)

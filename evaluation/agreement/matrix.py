@@ -77,8 +77,13 @@ def pair_matrix(report: RoundAgreement, measure: str = "", *, rows: int = 0, col
 def pair_list(report: RoundAgreement, measure: str, *, annotator: str, fewest: int) -> list[PairCell]:
     """The pairs with at least `fewest` shared documents, lowest figure first."""
     cells = [
-        PairCell(report.names[pair.a], report.names[pair.b], pair, pair.figures[measure])
+        PairCell(*_named(report, pair), pair, pair.figures[measure])
         for pair in report.pairs.listed
         if pair.documents >= fewest and annotator in ("", report.names[pair.a], report.names[pair.b])
     ]
     return sorted(cells, key=lambda cell: lowest_first(cell.figure))
+
+
+def _named(report: RoundAgreement, pair: Pair) -> tuple[str, str]:
+    first, second = sorted((report.names[pair.a], report.names[pair.b]), key=str.casefold)
+    return first, second

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from annotation.web.components import counted
-from evaluation.agreement.results import Comparison, Groups, RoundAgreement, Standing, Team, Trend
+from evaluation.agreement.results import Breakdown, Comparison, RoundAgreement, Standing, Team, Trend
 from evaluation.reports.formatting import figure, with_interval
 from evaluation.reports.typesetting import Printed
 from evaluation.scoring.agreement.measures import MEASURES
@@ -27,7 +27,7 @@ def trend(data: Trend) -> Printed:
             f"{standing.summary.documents:,}",
             *_cells(standing.summary.figures, keys),
         ]
-        for standing in (step.standing for step in data.steps)
+        for standing in data.measured
     ]
     header = ["Round", "Revision", "Annotators", "Documents", *_names(keys)]
     return _printed("Agreement in each round, on documents with two or more labels", header, rows)
@@ -62,7 +62,7 @@ def annotators(data: Team) -> Printed:
     return _printed(f"Each annotator against the others {_in(standing)}", header, rows)
 
 
-def groups(data: Groups) -> Printed:
+def breakdown(data: Breakdown) -> Printed:
     rows = [(group.name, group.documents, group.figures) for group in data.groups]
     keys = list(rows[0][2]) if rows else []
     return _listed(f"Agreement by {data.field} {_in(data.standing)}", data.field, rows, keys)

@@ -1,9 +1,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 from django.db.models import BigIntegerField, F, IntegerField, Q
-from django.db.models.functions import Cast, Coalesce
+from django.db.models.functions import Cast, Coalesce, Least
 
 from annotation.documents.queries import field_values
 from annotation.errors import Invalid, quote
@@ -12,8 +13,7 @@ from annotation.rounds.models import Round
 from evaluation.agreement.loading import load_integers
 from evaluation.agreement.results import Effort, LeftOut
 
-NO_VALUE = "(no value)"
-UNTIMED = -1
+UNTIMED, LONGEST_SECONDS = -1.0, 1e9
 
 
 def rounds_asking(project: Project, question_key: str, numbers: Sequence[int] = ()) -> list[Round]:
@@ -32,6 +32,16 @@ def question_keys(project: Project) -> list[str]:
     """Those of all questions that a round has asked, the newest revision's first."""
     revisions = project.revisions.filter(rounds__number__isnull=False).distinct().order_by("-number")
     return list(dict.fromkeys(entry["key"] for revision in revisions for entry in revision.questions_json))
+
+
+def round_before(round: Round, question_key: str) -> Round | None:
+    """The last earlier round that a change can be measured from."""
+    fit = [
+        other
+        for other in takewhile(lambda other: other != round, rounds_asking(round.project, question_key))
+        if not other.for_disagreement and (other.imported or other.overlap > 1)
+    ]
+    return fit[-1] if fit and not round.for_disagreement else None
 
 
 def other_round(round: Round, number: int, question: str) -> Round:
@@ -54,6 +64,13 @@ def find_annotator(round: Round, name: str, *, field: str) -> int:
     raise Invalid(f"{quote(name)} didn't annotate in round {round.number}.", field=field)
 
 
+def find_pair(round: Round, a: str, b: str) -> tuple[int, int]:
+    pair = find_annotator(round, a, field="a"), find_annotator(round, b, field="b")
+    if a == b:
+        raise Invalid("A pair needs two different annotators.", field="b")
+    return pair
+
+
 def left_out(round: Round, *, answers: int) -> LeftOut:
     # Two queries that indexes answer, where one aggregate would read every label.
     odd = list(round.labels.filter(Q(skipped=True) | Q(late=True)).values_list("current", "late"))
@@ -63,14 +80,14 @@ def left_out(round: Round, *, answers: int) -> LeftOut:
 
 def efforts(round: Round) -> dict[int, Effort]:
     """By annotator."""
-    milliseconds = Cast(F("seconds") * 1000, BigIntegerField())
-    columns = F("annotator"), Cast("unsure", IntegerField()), Coalesce(milliseconds, UNTIMED)
+    milliseconds = Cast(Least(Coalesce("seconds", UNTIMED), LONGEST_SECONDS) * 1000, BigIntegerField())
+    columns = F("annotator"), Cast("unsure", IntegerField()), milliseconds
     table = load_integers(round.labels.answered(), *columns)
     table = table[:, np.argsort(table[0])]
     annotators, starts = np.unique(table[0], return_index=True)
     found = {}
     for annotator, (_, unsure, spent) in zip(annotators, np.hsplit(table, starts)[1:], strict=True):
-        timed = spent[spent != UNTIMED]
+        timed = spent[spent >= 0]
         pace = float(np.median(timed)) / 1000 if len(timed) else None
         found[int(annotator)] = Effort(len(spent), int(unsure.sum()), pace)
     return found
@@ -80,5 +97,5 @@ def documents_by_value(round: Round, field: str) -> list[tuple[str, list[int]]]:
     """The round's documents under each value of a metadata field, the commonest value first."""
     groups = defaultdict(list)
     for document, value in field_values(round.documents(), field):
-        groups[value or NO_VALUE].append(document)
+        groups[value].append(document)
     return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))

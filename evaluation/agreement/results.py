@@ -13,13 +13,12 @@ from evaluation.scoring.agreement.results import (
     Confusion,
     GroupAgreement,
     Habit,
-    Heading,
     Pairs,
     PairTable,
     Summary,
 )
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.planning import Verdict, documents_needed, verdict
+from evaluation.stats.planning import Verdict, documents_needed, is_below, verdict
 
 NOTABLE_HABIT = 0.05
 SMALLEST_TELLING_GROUP = 5
@@ -66,7 +65,7 @@ class Standing:
 class LeftOut:
     """Labels that are in no figure."""
 
-    skipped: int
+    skips: int
     unanswered: int
     late: int
 
@@ -91,7 +90,7 @@ class RoundAgreement:
     def omissions(self) -> list[str]:
         counts = (
             (self.standing.summary.single_documents, "document", " with only one answer"),
-            (self.left_out.skipped, "skip", ""),
+            (self.left_out.skips, "skip", ""),
             (self.left_out.unanswered, "label", " with no answer to this question"),
             (self.left_out.late, "late label", ""),
             (self.pairs.undefined, "pair", " of annotators with no figure, from the mean over pairs"),
@@ -104,7 +103,7 @@ class Comparison:
     after: Standing
     before: Standing
     change: Change
-    warnings: list[str]
+    notes: list[str]
 
     @property
     def verdict(self) -> Verdict | None:
@@ -146,6 +145,11 @@ class Trend:
     latest: Standing | None
     """The round that best tells where the project stands."""
     since_first: Comparison | None
+
+    @property
+    def measured(self) -> list[Standing]:
+        """The rounds that have shared documents."""
+        return [step.standing for step in self.steps if step.standing.summary.documents]
 
     @property
     def is_live(self) -> bool:
@@ -200,9 +204,17 @@ class Team:
         busy = [person for person in known if person.agreement.documents >= FEW_SHARED_DOCUMENTS]
         return (busy or known)[0] if len(known) > 2 else None
 
+    @property
+    def stands_out(self) -> bool:
+        """Whether the `furthest` is too far below the team for chance. Someone has to be the lowest."""
+        person, mean = self.furthest, self.standing.mean.value
+        if person is None or mean is None:
+            return False
+        return is_below(person.agreement.with_others, mean, among=len(self.annotators))
+
 
 @dataclass(frozen=True)
-class Groups:
+class Breakdown:
     standing: Standing
     field: str
     ranked_by: str
@@ -222,9 +234,6 @@ class Groups:
         telling = [group for group in disputed if group.documents >= SMALLEST_TELLING_GROUP]
         return next(iter(telling or disputed), None)
 
-    def documents_in(self, value: str) -> list[int]:
-        return next((group.disputed for group in self.groups if group.name == value), [])
-
 
 @dataclass(frozen=True)
 class PairDetail:
@@ -232,37 +241,27 @@ class PairDetail:
     b: str
     table: PairTable | None
 
-    def documents_in(self, code: str) -> list[int]:
-        cells = self.table.cells if self.table else []
-        return next((cell.documents for cell in cells if cell.code == code), [])
-
-    def headings_of(self, code: str) -> tuple[Heading, Heading] | None:
-        if self.table is None:
-            return None
-        headings = {heading.number: heading for heading in (*self.table.rows, *self.table.columns)}
-        return next(((headings[c.row], headings[c.column]) for c in self.table.cells if c.code == code), None)
-
 
 @dataclass(frozen=True)
-class ConfusedDocuments:
-    confusion: Confusion
-    documents: list[int]
+class Focus:
+    """Which documents are wanted. All of its conditions hold; without any, it is all that are disputed."""
+
+    category: str = ""
+    confusion: tuple[int, int] | None = None
+    """The numbers of two headings."""
+    annotator: int | None = None
+    """Nobody else gave this member's answer."""
+    pair: tuple[int, int] | None = None
+    cell: tuple[int, int] | None = None
+    """Of the pair's table. On its diagonal, the documents needn't be disputed."""
+    field: str = ""
+    value: str = ""
 
 
 @dataclass(frozen=True)
 class Disputed:
-    """Documents, worst first."""
-
     documents: list[int]
-    confusions: list[ConfusedDocuments]
+    """Worst first."""
     shared_documents: int
-
-    def documents_in(self, code: str) -> list[int]:
-        """Those of one confusion or, without its `code`, all."""
-        if not code:
-            return self.documents
-        return next((found.documents for found in self.confusions if found.confusion.code == code), [])
-
-    def headings_of(self, code: str) -> tuple[Heading, Heading] | None:
-        confusions = (found.confusion for found in self.confusions)
-        return next(((found.first, found.second) for found in confusions if found.code == code), None)
+    headings: dict[int, str]
+    """The names of those that the focus gave by number."""

@@ -1,13 +1,14 @@
 """What a request about a round's agreement asks for. Pages and API read the same query string."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from django.http import QueryDict
 from rest_framework import serializers
 
 from annotation.documents.queries import check_field
-from annotation.errors import Invalid
+from annotation.errors import Invalid, quote
 from annotation.projects.models import Project
 from annotation.question_types import Question
 from annotation.rounds.models import Round
@@ -15,7 +16,8 @@ from annotation.rounds.queries import get_round
 from annotation.web.api import validated
 from annotation.web.schema import LARGEST_INTEGER, Serializer
 from evaluation.agreement.models import Cause
-from evaluation.agreement.queries import find_annotator, other_round
+from evaluation.agreement.queries import find_annotator, find_pair, other_round
+from evaluation.agreement.results import Focus
 
 UNTAGGED = "untagged"
 NARROWEST_MARGIN = 0.001
@@ -43,7 +45,7 @@ class EnquiryQuery(QuestionQuery):
     )
 
 
-class GroupsQuery(QuestionQuery):
+class BreakdownQuery(QuestionQuery):
     field = serializers.CharField(trim_whitespace=False, help_text="A metadata field.")
 
 
@@ -52,16 +54,29 @@ class PairQuery(QuestionQuery):
     b = serializers.CharField(help_text="Another's.")
 
 
+class Code(serializers.RegexField):
+    """The numbers of two headings, as a report gave them."""
+
+    def __init__(self, help_text: str) -> None:
+        super().__init__(r"^[0-9]{1,6}-[0-9]{1,6}$", default="", help_text=help_text)
+
+
 class DisagreementsQuery(QuestionQuery):
-    confusion = serializers.CharField(default="", help_text="Only those behind this entry of `confusions`.")
-    cell = serializers.CharField(default="", help_text="Or those in this cell of the table of `a` and `b`.")
-    a = serializers.CharField(default="")
-    b = serializers.CharField(default="")
+    category = serializers.CharField(default="", help_text="Only where they differ over this category's key.")
+    confusion = Code("Only those behind this entry of the report's `confusions`.")
+    annotator = serializers.CharField(default="", help_text="Only where nobody else gave this one's answer.")
+    cell = Code("Only those in this cell of a pair's table, whether disputed or not.")
+    a = serializers.CharField(default="", help_text="With `cell`: the annotator of the table's rows.")
+    b = serializers.CharField(default="", help_text="With `cell`: the annotator of its columns.")
     field = serializers.CharField(
-        default="", trim_whitespace=False, help_text="Or those with `value` in this field."
+        default="", trim_whitespace=False, help_text="Only those with `value` in this metadata field."
     )
-    value = serializers.CharField(default="", trim_whitespace=False)
-    cause = serializers.ChoiceField([*Cause.values, UNTAGGED], default="", allow_blank=True)
+    value = serializers.CharField(
+        default="", trim_whitespace=False, help_text="Empty finds the documents that lack the field."
+    )
+    cause = serializers.ChoiceField(
+        [*Cause.values, UNTAGGED], default="", allow_blank=True, help_text="Only those tagged with it."
+    )
 
 
 class PairsQuery(QuestionQuery):
@@ -93,22 +108,40 @@ class Scope:
         *,
         first_by_default: bool = False,
     ) -> Self:
-        round, asked = (
-            get_round(project, number),
-            validated(query, {name: data[name] for name in data if data[name]}),
-        )
+        round = get_round(project, number)
+        asked = validated(query, {name: data[name] for name in data if data[name]})
         key = asked.pop("question") or (next(iter(round.revision.questions)) if first_by_default else None)
         question = round.revision.question(key)
         if asked.get("against"):
             other_round(round, asked["against"], question.key)
         if asked.get("field"):
             check_field(project, asked["field"], field="field")
-        if query is PairQuery or asked.get("cell"):
-            asked |= {side: find_annotator(round, asked[side], field=side) for side in "ab"}
-            if asked["a"] == asked["b"]:
-                raise Invalid("A pair needs two different annotators.", field="b")
+        if query is PairQuery:
+            asked["a"], asked["b"] = find_pair(round, asked["a"], asked["b"])
         return cls(round, question, asked)
 
     def arguments(self, *names: str) -> dict[str, Any]:
         """For a report: the round, the question, and the named parts of the query."""
         return {"round": self.round.number, "question": self.question.key} | {n: self.asked[n] for n in names}
+
+    @cached_property
+    def focus(self) -> Focus:
+        """What a `DisagreementsQuery` asks for."""
+        asked, keys = self.asked, [category.key for category in self.question.categories]
+        if asked["category"] and asked["category"] not in keys:
+            raise Invalid(f"The question has no category {quote(asked['category'])}.", field="category")
+        name = asked["annotator"]
+        return Focus(
+            category=asked["category"],
+            confusion=_numbers(asked["confusion"]),
+            annotator=find_annotator(self.round, name, field="annotator") if name else None,
+            pair=find_pair(self.round, asked["a"], asked["b"]) if asked["cell"] else None,
+            cell=_numbers(asked["cell"]),
+            field=asked["field"],
+            value=asked["value"] if asked["field"] else "",
+        )
+
+
+def _numbers(code: str) -> tuple[int, int] | None:
+    first, _, second = code.partition("-")
+    return (int(first), int(second)) if code else None

@@ -39,6 +39,7 @@ class CategoryAgreementSerializer(WithFigures):
     name = serializers.CharField()
     documents = serializers.IntegerField()
     uses = serializers.IntegerField()
+    disputed = serializers.IntegerField(help_text="The documents on which annotators differ over it.")
 
 
 class ConfusedPairSerializer(Serializer):
@@ -51,7 +52,7 @@ class ConfusedPairSerializer(Serializer):
 
 class LeftOutOfAgreementSerializer(Serializer):
     single_documents = serializers.IntegerField(help_text="Documents with only one answer.")
-    skipped = serializers.IntegerField()
+    skips = serializers.IntegerField()
     unanswered = serializers.IntegerField(help_text="Labels without an answer to this question.")
     late = serializers.IntegerField()
     undefined_pairs = serializers.IntegerField(help_text="Pairs that have no part in the mean.")
@@ -80,12 +81,11 @@ class StandingSerializer(WithFigures):
     change = EstimateSerializer(required=False, help_text="The main figure, less that of round `against`.")
     kappa_change = EstimateSerializer(required=False, help_text="The same for the mean over pairs.")
     verdict = serializers.ChoiceField(VERDICTS, required=False, allow_null=True)
-    warnings = serializers.ListField(child=serializers.CharField(), required=False)
+    notes = serializers.ListField(child=serializers.CharField(), required=False)
 
 
 class RoundAgreementSerializer(StandingSerializer, ReportSerializer):
-    disputed_documents = serializers.IntegerField()
-    notes = serializers.ListField(child=serializers.CharField())
+    disputed = serializers.IntegerField(help_text="The documents on which any two answers disagree.")
     pairs = PairAgreementSerializer(many=True)
     categories = CategoryAgreementSerializer(many=True)
     confusions = ConfusedPairSerializer(many=True)
@@ -115,9 +115,10 @@ class HabitSerializer(Serializer):
 
 
 class AnnotatorAgreementSerializer(Serializer):
-    name = serializers.CharField()
+    annotator = serializers.CharField()
     labels = serializers.IntegerField()
     documents = serializers.IntegerField(help_text="Those shared with another annotator.")
+    lone_answers = serializers.IntegerField(help_text="Disputed ones on which nobody else gave their answer.")
     with_others = EstimateSerializer(help_text="The weighted mean over their pairs.")
     without = EstimateSerializer(help_text="The main figure among the others.")
     unsure = serializers.IntegerField()
@@ -132,7 +133,7 @@ class TeamAgreementSerializer(ReportSerializer):
 
 class GroupAgreementSerializer(WithFigures):
     figures = ("alpha", "f1", "raw_agreement")
-    value = serializers.CharField()
+    value = serializers.CharField(help_text="Empty for the documents that lack the field.")
     documents = serializers.IntegerField()
     disputed = serializers.IntegerField()
 

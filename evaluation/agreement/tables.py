@@ -6,7 +6,7 @@ from typing import Any
 from evaluation.agreement import bodies
 from evaluation.agreement.bodies import Body
 from evaluation.agreement.disagreements import Case, case_body
-from evaluation.agreement.results import Comparison, Groups, PairDetail, RoundAgreement, Team, Trend
+from evaluation.agreement.results import Breakdown, Comparison, PairDetail, RoundAgreement, Team, Trend
 from evaluation.reports.files import Table
 from evaluation.stats.estimate import Estimate
 
@@ -52,8 +52,8 @@ def pair(detail: PairDetail) -> Table:
     return flat(bodies.pair_detail_body(detail)["cells"])
 
 
-def groups(data: Groups) -> Table:
-    return flat(bodies.groups_body(data)["groups"])
+def breakdown(data: Breakdown) -> Table:
+    return flat(bodies.breakdown_body(data)["groups"])
 
 
 def annotators(team: Team) -> Table:
@@ -62,7 +62,7 @@ def annotators(team: Team) -> Table:
 
 def habits(team: Team) -> Table:
     people = bodies.team_body(team)["annotators"]
-    return flat({"annotator": person["name"]} | habit for person in people for habit in person["habits"])
+    return flat({"annotator": person["annotator"]} | habit for person in people for habit in person["habits"])
 
 
 def changes(comparison: Comparison) -> Table:

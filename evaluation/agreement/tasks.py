@@ -11,10 +11,11 @@ from annotation.projects.models import Project
 from annotation.rounds.queries import get_round
 from evaluation.agreement import bodies, queries
 from evaluation.agreement.results import (
+    Breakdown,
     Comparison,
     Disputed,
     Enquiry,
-    Groups,
+    Focus,
     PairDetail,
     RoundAgreement,
     Standing,
@@ -79,10 +80,10 @@ def team_report(attempt: Attempt, *, round: int, question: str) -> Team:
     return computing.team(get_round(attempt.member.project, round), _standing(attempt, round, question))
 
 
-@report("Computing agreement per group", basis=named_rounds, present=bodies.groups_body)
-def groups_report(attempt: Attempt, *, round: int, question: str, field: str) -> Groups:
+@report("Computing agreement per group", basis=named_rounds, present=bodies.breakdown_body)
+def breakdown_report(attempt: Attempt, *, round: int, question: str, field: str) -> Breakdown:
     standing = _standing(attempt, round, question)
-    return computing.groups(get_round(attempt.member.project, round), standing, field)
+    return computing.breakdown(get_round(attempt.member.project, round), standing, field)
 
 
 @report("Comparing two annotators", basis=named_rounds, present=bodies.pair_detail_body)
@@ -90,9 +91,9 @@ def pair_report(attempt: Attempt, *, round: int, question: str, a: int, b: int) 
     return computing.pair_detail(get_round(attempt.member.project, round), question, a, b)
 
 
-@report("Finding the disagreements", basis=named_rounds, present=lambda _: {})
-def disputed_report(attempt: Attempt, *, round: int, question: str) -> Disputed:
-    return computing.disputed(get_round(attempt.member.project, round), question)
+@report("Finding the disagreements", basis=named_rounds)
+def disputed_report(attempt: Attempt, *, round: int, question: str, focus: Focus) -> Disputed:
+    return computing.disputed(get_round(attempt.member.project, round), question, focus)
 
 
 @report("Computing agreement per round", basis=all_rounds, present=bodies.trend_body)

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, TypeVar
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -17,24 +17,29 @@ from evaluation.agreement.camps import exhibit
 from evaluation.agreement.contingency import grid
 from evaluation.agreement.matrix import pair_list, pair_matrix
 from evaluation.agreement.models import Cause
-from evaluation.agreement.results import Groups
+from evaluation.agreement.results import Focus
 from evaluation.agreement.scope import (
     UNTAGGED,
+    BreakdownQuery,
     CauseQuery,
     ComparisonQuery,
     DisagreementsQuery,
     EnquiryQuery,
-    GroupsQuery,
     PairQuery,
     PairsQuery,
     QuestionQuery,
     Scope,
 )
-from evaluation.reports.tasks import Snapshot
+from evaluation.agreement.wording import conditions
+from evaluation.reports.tasks import Report, Snapshot
 from evaluation.scoring.agreement.measures import EXPECTED, MEASURES, OBSERVED, named
 from evaluation.scoring.agreement.results import FEW_SHARED_DOCUMENTS
 from evaluation.stats.estimate import Estimate
 
+T = TypeVar("T")
+
+SMALL_ROUND = 5_000
+A_MOMENT = 0.6
 USUAL_MARGIN = 0.1
 CATEGORIES_IN_A_PAGE = 15
 CASES_IN_A_PAGE = 20
@@ -44,10 +49,23 @@ def _scope(request: ProjectRequest, number: int, query: type[Serializer] = Quest
     return Scope.read(request.project, number, request.GET, query, first_by_default=True)
 
 
+def _latest(request: ProjectRequest, scope: Scope, report: Report[T], **arguments: object) -> Snapshot[T]:
+    """A small round's figures take a moment, which is better waited for than shown as a progress bar."""
+    snapshot = report.latest(request.member, **arguments)
+    if snapshot.data is None and snapshot.job and scope.round.size <= SMALL_ROUND:
+        snapshot.job.wait(A_MOMENT)
+        return report.latest(request.member, **arguments)
+    return snapshot
+
+
 def _page(
     request: ProjectRequest, name: str, scope: Scope, snapshot: Snapshot[Any], **context: object
 ) -> HttpResponse:
+    of_question = "?" + urlencode({"question": scope.question.key})
+    disagreements_url = reverse("agreement:disagreements", args=[request.project.slug, scope.round.number])
     shared = {
+        "of_question": of_question,
+        "disagreements_url": disagreements_url + of_question,
         "tab": "agreement",
         "round": scope.round,
         "question": scope.question,
@@ -62,13 +80,16 @@ def _page(
 @project_page(Permission.REVIEW)
 def round_agreement(request: ProjectRequest, number: int) -> HttpResponse:
     scope = _scope(request, number, EnquiryQuery)
-    snapshot = tasks.round_report.latest(request.member, **scope.arguments())
+    snapshot = _latest(request, scope, tasks.round_report, **scope.arguments())
     if (report := snapshot.data) is None:
         return _page(request, "round", scope, snapshot)
     margin = scope.asked["margin"] or USUAL_MARGIN
-    others = [
-        other for other in queries.rounds_asking(request.project, scope.question.key) if other != scope.round
-    ]
+    before = (
+        queries.round_before(scope.round, scope.question.key) if report.standing.summary.documents else None
+    )
+    since = before and _latest(
+        request, scope, tasks.comparison_report, **scope.arguments(), against=before.number
+    )
     used = report.weakest_categories
     return _page(
         request,
@@ -79,8 +100,8 @@ def round_agreement(request: ProjectRequest, number: int) -> HttpResponse:
         categories=paginate(request, [(row, named(row.figures)) for row in used], CATEGORIES_IN_A_PAGE),
         unused=len(report.categories) - len(used),
         matrix=pair_matrix(report),
-        others=others,
-        previous=max((other.number or 0 for other in others if (other.number or 0) < number), default=None),
+        before=before,
+        since=since,
         fields=field_names(request.project),
         margin=margin,
         needed=report.standing.documents_for(margin),
@@ -90,7 +111,7 @@ def round_agreement(request: ProjectRequest, number: int) -> HttpResponse:
 @project_page(Permission.REVIEW)
 def pairs(request: ProjectRequest, number: int) -> HttpResponse:
     scope = _scope(request, number, PairsQuery)
-    snapshot, asked = tasks.round_report.latest(request.member, **scope.arguments()), scope.asked
+    snapshot, asked = _latest(request, scope, tasks.round_report, **scope.arguments()), scope.asked
     if (report := snapshot.data) is None:
         return _page(request, "pairs", scope, snapshot)
     measures = {key: MEASURES[key] for key in report.pairs.measures}
@@ -112,7 +133,7 @@ def pairs(request: ProjectRequest, number: int) -> HttpResponse:
 @project_page(Permission.REVIEW)
 def pair(request: ProjectRequest, number: int) -> HttpResponse:
     scope = _scope(request, number, PairQuery)
-    snapshot = tasks.pair_report.latest(request.member, **scope.arguments("a", "b"))
+    snapshot = _latest(request, scope, tasks.pair_report, **scope.arguments("a", "b"))
     if snapshot.data is None or (table := snapshot.data.table) is None:
         return _page(request, "pair", scope, snapshot)
     is_faint = table.pair.documents < FEW_SHARED_DOCUMENTS
@@ -126,28 +147,29 @@ def pair(request: ProjectRequest, number: int) -> HttpResponse:
 
 
 @project_page(Permission.REVIEW)
-def groups(request: ProjectRequest, number: int) -> HttpResponse:
-    scope = _scope(request, number, GroupsQuery)
-    snapshot = tasks.groups_report.latest(request.member, **scope.arguments("field"))
+def breakdown(request: ProjectRequest, number: int) -> HttpResponse:
+    scope = _scope(request, number, BreakdownQuery)
+    snapshot = _latest(request, scope, tasks.breakdown_report, **scope.arguments("field"))
     rows = [(group, named(group.figures)) for group in snapshot.data.groups] if snapshot.data else []
-    return _page(request, "groups", scope, snapshot, fields=field_names(request.project), rows=rows)
+    return _page(request, "breakdown", scope, snapshot, fields=field_names(request.project), rows=rows)
 
 
 @project_page(Permission.REVIEW)
-def comparison(request: ProjectRequest, number: int) -> HttpResponse:
+def changes(request: ProjectRequest, number: int) -> HttpResponse:
     scope = _scope(request, number, ComparisonQuery)
     if (against := scope.asked["against"]) > number:  # People read a change forwards in time.
         query = {"question": scope.question.key, "against": number}
-        return redirect(reverse("agreement:comparison", args=[request.project.slug, against], query=query))
+        return redirect(reverse("agreement:changes", args=[request.project.slug, against], query=query))
     other = queries.other_round(scope.round, against, scope.question.key)
     old, new = sorted((other.revision, scope.round.revision), key=lambda revision: revision.number)
-    snapshot = tasks.comparison_report.latest(request.member, **scope.arguments("against"))
+    snapshot = _latest(request, scope, tasks.comparison_report, **scope.arguments("against"))
     return _page(
         request,
-        "comparison",
+        "changes",
         scope,
         snapshot,
         other=other,
+        others=[r for r in queries.rounds_asking(request.project, scope.question.key) if r != scope.round],
         questions=[q for key, q in scope.round.revision.questions.items() if key in other.revision.questions],
         revisions=request.project.revisions.filter(number__gt=old.number, number__lte=new.number).defer(
             "guideline"
@@ -162,7 +184,7 @@ def comparison(request: ProjectRequest, number: int) -> HttpResponse:
 @project_page(Permission.REVIEW)
 def annotators(request: ProjectRequest, number: int) -> HttpResponse:
     scope = _scope(request, number)
-    snapshot = tasks.team_report.latest(request.member, **scope.arguments())
+    snapshot = _latest(request, scope, tasks.team_report, **scope.arguments())
     page = paginate(request, snapshot.data.annotators if snapshot.data else [], 25)
     return _page(request, "annotators", scope, snapshot, tab="annotators", page=page)
 
@@ -170,8 +192,7 @@ def annotators(request: ProjectRequest, number: int) -> HttpResponse:
 @project_page(Permission.REVIEW)
 def disagreement_browser(request: ProjectRequest, number: int) -> HttpResponse:
     scope = _scope(request, number, DisagreementsQuery)
-    report, arguments = disagreements.source_of(scope)
-    snapshot = report.latest(request.member, **arguments)
+    snapshot = _latest(request, scope, tasks.disputed_report, **disagreements.arguments(scope))
     if snapshot.data is None:
         return _page(request, "disagreements", scope, snapshot, tab="disagreements")
     selection = disagreements.select(request.member, scope, snapshot.data)
@@ -186,16 +207,14 @@ def disagreement_browser(request: ProjectRequest, number: int) -> HttpResponse:
         scope,
         snapshot,
         tab="disagreements",
-        is_narrowed=any(scope.asked[name] for name in ("cell", "confusion", "field")),
+        conditions=conditions(scope, snapshot.data),
+        is_narrowed=scope.focus != Focus(),
         selection=selection,
-        total=sum(selection.causes.values()),
+        total=selection.causes.total(),
         page=page,
         exhibits=[exhibit(case, scope.question, fields) for case in cases],
-        headings=None
-        if isinstance(snapshot.data, Groups)
-        else snapshot.data.headings_of(disagreements.part_of(scope)),
         causes=Cause.choices,
-        cause_counts=[(value, title, selection.causes.get(value, 0)) for value, title in titles],
+        cause_counts=[(value, title, selection.causes[value]) for value, title in titles],
     )
 
 

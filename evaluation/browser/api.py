@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -11,7 +12,7 @@ from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.web.api import validated
 from evaluation.browser.dossier import dossier_of
-from evaluation.browser.search import find, window
+from evaluation.browser.search import MOST_COUNTED, Search, count_documents, find, window
 from evaluation.browser.serializers import (
     ContextSerializer,
     DocumentIdSerializer,
@@ -34,11 +35,19 @@ class Documents(ProjectView):
         page = window(found, asked["page_size"], after=asked["after"], before=asked["before"])
         url = remove_query_param(remove_query_param(request.build_absolute_uri(), "after"), "before")
         body = {
+            "count": None
+            if asked["after"] or asked["before"]
+            else self.count(found, page.found, asked["search"]),
             "next": page.after and replace_query_param(url, "after", page.after),
             "previous": page.before and replace_query_param(url, "before", page.before),
             "results": page.documents,
         }
         return Response(DocumentPageSerializer(body).data)
+
+    def count(self, found: QuerySet[Document], so_far: int, search: Search) -> int:
+        if so_far <= MOST_COUNTED:
+            return so_far
+        return found.count() if search else count_documents(self.project)
 
 
 class DocumentDetail(ProjectView):
@@ -79,5 +88,5 @@ class Context(ProjectView):
     @extend_schema(request=ContextSerializer, responses=ContextSerializer)
     def put(self, request: Request) -> Response:
         """Name the metadata fields that annotators and modellers see beside the text."""
-        services.choose_context(self.member, **validated(ContextSerializer, request.data))
-        return Response({"names": context_fields(self.project)})
+        services.choose_context(self.member, validated(ContextSerializer, request.data)["fields"])
+        return Response({"fields": context_fields(self.project)})

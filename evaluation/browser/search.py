@@ -1,14 +1,17 @@
 """Finding documents among a million: no query counts, sorts or skips more of them than it must."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Case, Exists, F, FloatField, OuterRef, Q, QuerySet, When
+from django.db.models.functions import Abs, Cast
+from django.db.models.lookups import Exact, GreaterThan
 
 from annotation.documents.models import Document
 from annotation.documents.queries import check_field
-from annotation.documents.search import containing, having
+from annotation.documents.search import Entry, containing, having
 from annotation.guidelines.queries import example_ids
 from annotation.labels.models import Label
 from annotation.labels.queries import blind_documents
@@ -18,10 +21,10 @@ from evaluation.gold.models import GoldItem
 MOST_COUNTED = 1_000
 
 
-class State(models.TextChoices):
+class Show(models.TextChoices):
     UNLABELLED = "unlabelled", "Not labelled yet"
     LABELLED = "labelled", "Labelled"
-    DIFFERING = "differing", "Labelled differently"
+    DISPUTED = "disputed", "Disputed in a round"
     FLAGGED = "flagged", "Skipped, unsure or commented on"
     ADJUDICATED = "adjudicated", "Decided by an expert"
     GOLD = "gold", "In a gold version"
@@ -29,18 +32,18 @@ class State(models.TextChoices):
     WITHDRAWN = "withdrawn", "Withdrawn"
 
 
-TELLING_STATES = {State.DIFFERING, State.FLAGGED, State.ADJUDICATED, State.GOLD}
-"""Being in one says something about other people's answers."""
+TELLING = {Show.DISPUTED, Show.FLAGGED, Show.ADJUDICATED, Show.GOLD}
+"""Being among these says something about other people's answers."""
 
 
 @dataclass(frozen=True)
 class Search:
     text: str = ""
-    state: str = ""
+    show: str = ""
     metadata: Sequence[tuple[str, str]] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.text or self.state or self.metadata)
+        return bool(self.text or self.show or self.metadata)
 
 
 def find(member: Member, search: Search) -> QuerySet[Document]:
@@ -50,33 +53,49 @@ def find(member: Member, search: Search) -> QuerySet[Document]:
     for name, value in search.metadata:
         check_field(member.project, name, field="field")
         documents = documents.filter(having(name, value))
-    if search.state:
-        documents = documents.filter(_in_state(member.project, search.state))
-    if search.state in TELLING_STATES:
+    if search.show:
+        documents = documents.filter(_selected(member.project, search.show))
+    if search.show in TELLING:
         documents = documents.exclude(pk__in=blind_documents(member))
     return documents
 
 
-def _in_state(project: Project, state: str) -> Q:
+def _selected(project: Project, show: str) -> Q:
     labels = Label.objects.filter(document=OuterRef("pk"), round__number__isnull=False).current()
     answered = labels.answered()
-    match state:
-        case State.UNLABELLED:
+    match show:
+        case Show.UNLABELLED:
             return Q(~Exists(answered))
-        case State.LABELLED:
+        case Show.LABELLED:
             return Q(Exists(answered))
-        case State.DIFFERING:
-            peers = Label.objects.answered().filter(round=OuterRef("round"), document=OuterRef("document"))
-            return Q(Exists(answered.filter(Exists(peers.exclude(answers=OuterRef("answers"))))))
-        case State.FLAGGED:
+        case Show.DISPUTED:
+            return Q(Exists(answered.filter(Exists(_differing_peers(project)))))
+        case Show.FLAGGED:
             return Q(Exists(labels.filter(Q(skipped=True) | Q(unsure=True) | ~Q(comment=""))))
-        case State.ADJUDICATED:
+        case Show.ADJUDICATED:
             return Q(pk__in=project.adjudications.filter(undone_at=None).values("document"))
-        case State.GOLD:
+        case Show.GOLD:
             return Q(Exists(GoldItem.objects.filter(document=OuterRef("pk"), version__number__isnull=False)))
-        case State.EXAMPLE:
+        case Show.EXAMPLE:
             return Q(pk__in=Document.with_staged.filter(project=project, key__in=example_ids(project)))
     return Q(pk__in=Document.with_staged.filter(project=project, withdrawn_at__isnull=False))
+
+
+def _differing_peers(project: Project) -> QuerySet[Label]:
+    """For a label: those of its round and document that disagree with it on a question that both answer."""
+    rounds_by_test = defaultdict(list)
+    for round in project.rounds.prefetch_related("revision"):
+        for question in round.revision.questions.values():
+            rounds_by_test[question.key, question.leeway].append(round.pk)
+    tests = []
+    for (key, leeway), rounds in rounds_by_test.items():
+        ours, theirs = Entry(OuterRef("answers"), key), Entry(F("answers"), key)
+        gap = Abs(Cast(ours, FloatField()) - Cast(theirs, FloatField()))
+        differ = GreaterThan(gap, leeway) if leeway else ~Q(Exact(ours, theirs))
+        # PostgreSQL would else be free to read as a number what another revision made a category.
+        tests.append(Q(Case(When(round__in=rounds, then=differ), output_field=BooleanField())))
+    peers = Label.objects.answered().filter(round=OuterRef("round"), document=OuterRef("document"))
+    return peers.exclude(answers=OuterRef("answers")).filter(Q(*tests, _connector=Q.OR))
 
 
 def count_documents(project: Project) -> int:

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from annotation.labels.serializers import LabelSerializer
 from annotation.web.schema import Serializer
 from evaluation.adjudication.serializers import AdjudicationSerializer
-from evaluation.browser.search import MOST_COUNTED, Search, State
+from evaluation.browser.search import MOST_COUNTED, Search, Show
 
 MOST_FILTERS = 20
 
@@ -23,18 +23,20 @@ class DocumentSearchSerializer(Serializer):
     q = serializers.CharField(
         default="", allow_blank=True, max_length=500, help_text="A part of the text or the id, in any case."
     )
-    state = serializers.ChoiceField(State.choices, default="", allow_blank=True)
+    show = serializers.ChoiceField(Show.choices, default="", allow_blank=True, help_text="Only these.")
     field = strings("A metadata field. Repeat it, with a `value` each, to filter by several.")
     value = strings("That field's whole value. Empty finds the documents that lack it.")
     after = position("As given in `next`.")
     before = position("As given in `previous`.")
-    page_size = serializers.IntegerField(min_value=1, max_value=MOST_COUNTED, default=100)
+    page_size = serializers.IntegerField(
+        min_value=1, max_value=MOST_COUNTED, default=100, help_text="How many in a page."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if len(attrs["field"]) != len(attrs["value"]):
             raise serializers.ValidationError({"value": "Give one value for each field."})
         pairs = [(name, value) for name, value in zip(attrs["field"], attrs["value"], strict=True) if name]
-        return attrs | {"search": Search(attrs["q"], attrs["state"], pairs)}
+        return attrs | {"search": Search(attrs["q"], attrs["show"], pairs)}
 
 
 class DocumentIdSerializer(Serializer):
@@ -53,10 +55,13 @@ class DocumentSerializer(Serializer):
     id = serializers.CharField(source="key")
     text = serializers.CharField()
     metadata = serializers.DictField(child=serializers.CharField())
-    withdrawn_at = serializers.DateTimeField(allow_null=True)
+    withdrawn = serializers.BooleanField()
 
 
 class DocumentPageSerializer(Serializer):
+    count = serializers.IntegerField(
+        allow_null=True, help_text="Of all that match. Only the first page says."
+    )
     next = serializers.CharField(allow_null=True)
     previous = serializers.CharField(allow_null=True)
     results = DocumentSerializer(many=True)
@@ -82,7 +87,7 @@ class DossierThreadSerializer(DossierMessageSerializer):
 
 
 class DossierGoldSerializer(Serializer):
-    version = serializers.IntegerField(source="version.number")
+    gold = serializers.IntegerField(source="version.number")
     question = serializers.CharField(source="version.question_key")
 
     def get_fields(self) -> dict[str, Any]:
@@ -100,8 +105,8 @@ class DossierSerializer(Serializer):
     id = serializers.CharField(source="document.key")
     text = serializers.CharField(source="document.text")
     metadata = serializers.DictField(source="document.metadata", child=serializers.CharField())
-    withdrawn_at = serializers.DateTimeField(source="document.withdrawn_at", allow_null=True)
-    is_example = serializers.BooleanField()
+    withdrawn = serializers.BooleanField(source="document.withdrawn")
+    example = serializers.BooleanField(source="is_example", help_text="It is an example in the guideline.")
     blind = serializers.BooleanField(help_text="You have yet to label it, so others' answers are left out.")
     labels = DossierLabelSerializer(many=True)
     threads = DossierThreadSerializer(many=True)
@@ -112,8 +117,16 @@ class DossierSerializer(Serializer):
 
 class MetadataFieldSerializer(Serializer):
     name = serializers.CharField()
-    is_context = serializers.BooleanField(help_text="Annotators and modellers see it beside the text.")
+
+    def get_fields(self) -> dict[str, Any]:
+        # Declared as an attribute, it would hide the serializer's own. So would `fields`, below.
+        hint = "Annotators and modellers see it beside the text."
+        return super().get_fields() | {
+            "context": serializers.BooleanField(source="is_context", help_text=hint)
+        }
 
 
 class ContextSerializer(Serializer):
-    names = serializers.ListField(child=serializers.CharField(trim_whitespace=False), max_length=1_000)
+    def get_fields(self) -> dict[str, Any]:
+        name = serializers.CharField(trim_whitespace=False)
+        return {"fields": serializers.ListField(child=name, max_length=1_000)}

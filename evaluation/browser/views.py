@@ -10,7 +10,7 @@ from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from evaluation.browser.dossier import dossier_of
 from evaluation.browser.rows import rows_for
-from evaluation.browser.search import MOST_COUNTED, Search, State, count_documents, find, window
+from evaluation.browser.search import MOST_COUNTED, Search, Show, count_documents, find, window
 from evaluation.browser.serializers import DocumentSearchSerializer
 
 PAGE_SIZE = 50
@@ -19,7 +19,7 @@ PAGE_SIZE = 50
 def query_for(search: Search, *, without: int | None = None) -> str:
     """The query string of a search, less one of its metadata filters."""
     pairs = [pair for position, pair in enumerate(search.metadata) if position != without]
-    given = [(name, value) for name, value in (("q", search.text), ("state", search.state)) if value]
+    given = [(name, value) for name, value in (("q", search.text), ("show", search.show)) if value]
     return urlencode(given + [part for name, value in pairs for part in (("field", name), ("value", value))])
 
 
@@ -35,10 +35,11 @@ def documents(request: ProjectRequest) -> HttpResponse:
         "search": search,
         "query": query_for(search),
         "filters": [(*pair, query_for(search, without=n)) for n, pair in enumerate(search.metadata)],
-        "states": State.choices,
+        "shows": Show.choices,
         "fields": field_names(request.project),
         "context_names": context_fields(request.project),
         "total": count_documents(request.project),
+        "has_rounds": request.project.rounds.exists(),
         "page": page,
         "from_the_start": not (asked["after"] or asked["before"]),
         "most_counted": MOST_COUNTED,

@@ -3,6 +3,7 @@
 import re
 
 from evaluation.stats.estimate import Estimate
+from evaluation.stats.significance.finding import LEVEL
 
 
 def figure(value: float | None, digits: int = 3) -> str:
@@ -19,6 +20,17 @@ def signed(value: float | None, digits: int = 3) -> str:
     ('+0.25', '−0.25')
     """
     return "+" * (isinstance(value, int | float) and round(value, digits) > 0) + figure(value, digits)
+
+
+def p_value(p: float | None) -> str:
+    """Never rounds to the other side of the level.
+
+    >>> p_value(0.0002), p_value(0.25), p_value(0.04996), p_value(None)
+    ('< 0.001', '0.250', '0.04996', '–')
+    """
+    if p is not None and p < 0.001:
+        return "< 0.001"
+    return figure(p, 5 if p is not None and p < LEVEL <= round(p, 3) else 3)
 
 
 def with_interval(estimate: Estimate) -> str:

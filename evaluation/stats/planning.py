@@ -1,6 +1,7 @@
-"""What an interval says about the next round."""
+"""What an interval lets one conclude."""
 
 import math
+from statistics import NormalDist
 from typing import Literal, TypeAlias
 
 from evaluation.stats.estimate import Estimate
@@ -21,6 +22,18 @@ def verdict(change: Estimate) -> Verdict | None:
     if change.high is not None and change.high < 0:
         return "fell"
     return "inconclusive"
+
+
+def is_below(lowest: Estimate, level: float, *, among: int) -> bool:
+    """Whether the lowest of several figures is below a level: one-sided, at 5% with Bonferroni's correction.
+
+    >>> [is_below(Estimate(0.5, 0.4, 0.6), 0.63, among=figures) for figures in (4, 50)]
+    [True, False]
+    """
+    if lowest.value is None or lowest.high is None:
+        return False
+    z = NormalDist().inv_cdf
+    return lowest.value + (lowest.high - lowest.value) * z(1 - 0.05 / among) / z(0.975) < level
 
 
 def documents_needed(estimate: Estimate, documents: int, margin: float) -> int | None:

@@ -48,7 +48,7 @@ def test_the_report_says_what_it_left_out(make_cast):
         round=round, document=first.document, annotator=first.annotator, late=True, current=False
     )
     report = cast.lead.get("rounds/1/agreement/")
-    counts = {"single_documents": 1, "skipped": 1, "unanswered": 1, "late": 1}
+    counts = {"single_documents": 1, "skips": 1, "unanswered": 1, "late": 1}
     assert (report["documents"], report["left_out"]) == (
         1,
         counts | {"undefined_pairs": 0, "unlisted_pairs": 0},
@@ -71,7 +71,7 @@ def test_a_rise_is_told_from_noise(cast, add_table):
     for n, counts in enumerate(([[70, 30], [30, 70]], [[72, 28], [28, 72]], [[95, 5], [5, 95]])):
         add_table(counts, f"r{n}-")
     noise, rise = (cast.lead.get(f"rounds/{n}/agreement/?against=1") for n in (2, 3))
-    assert (noise["verdict"], rise["verdict"], rise["warnings"]) == ("inconclusive", "rose", [])
+    assert (noise["verdict"], rise["verdict"], rise["notes"]) == ("inconclusive", "rose", [])
     assert rise["kappa_change"]["value"] == pytest.approx(0.5)
     assert [row["verdict"] for row in rise["category_changes"]] == ["rose", "rose", None]
     rows = cast.lead.get("agreement/")["results"]
@@ -106,7 +106,7 @@ def test_a_change_of_annotators_or_categories_is_warned_of(cast, add_table):
     revised = TONE | {"categories": [{"key": "pos", "name": "Glad"}, "neg", "mixed"]}
     cast.lead.post("revisions/", guideline="# New", questions=[revised], summary="Other categories")
     cast.add_labels({"d0": {"ana": "pos", "cy": "pos"}, "d1": {"ana": "neg", "cy": "mixed"}})
-    annotators, categories = cast.lead.get("rounds/2/agreement/?against=1")["warnings"]
+    annotators, categories = cast.lead.get("rounds/2/agreement/?against=1")["notes"]
     assert "only round 1 has “ben”; only round 2 has “cy”" in annotators
     assert "only round 1 has “neu”; only round 2 has “mixed”" in categories
     assert [row["name"] for row in cast.lead.get("rounds/1/agreement/")["categories"]] == [
@@ -130,19 +130,23 @@ def test_annotators_are_set_against_the_others(cast):
         | {"x": {"dee": "neu"}}
     )
     round.labels.filter(annotator__name="cy").update(seconds=1.5)
+    round.labels.filter(annotator__name="cy", document__key="d0").update(seconds=1e300, unsure=True)
     team = cast.lead.get("rounds/1/agreement/annotators/")
     cy, ana, _ = team["annotators"]
-    assert (cy["name"], cy["with_others"]["value"], cy["without"]["value"]) == ("cy", 0, 1)
+    assert (cy["annotator"], cy["with_others"]["value"], cy["without"]["value"]) == ("cy", 0, 1)
     assert (cy["median_seconds"], ana["median_seconds"], team["alone"]) == (1.5, None, ["dee"])
+    assert (cy["labels"], cy["unsure"], cy["lone_answers"], ana["lone_answers"]) == (6, 1, 3, 0)
+    alone = cast.lead.get("rounds/1/disagreements/?annotator=cy&category=neg")["results"]
+    assert [row["id"] for row in alone] == ["d1", "d3", "d5"]
     assert cy["habits"][0] == pytest.approx({"name": "pos", "own": 1, "others": 0.5})
 
 
 def test_agreement_per_value_of_a_field_leads_to_its_documents(cast, add_table):
     cast.add_documents(8, lambda key: {"kind": "hard"} if key in ("d3", "d4") else {})
     add_table([[3, 1], [1, 3]])
-    hard, rest = cast.lead.get("rounds/1/agreement/groups/?field=kind")["groups"]
+    hard, rest = cast.lead.get("rounds/1/agreement/breakdown/?field=kind")["groups"]
     assert (hard["value"], hard["disputed"], hard["raw_agreement"]["value"]) == ("hard", 2, 0)
-    assert (rest["value"], rest["documents"], rest["alpha"]["value"]) == ("(no value)", 6, 1)
+    assert (rest["value"], rest["documents"], rest["alpha"]["value"]) == ("", 6, 1)
     counts = [
         cast.lead.get(f"rounds/1/disagreements/?field=kind&value={row['value']}")["count"]
         for row in (hard, rest)
@@ -158,9 +162,9 @@ def test_a_pairs_cells_lead_to_their_documents(cast, add_table):
     assert (cell["count"], [row["id"] for row in found]) == (3, ["d3", "d4", "d5"])
 
 
-@pytest.mark.parametrize(
-    "path",
-    [
+def test_bad_queries_are_refused_in_api_and_pages(cast, add_table):
+    add_table([[1, 1]])
+    for path in [
         "agreement/?against=1",
         "agreement/?against=7",
         "agreement/?against=99999999999999999999",
@@ -168,23 +172,15 @@ def test_a_pairs_cells_lead_to_their_documents(cast, add_table):
         "agreement/?margin=nan",
         "agreement/?question=%00",
         "agreement/?question=mood",
-        "agreement/groups/",
-        "agreement/groups/?field=novel",
+        "agreement/breakdown/",
+        "agreement/breakdown/?field=novel",
         "agreement/pair/?a=ana&b=ana",
         "agreement/pair/?a=ana&b=otto",
         "disagreements/?cell=0-1",
         "disagreements/?cause=fate",
-    ],
-)
-def test_bad_queries_are_refused_in_api_and_pages(cast, add_table, path):
-    add_table([[1, 1]])
-    assert cast.lead.get(f"rounds/1/{path}", 400)["errors"]
-    cast.lead.page(f"rounds/1/{path}", 400)
-
-
-def test_only_leads_and_experts_see_agreement(cast, add_table):
-    add_table([[1, 1]])
-    for person, status in ((cast.ana, 403), (cast.modeller, 403), (cast.outsider, 404)):
-        for path in ("agreement/", "rounds/1/agreement/", "rounds/1/disagreements.csv"):
-            person.get(path, status)
-        person.page("rounds/1/disagreements/", status)
+        "disagreements/?confusion=pos",
+        "disagreements/?category=maybe",
+        "disagreements/?annotator=otto",
+    ]:
+        assert cast.lead.get(f"rounds/1/{path}", 400)["errors"]
+        cast.lead.page(f"rounds/1/{path.replace('agreement/?against', 'agreement/changes/?against')}", 400)

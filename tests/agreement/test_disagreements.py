@@ -29,10 +29,11 @@ def test_the_worst_come_first_with_all_answers_and_comments(cast):
 
 
 def test_the_list_is_paged(cast, add_table):
-    add_table([[0, 101]])
-    first = cast.lead.get("rounds/1/disagreements/")
+    add_table([[0, 3]])
+    first = cast.lead.get("rounds/1/disagreements/?page_size=2")
     last = cast.lead.get(first["next"].removeprefix("http://testserver"))
-    assert (first["count"], len(ids(first)), ids(last), last["next"]) == (101, 100, ["d100"], None)
+    assert (first["count"], len(ids(first)), ids(last), last["next"]) == (3, 2, ["d2"], None)
+    cast.lead.get("rounds/1/disagreements/?page=2", 400)
 
 
 def test_a_lead_tags_retags_and_untags_the_cause(cast, add_table):

@@ -14,8 +14,8 @@ PAGES = [
     "agreement/?",
     "agreement/pairs/?",
     "agreement/pair/?a=ana&b=ben",
-    "agreement/groups/?field=source",
-    "agreement/change/?against=1",
+    "agreement/breakdown/?field=source",
+    "agreement/changes/?against=1",
     "annotators/?",
     "disagreements/?",
 ]
@@ -37,6 +37,8 @@ def test_every_page_has_a_finding_and_its_files_for_every_type(mixed, key):
         assert "None" not in words(page).replace("None of these", "")
         for url in links(page, ".csv"):
             assert len(mixed.expert.download(url).splitlines()) > 1
+        for url in links(page, ".tex"):
+            assert re.search(rb"\\midrule\n.*\d\.\d{3}", mixed.expert.download(url))
 
 
 def test_charts_are_drawn_and_hold_users_text_as_text(make_cast):
@@ -47,7 +49,13 @@ def test_charts_are_drawn_and_hold_users_text_as_text(make_cast):
         cast.add_labels(
             {key: dict(zip(("ana", "ben", "$x$ <b>"), row, strict=True)) for key, row in rows.items()}
         )
-    for path in ("annotators.svg", "groups.svg?field=source", "changes.svg?against=1"):
+    for path in (
+        "categories.svg",
+        "pairs.svg",
+        "annotators.svg",
+        "breakdown.svg?field=source",
+        "changes.svg?against=1",
+    ):
         assert b"$x$ &lt;b&gt;" in cast.lead.download(f"rounds/2/agreement/{path}")
     cast.project.target = 0.8
     cast.project.save()
@@ -79,8 +87,36 @@ def test_the_matrix_leads_to_a_pairs_table_and_that_to_documents(cast, add_table
     assert "(0.700 − 0.436) / (1 − 0.436) = 0.468" in page
     (cell,) = links(page, "cell=2-0")
     page = cast.lead.page(cell)
-    assert "On 1 document, ana and ben answered “neu” and “pos”." in words(page)
+    assert "On 1 document, ana answered “neu” where ben answered “pos”." in words(page)
     assert '<a href="?question=tone">See all disagreements' in page
+
+
+def test_a_table_for_a_paper_has_each_category_and_the_whole(cast, add_table):
+    add_table([[10, 10, 0], [5, 45, 10], [1, 4, 15]])
+    alpha = cast.lead.get("rounds/1/agreement/")["alpha"]
+    header, _, *rows, _, caption = (
+        cast.lead.download("rounds/1/agreement/categories.md").decode().splitlines()
+    )
+    assert header == "| Category | Documents | Krippendorff’s alpha |"
+    assert [row.split()[1] for row in rows] == ["pos", "neg", "neu", "Overall"]
+    assert rows[-1] == "| Overall | 100 | {value:.3f} ({low:.3f}, {high:.3f}) |".format(**alpha)
+    assert caption == "Agreement in round 1 (2 annotators, 100 shared documents), with 95% intervals."
+
+
+def test_an_annotator_is_singled_out_only_beyond_chance(cast):
+    for size in (6, 120):
+        tones = {f"d{n}": ["pos", "neg"][n % 2] for n in range(size)}
+        cast.add_labels(
+            {
+                key: dict.fromkeys(("ana", "ben", "cy"), tone) | {"dee": "pos" if n % 6 < 3 else tone}
+                for n, (key, tone) in enumerate(tones.items())
+            }
+        )
+    assert "Nobody stands out." in cast.lead.page("rounds/1/annotators/")
+    page = cast.lead.page("rounds/2/annotators/")
+    assert "dee agrees least with the others. Without them, alpha would be 1.000" in words(page)
+    (alone,) = links(page, "disagreements/?question=tone&amp;annotator")
+    assert "On 20 documents, nobody else answered as dee did." in words(cast.lead.page(alone))
 
 
 def test_a_large_team_is_shown_a_window_at_a_time(cast):
@@ -102,11 +138,12 @@ def test_the_change_stands_beside_the_guidelines_diff(cast, add_table):
         "revisions/", guideline="# Rules\n\nIrony is negative.", questions=[TONE], summary="Settle irony"
     )
     add_table([[49, 1], [1, 49]], "fresh")
-    page = words(cast.lead.page("rounds/2/agreement/change/?against=1"))
-    assert "Alpha rose from 0.204 in round 1 to 0.960 in round 2." in page
+    page = words(cast.lead.page("rounds/2/agreement/changes/?against=1"))
+    assert "Alpha rose from 0.204 in round 1 to 0.960 in round 2, by more than chance" in page
     assert all(text in page for text in ("Revision 2: Settle irony", "Irony is negative."))
     assert "Revision 2: Settle irony" in panel("trend_panel", cast, "tone")
-    assert "Alpha rose" in words(cast.lead.page("rounds/1/agreement/change/?against=2"))
+    assert "Did revision 2 help? See what changed Alpha rose" in words(cast.lead.page("rounds/2/agreement/"))
+    assert "Alpha rose" in words(cast.lead.page("rounds/1/agreement/changes/?against=2"))
 
 
 def test_an_open_rounds_page_keeps_asking_without_a_job_per_label(cast):
@@ -132,10 +169,8 @@ def test_the_trend_goes_by_finished_rounds_and_the_target(cast, add_table):
     begun = add_table([[1, 1], [1, 1]])
     begun.closed_at, cast.project.target = None, 0.8
     begun.save()
-    finding = (
-        "Alpha rose from 0.204 in round 1 to 0.960 in round 2. The latter is safely above the target of 0.80."
-    )
-    assert finding in panel("trend_panel", cast, "tone")
+    finding = "Alpha rose from 0.204 in round 1 to 0.960 in round 2, by more than chance would explain."
+    assert f"{finding} It is safely above the target of 0.80." in panel("trend_panel", cast, "tone")
     assert "0.00 4" in panel("matrix_panel", cast, begun, "tone")
 
 
@@ -144,13 +179,17 @@ def test_the_table_of_questions_has_them_all(mixed):
     assert all(f"{question['key']} 2 12" in table for question in ALL_TYPES)
 
 
-@pytest.mark.parametrize("path", ["agreement/", "annotators/", "disagreements/"])
-def test_the_number_of_queries_does_not_grow(cast, path):
-    counts = []
-    for number, size in enumerate((2, 9), 1):
-        cast.add_labels({f"d{d}": {f"w{n}": ["pos", "neg"][n % 2] for n in range(size)} for d in range(size)})
-        cast.lead.page(f"rounds/{number}/{path}")
-        with CaptureQueriesContext(connection) as queries:
-            cast.lead.page(f"rounds/{number}/{path}")
-        counts.append(len(queries))
-    assert counts[0] == counts[1]
+def test_the_number_of_queries_does_not_grow(cast, add_table):
+    def queries(size):
+        team = {f"w{n}": ["pos", "neg"][n % 2] for n in range(size)}
+        round = cast.add_labels({f"d{d}": team for d in range(size)})
+        paths = [f"rounds/{round.number}/{path}/" for path in ("agreement", "annotators", "disagreements")]
+        for path in paths:
+            cast.lead.page(path)
+        with CaptureQueriesContext(connection) as captured:
+            for path in paths:
+                cast.lead.page(path)
+        return len(captured)
+
+    add_table([[1, 1]])
+    assert queries(2) == queries(6)

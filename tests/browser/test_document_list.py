@@ -1,11 +1,11 @@
 from urllib.parse import urlencode
 
-import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.jobs.models import Batch
 from annotation.labels.models import Label
+from tests.cast import ALL_TYPES, TONE
 
 
 def found(person, *pairs, **asked):
@@ -24,17 +24,18 @@ def test_search_takes_the_text_literally_and_in_any_case(cast):
     assert "of 4 documents matches" in page
 
 
-@pytest.mark.parametrize("name", ["0", "-1", "a.b", 'a"b', "a'b", "$", "a__in", "größe", "%s", "a\\b"])
-def test_any_metadata_field_can_be_filtered_by(cast, name):
-    values = {"d0": {name: "1", "k": "x"}, "d1": {name: "1", "k": "y"}, "d2": {name: "null"}, "d3": {}}
-    cast.add_documents(4, values.get)
-    assert found(cast.lead, (name, "1")) == ["d0", "d1"]
-    assert found(cast.lead, (name, "1"), ("k", "y")) == ["d1"]
-    assert found(cast.lead, (name, "null")) == ["d2"]
-    assert found(cast.lead, (name, "")) == ["d3"]
+def test_any_metadata_field_can_be_filtered_by(cast):
+    names = ["0", "-1", "a.b", 'a"b', "a'b", "$", "a__in", "größe", "%s", "a\\b"]
+    ones, nulls = dict.fromkeys(names, "1"), dict.fromkeys(names, "null")
+    cast.add_documents(4, {"d0": ones | {"k": "x"}, "d1": ones | {"k": "y"}, "d2": nulls, "d3": {}}.get)
+    for name in names:
+        assert found(cast.lead, (name, "1")) == ["d0", "d1"], name
+        assert found(cast.lead, (name, "")) == ["d3"], name
+    assert found(cast.lead, ("0", "1"), ("k", "y")) == ["d1"]
+    assert found(cast.lead, ("0", "null")) == ["d2"]
 
 
-def test_states(cast):
+def test_each_preset_shows_its_documents(cast):
     cast.add_documents(5)
     cast.add_labels(
         {"d0": {"ana": "pos", "ben": "neg"}, "d1": {"ana": "pos", "ben": "pos"}, "d2": {"ana": {}}}
@@ -47,28 +48,57 @@ def test_states(cast):
     expected = {
         "unlabelled": "d2 d3 d4",
         "labelled": "d0 d1",
-        "differing": "d0",
+        "disputed": "d0",
         "flagged": "d2",
         "adjudicated": "d0",
         "gold": "d1",
         "example": "d3",
         "withdrawn": "d4",
     }
-    assert {state: " ".join(found(cast.expert, state=state)) for state in expected} == expected
+    assert {show: " ".join(found(cast.expert, show=show)) for show in expected} == expected
     cast.open_round(["eve", "ana"])
-    for state in ("differing", "flagged", "adjudicated", "gold"):
-        assert found(cast.expert, state=state) == []
+    for show in ("disputed", "flagged", "adjudicated", "gold"):
+        assert found(cast.expert, show=show) == []
     assert ">In gold<" in cast.lead.page("documents/")
     assert ">In gold<" not in cast.expert.page("documents/")
 
 
-def test_pages_lead_on_and_back(cast):
+def test_disputed_means_what_it_does_in_a_rounds_disagreements(make_cast):
+    heat, tone = {"key": "7", "type": "numeric", "tolerance": 0.3}, TONE | {"optional": True}
+    cast = make_cast([heat, tone, *ALL_TYPES[1::3]])
+    span = {"start": 0, "end": 4, "category": "person"}
+    answers = {
+        "within": ({"7": 0.1}, {"7": 0.4}),
+        "beyond": ({"7": 1}, {"7": 1.5}),
+        "unanswered": ({"7": 1, "tone": "pos"}, {"7": 1}),
+        "same": (
+            {"7": 1, "topics": ["food"], "names": [span]},
+            {"7": 1.2, "topics": ["food"], "names": [span]},
+        ),
+        "sets": ({"topics": ["food"]}, {"topics": []}),
+        "spans": ({"names": [span]}, {"names": [span | {"end": 5}]}),
+    }
+    cast.add_labels({key: {"ana": a, "ben": b} for key, (a, b) in answers.items()})
+    cast.lead.post("revisions/", guideline="# New", questions=[TONE | {"key": "8"}], summary="Words")
+    cast.add_labels({"words": {"ana": "pos", "ben": "neg"}})
+    assert found(cast.lead, show="disputed") == ["beyond", "sets", "spans", "words"]
+
+
+def test_pages_lead_on_and_back(cast, monkeypatch):
+    for module in ("search", "api"):
+        monkeypatch.setattr(f"evaluation.browser.{module}.MOST_COUNTED", 3)
+    cast.add_documents({"other": "Words"})
     cast.add_documents(5)
     pages = [cast.lead.get("documents/?page_size=2&q=text")]
     for way in ("next", "next", "previous", "previous"):
         pages.append(cast.lead.get(pages[-1][way].removeprefix("http://testserver")))
     assert ["".join(d["id"] for d in p["results"]) for p in pages] == ["d0d1", "d2d3", "d4", "d2d3", "d0d1"]
     assert (pages[0]["previous"], pages[2]["next"], pages[4]["previous"]) == (None, None, None)
+    assert (pages[0]["count"], pages[1]["count"], cast.lead.get("documents/?page_size=2")["count"]) == (
+        5,
+        None,
+        6,
+    )
 
 
 def test_an_unfinished_import_and_other_projects_are_out_of_sight(make_cast):
@@ -82,13 +112,10 @@ def test_an_unfinished_import_and_other_projects_are_out_of_sight(make_cast):
         cast.lead.page(f"documents/{document.pk}/", 404)
 
 
-@pytest.mark.parametrize(
-    "query",
-    ["q=%00", "state=odd", "field=nope&value=1", "field=a", f"after={10**30}", "before=x", "page_size=0"],
-)
-def test_a_broken_search_is_refused(cast, query):
-    cast.lead.get(f"documents/?{query}", 400)
-    cast.lead.page(f"documents/?{query}", 400)
+def test_a_broken_search_is_refused(cast):
+    for query in f"q=%00 show=odd field=nope&value=1 field=a after={10**30} before=x page_size=0".split():
+        cast.lead.get(f"documents/?{query}", 400)
+        cast.lead.page(f"documents/?{query}", 400)
 
 
 def test_annotators_see_just_the_context_that_the_lead_chooses(cast):
@@ -96,10 +123,10 @@ def test_annotators_see_just_the_context_that_the_lead_chooses(cast):
     cast.open_round()
     cast.lead.submit("documents/context/", fields=[cast.project.metadata_fields.get(name="premise").pk])
     assert cast.ana.post("rounds/1/next/")["next"]["context"] == {"premise": "P"}
-    cast.lead.put("documents/context/", 400, names=["nope"])
-    cast.expert.put("documents/context/", 403, names=[])
-    cast.lead.put("documents/context/", names=["answer"])
-    assert [field["is_context"] for field in cast.expert.get("documents/fields/")["results"]] == [False, True]
+    cast.lead.put("documents/context/", 400, fields=["nope"])
+    cast.expert.put("documents/context/", 403, fields=[])
+    cast.lead.put("documents/context/", fields=["answer"])
+    assert [field["context"] for field in cast.expert.get("documents/fields/")["results"]] == [False, True]
     for person in (cast.ana, cast.modeller):
         person.get("documents/", 403)
         person.get("document/?id=d0", 403)

@@ -39,7 +39,7 @@ def test_a_document_shows_all_that_was_said_about_it(cast, discussed):
     ]
     assert said["threads"][0]["replies"][0]["text"] == "Hardly."
     assert said["adjudications"][0]["reason"] == "Plainly sour"
-    assert said["gold"] == [{"version": 1, "question": "tone", "label": "neg", "source": "expert"}]
+    assert said["gold"] == [{"gold": 1, "question": "tone", "label": "neg", "source": "expert"}]
     page = cast.lead.page(discussed)
     for words in (
         "Hard &lt;one&gt;",
@@ -76,10 +76,11 @@ def test_every_type_of_answer_is_shown(make_cast):
         assert words in page
 
 
-@pytest.mark.parametrize("key", ["a/b.c", "..", "import", " 007", "x?y=1&z#%2F", "é/🙂"])
-def test_an_id_may_hold_anything(cast, key):
-    cast.add_documents({key: "The one", "7": "Another"})
-    assert cast.lead.get(f"document/?id={quote(key, safe='')}")["text"] == "The one"
+def test_an_id_may_hold_anything(cast):
+    keys = ["a/b.c", "..", "import", " 007", "7", "x?y=1&z#%2F", "é/🙂"]
+    cast.add_documents({key: f"Text {key}" for key in keys})
+    for key in keys:
+        assert cast.lead.get(f"document/?id={quote(key, safe='')}")["text"] == f"Text {key}"
     cast.lead.get("document/?id=nope", 404)
 
 
@@ -89,5 +90,5 @@ def test_a_withdrawn_document_enters_no_new_round_or_gold_until_it_is_back(cast)
     cast.expert.submit(f"documents/{first.pk}/", 403, withdraw=1)
     assert "Withdrawn on" in cast.lead.submit(f"documents/{first.pk}/", withdraw=1)
     assert cast.lead.post("gold/", rounds=[1], strategy="majority")["size"] == cast.open_round().size == 1
-    assert cast.lead.patch("document/?id=d0", withdrawn=False)["withdrawn_at"] is None
+    assert cast.lead.patch("document/?id=d0", withdrawn=False)["withdrawn"] is False
     assert cast.lead.post("gold/", rounds=[1], strategy="majority")["size"] == cast.open_round().size == 2

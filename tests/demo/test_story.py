@@ -33,7 +33,7 @@ def innkeeper():
 
 
 def divisive_kinds(lead, round):
-    groups = lead.get(f"rounds/{round}/agreement/groups/?field=kind")["groups"]
+    groups = lead.get(f"rounds/{round}/agreement/breakdown/?field=kind")["groups"]
     return {group["value"] for group in groups if group["raw_agreement"]["value"] < 0.6} - {"borderline"}
 
 
@@ -65,6 +65,12 @@ def test_there_is_gold_by_each_strategy_and_some_disputes_are_left(lead):
     assert versions.keys() == {"discard", "expert", "majority", "dawid_skene"}
     assert versions["discard"]["size"] < versions["expert"]["size"] < versions["majority"]["size"]
     assert 3 <= versions["expert"]["unresolved"] <= 12
+
+
+def test_the_release_keeps_the_seal_and_owns_up_to_simulation(lead):
+    (release,) = lead.get("releases/")["results"]
+    assert release["withheld"] == lead.get("splits/1/")["parts"]["test"]
+    assert "4 simulated annotators" in release["methods"]
 
 
 @pytest.mark.parametrize(

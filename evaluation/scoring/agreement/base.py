@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from annotation.question_types import Question, Value
@@ -12,7 +13,7 @@ from evaluation.scoring.agreement.results import Figures, Heading, Pair
 from evaluation.scoring.answers import Answers
 from evaluation.stats.distances import Distance
 from evaluation.stats.pairing import PairMeasure, mean_of_pairs
-from evaluation.stats.ratings import Floats, Ints, Ratings, row_sums
+from evaluation.stats.ratings import Floats, Ints, Ratings, coincidences, renumber, row_sums, tally_rows
 from evaluation.stats.raw_agreement import equal_shares
 from evaluation.stats.statistic import Statistic
 
@@ -70,6 +71,11 @@ class Agreement(ABC, Generic[Q]):
         """For each document, the share of its pairs of answers that agree."""
         return equal_shares(self.ratings.counts)
 
+    @cached_property
+    def disputed(self) -> NDArray[np.bool_]:
+        """For each document, whether any two of its answers disagree."""
+        return self.agreeing_shares() < 1
+
     @abstractmethod
     def disagreement(self) -> Floats:
         """For each document, from 0 for equal answers to 1 for answers as far apart as can be."""
@@ -88,6 +94,19 @@ class Agreement(ABC, Generic[Q]):
     @abstractmethod
     def align(self, first: int, second: int) -> Iterable[tuple[int, int]]:
         """The cells of a contingency table, as numbers of headings, in which two values put a count."""
+
+    @cached_property
+    def confused(self) -> tuple[Ints, Ints, csr_array]:
+        """Pairs of headings, the lower first, and documents × those: the pairs of answers that differ so."""
+        size, (low, high, meetings) = len(self.headings), coincidences(self.ratings.counts)
+        cells = [
+            [min(cell) * size + max(cell) for cell in self.align(*values) if cell[0] != cell[1]]
+            for values in zip(low.tolist(), high.tolist(), strict=True)
+        ]
+        tally = tally_rows(cells, size**2)
+        keys, columns = renumber(tally.indices.astype(int))
+        differing = csr_array((tally.data, columns, tally.indptr), shape=(len(cells), len(keys)))
+        return keys // size, keys % size, meetings @ differing
 
     @abstractmethod
     def working(self, pair: Pair, cells: Counter[tuple[int, int]]) -> list[str]:

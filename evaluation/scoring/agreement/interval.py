@@ -47,13 +47,13 @@ class IntervalAgreement(Agreement[Numeric]):
 
     @cached_property
     def pair_measures(self) -> dict[str, PairMeasure]:
-        return {"alpha": pair_alpha(self.numbers, self.question.tolerance + ROUNDING)}
+        return {"alpha": pair_alpha(self.numbers, self.question.leeway)}
 
     def category_statistics(self) -> dict[str, Statistic]:
         return {}
 
     def agreeing_shares(self) -> Floats:
-        return close_shares(self.ratings, self.numbers, self.question.tolerance + ROUNDING)
+        return close_shares(self.ratings, self.numbers, self.question.leeway)
 
     def disagreement(self) -> Floats:
         distance = distances.interval(self.numbers / (self.question.max - self.question.min))

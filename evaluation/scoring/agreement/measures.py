@@ -13,6 +13,7 @@ class Measure:
     """The name inside a sentence."""
     explanation: str
     is_share: bool = False
+    scale: str = "1 is full agreement and 0 is no better than chance"
 
 
 MEASURES = {
@@ -97,6 +98,7 @@ MEASURES = {
         "F1",
         "The share of one annotator’s spans that another marked too, with the same ends and category. Spans "
         "have no kappa, because what nobody marked can’t be counted.",
+        scale="1 means that all spans match and 0 that none do",
     ),
     "f1_overlap": Measure(
         "Overlap F1",

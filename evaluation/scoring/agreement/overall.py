@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evaluation.scoring.agreement.base import AnyAgreement
-from evaluation.scoring.agreement.disputes import Disputes
+from evaluation.scoring.agreement.disputes import count_differing
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.scoring.agreement.results import (
     CategoryAgreement,
@@ -44,7 +44,7 @@ def summarise(agreement: AnyAgreement) -> Summary:
         figures=figures,
         notes=list(_skew(agreement, figures)),
         single_documents=len(agreement.answers) - len(ratings.rows),
-        disputed_documents=int((shares < 1).sum()),
+        disputed=int((shares < 1).sum()),
     )
 
 
@@ -86,21 +86,23 @@ def _skew(agreement: AnyAgreement, figures: Figures) -> Iterator[str]:
 def per_category(agreement: AnyAgreement) -> list[CategoryAgreement]:
     """In the question's order."""
     figures = {key: estimates(statistic) for key, statistic in agreement.category_statistics().items()}
-    rows = []
-    for n, (category, documents, uses) in enumerate(
-        zip(agreement.question.categories, *_support(agreement), strict=True)
+    if not figures:
+        return []
+    rows, counts = [], np.c_[(*_support(agreement), count_differing(agreement))].astype(int).tolist()
+    for n, (category, (documents, uses, disputed)) in enumerate(
+        zip(agreement.question.categories, counts, strict=True)
     ):
         own = {key: column[n] for key, column in figures.items()}
         if documents < FEW_DOCUMENTS:
             own = {key: _approximate(figure, "the category occurs in") for key, figure in own.items()}
-        rows.append(CategoryAgreement(category.key, category.name, n, int(documents), int(uses), own))
+        rows.append(CategoryAgreement(category.key, category.name, n, documents, uses, disputed, own))
     return rows
 
 
 def per_group(agreement: AnyAgreement, groups: Mapping[str, Sequence[int]]) -> list[GroupAgreement]:
-    """Within each named group of documents."""
+    """Within each group, given as the documents that share a value."""
     rows = []
-    for name, documents in groups.items():
+    for value, documents in groups.items():
         answers = agreement.answers.where(np.isin(agreement.answers.documents, documents))
         used, codes = renumber(answers.codes)
         answers = replace(answers, codes=codes, values=[answers.values[code] for code in used])
@@ -110,7 +112,7 @@ def per_group(agreement: AnyAgreement, groups: Mapping[str, Sequence[int]]) -> l
             "raw_agreement": raw_agreement(shared, shares),
             part.headline_key: _hedged(estimate(part.headline), part),
         }
-        rows.append(GroupAgreement(name, len(shared), Disputes(part).documents(), figures))
+        rows.append(GroupAgreement(value, len(shared), int((shares < 1).sum()), figures))
     return rows
 
 

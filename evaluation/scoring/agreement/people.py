@@ -1,11 +1,12 @@
 """Agreement by who gave the answers: each pair of annotators, and each annotator."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from evaluation.scoring.agreement.base import AnyAgreement
+from evaluation.scoring.agreement.disputes import Mask, lone_answers
 from evaluation.scoring.agreement.results import (
     AnnotatorAgreement,
     Habit,
@@ -60,6 +61,10 @@ def _values_of(two: Ratings, annotator: int) -> Ints:
     return two.values.compress(two.annotators[two.raters] == annotator)
 
 
+def _answers_of(two: Ratings, a: int, b: int) -> list[tuple[int, int]]:
+    return list(zip(_values_of(two, a).tolist(), _values_of(two, b).tolist(), strict=True))
+
+
 def _with_intervals(agreement: AnyAgreement, pair: Pair) -> Pair:
     two = _between(agreement.ratings, pair.a, pair.b)
     figures = {
@@ -80,11 +85,10 @@ def pair_table(agreement: AnyAgreement, a: int, b: int) -> PairTable | None:
     scores = score_pairs(two, next(iter(agreement.pair_measures.values())))
     pair = Pair(a, b, len(two.documents), {}, defined(scores.observed[0]), defined(scores.expected[0]))
     pair = _with_intervals(agreement, pair)
-    cells, documents = Counter[tuple[int, int]](), defaultdict(set)
-    for document, *values in np.c_[two.documents, _values_of(two, a), _values_of(two, b)].tolist():
+    cells = Counter[tuple[int, int]]()
+    for values, count in Counter(_answers_of(two, a, b)).items():
         for cell in agreement.align(*values):
-            cells[cell] += 1
-            documents[cell].add(document)
+            cells[cell] += count
     size = agreement.uses.shape[1]
     square = set(
         range(size) if size <= MOST_HEADINGS_IN_FULL else (n for cell in cells for n in cell if n < size)
@@ -93,8 +97,15 @@ def pair_table(agreement: AnyAgreement, a: int, b: int) -> PairTable | None:
         [agreement.headings[n] for n in sorted(square | {cell[side] for cell in cells})] for side in (0, 1)
     )
     working = [] if np.isnan(scores.figure[0]) else agreement.working(pair, cells)
-    listed = [TableCell(*cell, count, sorted(documents[cell])) for cell, count in sorted(cells.items())]
+    listed = [TableCell(*cell, count) for cell, count in sorted(cells.items())]
     return PairTable(pair, rows, columns, listed, agreement.table_caption, working)
+
+
+def in_cell(agreement: AnyAgreement, a: int, b: int, cell: tuple[int, int]) -> Mask:
+    """The documents behind a cell of a `pair_table`."""
+    two = _between(agreement.ratings, a, b)
+    is_in = np.array([cell in agreement.align(*values) for values in _answers_of(two, a, b)], dtype=bool)
+    return np.isin(agreement.ratings.documents, two.documents[is_in])
 
 
 def per_annotator(agreement: AnyAgreement) -> list[AnnotatorAgreement]:
@@ -104,6 +115,7 @@ def per_annotator(agreement: AnyAgreement) -> list[AnnotatorAgreement]:
     if not people:
         return []
     with_others, without = estimates(agreement.mean)[1:], agreement.headline_without_each()
+    alone = np.bincount(ratings.raters[lone_answers(agreement)], minlength=people)
 
     mean = one_hot(ratings.raters, people, 1 / documents[ratings.raters]).T.tocsr()
     each_other = 1 / (ratings.sizes[ratings.rows] - 1)
@@ -118,5 +130,6 @@ def per_annotator(agreement: AnyAgreement) -> list[AnnotatorAgreement]:
         telling = np.sort(np.argsort(-np.abs(ours - theirs), kind="stable")[:MOST_HEADINGS_IN_FULL])
         habits = [Habit(agreement.headings[h], float(ours[h]), float(theirs[h])) for h in telling]
         figures = with_others[n], _point(without[n], NOBODY_LEFT)
-        rows.append(AnnotatorAgreement(int(ratings.annotators[n]), int(documents[n]), *figures, habits))
+        counts = int(documents[n]), int(alone[n])
+        rows.append(AnnotatorAgreement(int(ratings.annotators[n]), *counts, *figures, habits))
     return rows

@@ -24,7 +24,7 @@ class Summary:
     figures: Figures
     notes: list[str]
     single_documents: int
-    disputed_documents: int
+    disputed: int
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class CategoryAgreement:
     documents: int
     """Those on which anyone used it."""
     uses: int
+    disputed: int
+    """The documents on which annotators differ over it."""
     figures: Figures
 
 
@@ -86,7 +88,6 @@ class TableCell:
     row: int
     column: int
     count: int
-    documents: list[int]
 
     @property
     def code(self) -> str:
@@ -119,6 +120,8 @@ class Habit:
 class AnnotatorAgreement:
     annotator: int
     documents: int
+    lone_answers: int
+    """On how many disputed documents nobody else gave their answer."""
     with_others: Estimate
     """The weighted mean of their pairs' figures."""
     without: Estimate
@@ -128,11 +131,14 @@ class AnnotatorAgreement:
 
 @dataclass(frozen=True)
 class GroupAgreement:
-    name: str
+    value: str
     documents: int
-    disputed: list[int]
-    """Documents, worst first."""
+    disputed: int
     figures: Figures
+
+    @property
+    def name(self) -> str:
+        return self.value or "(no value)"
 
 
 @dataclass(frozen=True)

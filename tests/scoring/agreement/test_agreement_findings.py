@@ -3,7 +3,7 @@
 import pytest
 
 from annotation.question_types import parse_question
-from evaluation.scoring.agreement.disputes import Disputes
+from evaluation.scoring.agreement import disputes
 from evaluation.scoring.agreement.interval import IntervalAgreement
 from evaluation.scoring.agreement.nominal import NominalAgreement
 from evaluation.scoring.agreement.ordinal import OrdinalAgreement
@@ -28,7 +28,11 @@ def agreement(type, documents, **settings):
 
 
 def confusions(agreement):
-    return [(c.first.name, c.second.name, c.documents) for c in Disputes(agreement).confusions()]
+    return [(c.first.name, c.second.name, c.documents) for c in disputes.confusions(agreement)]
+
+
+def worst_first(agreement):
+    return disputes.worst_first(agreement, agreement.disputed)
 
 
 def test_skew_is_explained_beside_high_raw_agreement():
@@ -70,7 +74,7 @@ def test_confusions_are_ranked():
 
 def test_a_far_miss_on_the_declared_scale_is_the_worst():
     documents = [("low", "mid"), ("low", "high"), ("mid", "mid")]
-    assert Disputes(agreement("ordinal", documents, categories=["low", "mid", "high"])).documents() == [1, 0]
+    assert worst_first(agreement("ordinal", documents, categories=["low", "mid", "high"])) == [1, 0]
 
 
 def test_habits_set_an_annotator_against_the_others_on_the_same_documents():
@@ -99,7 +103,7 @@ def test_spans_tell_boundaries_from_categories_and_omissions():
 
 def test_numbers_within_the_tolerance_agree():
     found = agreement("numeric", [(0.1, 0.4), (1, 2), (3, 9)], min=0, max=10, tolerance=0.3)
-    assert Disputes(found).documents() == [2, 1]
+    assert worst_first(found) == [2, 1]
     assert summarise(found).figures["raw_agreement"].value == pytest.approx(1 / 3)
 
 

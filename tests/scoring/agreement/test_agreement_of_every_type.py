@@ -7,13 +7,13 @@ import msgspec
 import pytest
 
 from annotation.question_types import parse_question
-from evaluation.scoring.agreement.disputes import Disputes
+from evaluation.scoring.agreement import disputes
 from evaluation.scoring.agreement.interval import IntervalAgreement
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.scoring.agreement.nominal import NominalAgreement
 from evaluation.scoring.agreement.ordinal import OrdinalAgreement
 from evaluation.scoring.agreement.overall import change, per_category, per_group, summarise
-from evaluation.scoring.agreement.people import all_pairs, pair_table, per_annotator
+from evaluation.scoring.agreement.people import all_pairs, in_cell, pair_table, per_annotator
 from evaluation.scoring.agreement.sets import SetAgreement
 from evaluation.scoring.agreement.spans import SpanAgreement
 from evaluation.scoring.answers import Answers
@@ -71,7 +71,7 @@ def everything(agreement):
         *per_category(agreement),
         *per_annotator(agreement),
         *per_group(agreement, {"first": [0, 1, 2], "absent": [999]}),
-        *Disputes(agreement).confusions(),
+        *disputes.confusions(agreement),
         change(agreement, agreement),
         *filter(None, [pair_table(agreement, 11, 22)]),
     ]
@@ -109,7 +109,7 @@ def test_equal_answers_are_perfect_but_never_certain(kind):
     for figure in summarise(agreement).figures.values():
         assert figure.value == pytest.approx(1)
         assert figure.low is None or figure.low < 0.99
-    assert Disputes(agreement).documents() == Disputes(agreement).confusions() == []
+    assert disputes.worst_first(agreement, agreement.disputed) == disputes.confusions(agreement) == []
 
 
 def test_order_and_names_of_documents_and_annotators_change_nothing(kind):
@@ -131,13 +131,29 @@ def test_the_careless_annotator_stands_out(kind):
 def test_disputed_documents_are_those_on_which_the_question_sees_no_agreement(kind):
     agreement = kind.of(kind.rows(care=0.7))
     wanted = [d for d, given in agreement.answers.by_document() if not kind.question.agree([*given.values()])]
-    disputes = Disputes(agreement)
-    assert sorted(disputes.documents()) == wanted
-    assert summarise(agreement).disputed_documents == len(wanted)
-    for confusion in disputes.confusions():
-        documents = disputes.confused_documents(confusion.first.number, confusion.second.number)
-        assert len(documents) == confusion.documents
-        assert set(documents) <= set(wanted)
+    assert sorted(disputes.worst_first(agreement, agreement.disputed)) == wanted
+    assert summarise(agreement).disputed == len(wanted)
+    for confusion in disputes.confusions(agreement):
+        behind = disputes.confusing(agreement, confusion.first.number, confusion.second.number)
+        assert behind.sum() == (behind & agreement.disputed).sum() == confusion.documents
+
+
+def test_a_category_and_an_annotator_lead_to_their_disputes(kind):
+    agreement = kind.of(kind.rows(care=0.7))
+    given = dict(agreement.answers.by_document())
+    for row in per_category(agreement):
+        uses = {
+            document: {
+                tuple(p for p in kind.question.parts(v) if p.position == row.position) for v in said.values()
+            }
+            for document, said in given.items()
+        }
+        found = disputes.worst_first(agreement, disputes.differing_on(agreement, row.position))
+        assert (sorted(found), row.disputed) == ([d for d in given if len(uses[d]) > 1], len(found))
+    for person in per_annotator(agreement):
+        wanted = [d for d, said in given.items() if [*said.values()].count(said[person.annotator]) == 1]
+        found = disputes.worst_first(agreement, disputes.answered_alone(agreement, person.annotator))
+        assert (sorted(found), person.lone_answers) == (wanted, len(wanted))
 
 
 def test_a_pairs_table_has_its_figures_and_leads_to_documents(kind):
@@ -146,7 +162,7 @@ def test_a_pairs_table_has_its_figures_and_leads_to_documents(kind):
     assert table.pair == all_pairs(agreement).listed[0]
     assert f"{next(iter(table.pair.figures.values())).value:.3f}" in table.working[-1]
     for cell in table.cells:
-        assert 0 < len(cell.documents) <= cell.count
+        assert 0 < in_cell(agreement, 11, 22, (cell.row, cell.column)).sum() <= cell.count
     assert pair_table(agreement, 11, 99) is None
 
 
