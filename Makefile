@@ -1,13 +1,16 @@
 BIN := .venv/bin
 PYTHONS := python3.15 python3.14 python3.13 python3.12 python3.11 python3 python
 
-.PHONY: demo test test-slow bench lint screenshots pins
+.PHONY: demo test test-postgresql test-slow bench lint screenshots pins
 
 demo: .venv/installed-app
 	$(BIN)/goldsmith serve --demo $(ARGS)
 
 test: .venv/installed-test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow' $(ARGS)
+
+test-postgresql: .venv/installed-test
+	$(BIN)/python -m tests.on_postgresql $(MAKE) test
 
 test-slow: .venv/installed-test
 	$(BIN)/pytest -m slow $(ARGS)

@@ -11,7 +11,8 @@ import secrets
 import subprocess
 from itertools import count
 
-from tests.processes import Client, Program, eventually, multipart
+from tests.client import Client, eventually, multipart
+from tests.processes import Program
 
 WEB_PROCESSES = "5"  # Its own default on two cores.
 

@@ -8,7 +8,8 @@ import sys
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import EMBEDDED, PATIENCE, Server, find_chromium, json_lines
+from tests.client import PATIENCE, json_lines
+from tests.processes import EMBEDDED, Server, find_chromium
 
 DELAY_MS, PAUSE_MS = 300, 500
 TEXT = "The stranger rode in at dusk, and nobody spoke. " * 8

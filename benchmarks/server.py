@@ -16,7 +16,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.doccano import Doccano
-from tests.processes import EMBEDDED, Client, PostgreSQL, Redis, Server, Worker, eventually, json_lines
+from tests.client import eventually, json_lines
+from tests.processes import EMBEDDED, PostgreSQL, Redis, Server, Worker
 
 TEXT = "The stranger rode in at dusk, and nobody spoke. " * 4
 TURNS, CROWD, EXPORTED = 7, 8, 10_000
@@ -188,13 +189,7 @@ def million_labels(database):
 
 
 def show_pages(setting, server, lead):
-    script = (
-        "from django.test import Client; c = Client();"
-        "c.force_login(Account.objects.get(username='lead'), 'django.contrib.auth.backends.ModelBackend');"
-        "print(c.cookies['sessionid'].value)"
-    )
-    browser = Client(server.port)
-    browser.headers["Cookie"] = f"sessionid={server.run('shell', '-c', script)}"
+    browser = server.browser("lead")
     for page in PAGES:
         path = f"/projects/{lead.project}/{page}"
         assert browser.send("GET", path)[0] == 200, path

@@ -1,6 +1,5 @@
 """Takes the manual's pictures from a fresh demo. Run with `make screenshots`; needs Chromium."""
 
-import re
 from pathlib import Path
 
 from PIL import Image
@@ -24,7 +23,7 @@ PICTURES = {
 def main():
     FOLDER.mkdir(exist_ok=True)
     with Server("--demo", **EMBEDDED) as server, sync_playwright() as playwright:
-        links = re.findall(r"http\S+/demo/\S+", server.log.read_text())
+        links = server.links()
         page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
         for name, (visitor, path, height) in PICTURES.items():
             page.set_viewport_size({"width": 1200, "height": height})

@@ -12,7 +12,8 @@ from django.db import connection
 from django.utils.module_loading import import_string
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import PATIENCE, Server, find_chromium
+from tests.client import PATIENCE
+from tests.processes import Server, find_chromium
 
 
 def database_url():
@@ -48,7 +49,7 @@ def worker_thread():
 def server(request, transactional_db):
     """It sees what the test commits. It is threads of this process, unless the test is marked `process`."""
     if request.node.get_closest_marker("process"):
-        with Server(DATABASE_URL=database_url(), SECRET_KEY=settings.SECRET_KEY, REDIS_URL="") as process:
+        with Server(DATABASE_URL=database_url(), SECRET_KEY=settings.SECRET_KEY) as process:
             yield process
     else:
         with worker_thread():

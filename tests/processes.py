@@ -1,21 +1,21 @@
-"""Real servers on loopback, and a client for them. Tests and benchmarks share this; it needs no Django."""
+"""Real servers on loopback. Tests and benchmarks share them; they need no Django."""
 
-import json
 import os
+import re
 import shutil
 import signal
 import socket
 import subprocess
 import sys
-import time
 import uuid
 from contextlib import suppress
-from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import mkdtemp
 
-PATIENCE = 120  # Seconds. Generous, since it only ever delays a failure.
+from tests.client import Client, eventually
+
 EMBEDDED = {"DATABASE_URL": "", "REDIS_URL": ""}
+BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 def free_port():
@@ -32,14 +32,6 @@ def find_chromium():
         "google-chrome",
     ]
     return next(filter(None, map(shutil.which, names)), None)
-
-
-def eventually(condition, seconds=PATIENCE):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "Waited in vain."
-        time.sleep(0.05)
-    return result
 
 
 class Program:
@@ -92,6 +84,8 @@ class Program:
 
 
 class Goldsmith(Program):
+    program = (sys.executable, "-m", "config")
+
     def __init__(self, *words, **environment):
         super().__init__()
         own = {"DJANGO_SETTINGS_MODULE": "config.settings", "GOLDSMITH_DATA_DIR": str(self.folder)}
@@ -99,16 +93,14 @@ class Goldsmith(Program):
 
     def run(self, *words):
         """Another command of the same installation. Gives the last word that it prints."""
-        done = subprocess.run(
-            [sys.executable, "-m", "config", *words], env=self.environment, capture_output=True, text=True
-        )
+        done = subprocess.run([*self.program, *words], env=self.environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.split()[-1] if done.stdout.strip() else ""
 
 
 class Worker(Goldsmith):
     def start(self):
-        self.spawn(sys.executable, "-m", "config", "worker", env=self.environment)
+        self.spawn(*self.program, "worker", env=self.environment)
 
     def answers(self):
         return True
@@ -122,21 +114,30 @@ class Server(Goldsmith):
         return f"http://127.0.0.1:{self.port}"
 
     def start(self):
-        self.spawn(
-            sys.executable,
-            "-m",
-            "config",
-            "serve",
-            "--port",
-            str(self.port),
-            *self.words,
-            env=self.environment,
-        )
+        command = [*self.program, "serve", "--port", str(self.port), *self.words]
+        self.spawn(*command, env=self.environment, cwd=self.folder)
 
     def answers(self):
         with suppress(OSError):
             return Client(self.port).send("GET", "/healthz")[0] == 200
         return False
+
+    def links(self):
+        """Those that it printed at its last start."""
+        greeting = eventually(lambda: self.log.read_text().rpartition("Ctrl-C stops it.")[2].strip())
+        return re.findall(r"http\S+", greeting)
+
+    def browser(self, username, project="study"):
+        """A client with a session in place of a token."""
+        script = (
+            "from django.test import Client; client = Client();"
+            f"client.force_login(Account.objects.get(username={username!r}), {BACKEND!r});"
+            "print(client.session.session_key)"
+        )
+        client, csrf = Client(self.port, project=project), uuid.uuid4().hex
+        cookies = f"sessionid={self.run('shell', '-c', script)}; csrftoken={csrf}"
+        client.headers = {"Cookie": cookies, "X-CSRFToken": csrf}
+        return client
 
     def clients(self, *usernames, project="study"):
         """A client for each of these accounts, made in one go."""
@@ -159,6 +160,10 @@ class Redis(Program):
 
 
 class PostgreSQL(Program):
+    def __init__(self, *arguments):
+        super().__init__()
+        self.arguments = arguments
+
     @property
     def url(self):
         return f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
@@ -174,7 +179,7 @@ class PostgreSQL(Program):
             setup = [initdb, "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-sync", data]
             subprocess.run(setup, check=True, capture_output=True, **options)
         listen = ["-h", "127.0.0.1", "-p", str(self.port), "-k", self.folder]
-        self.spawn(self.programs / "postgres", "-D", data, *listen, **options)
+        self.spawn(self.programs / "postgres", "-D", data, *listen, *self.arguments, **options)
 
     def answers(self):
         return (
@@ -188,84 +193,3 @@ class PostgreSQL(Program):
         if self.process:
             self.process.send_signal(signal.SIGQUIT)  # As good as a crash, and it reaches every backend.
             self.process.wait()
-
-
-class Client:
-    """Speaks to the API over one connection. A path without a leading slash lies under the project."""
-
-    def __init__(self, port, token="", project="study"):
-        self.connection = HTTPConnection("127.0.0.1", port, timeout=10 * PATIENCE)
-        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self.token, self.project, self.used_at = token, project, 0
-
-    def at(self, server):
-        return Client(server.port, self.token, self.project)
-
-    def send(self, method, path, body=None, content_type="application/json"):
-        path = path if path.startswith("/") else f"/api/v1/projects/{self.project}/{path}"
-        if time.monotonic() - self.used_at > 1:  # The server may have hung up, or been restarted.
-            self.connection.close()
-        try:
-            self.connection.request(method, path, body, self.headers | {"Content-Type": content_type})
-            self.response = self.connection.getresponse()
-            content = self.response.read()
-        except Exception:
-            self.connection.close()
-            raise
-        self.used_at = time.monotonic()
-        return self.response.status, content
-
-    def start(self, path, file=None, **fields):
-        """Posts JSON or, with a `file` of (name, bytes), a form. Gives the status and the reply."""
-        if file is None:
-            return self.send("POST", path, json.dumps(fields))
-        return self.send("POST", path, *multipart(fields, "file", file))
-
-    def finish(self, status, content):
-        """A reply's JSON or, if it is a job, the job's result."""
-        assert status < 300, content
-        reply = json.loads(content or "null")
-        if status != 202:
-            return reply
-        job = eventually(lambda: (job := self.job(reply["id"]))["finished_at"] and job, 10 * PATIENCE)
-        assert job["state"] == "done", job["errors"]
-        return job["result"]
-
-    def job(self, id):
-        return self.get(f"/api/v1/jobs/{id}/")
-
-    def get(self, path):
-        return self.finish(*self.send("GET", path))
-
-    def post(self, path, file=None, **fields):
-        return self.finish(*self.start(path, file, **fields))
-
-    def rows(self, path):
-        status, content = self.send("GET", path)
-        assert status == 200, content
-        return [json.loads(line) for line in content.splitlines()]
-
-    def create_project(self, *annotators):
-        """With one question, `q`, whose categories are a, b and c."""
-        question = {"key": "q", "type": "single_label", "categories": ["a", "b", "c"]}
-        self.post(
-            "/api/v1/projects/", slug=self.project, name="Study", guideline="# Rules", questions=[question]
-        )
-        for name in annotators:
-            self.post("members/", username=name, role="annotator")
-
-
-def multipart(fields, file_field, file):
-    """A form's body and content type."""
-    boundary = uuid.uuid4().hex
-    parts = {f'name="{name}"': str(value).encode() for name, value in fields.items()}
-    parts[f'name="{file_field}"; filename="{file[0]}"'] = file[1]
-    body = b"".join(
-        f"--{boundary}\r\nContent-Disposition: form-data; {head}\r\n\r\n".encode() + content + b"\r\n"
-        for head, content in parts.items()
-    )
-    return body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}"
-
-
-def json_lines(rows):
-    return "rows.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode()

@@ -2,7 +2,6 @@ import atexit
 import os
 import shutil
 import tempfile
-from urllib.parse import urlsplit
 
 from config.tuning import tune_process
 
@@ -11,10 +10,7 @@ tune_process()
 # Never a developer's own installation.
 os.environ["GOLDSMITH_DATA_DIR"] = _folder = tempfile.mkdtemp(prefix="goldsmith-tests-")
 os.environ.pop("GOLDSMITH_URL", None)
-if os.environ.get("REDIS_URL"):
-    # A Redis database for each test process, or its worker would take the others' messages.
-    number = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) + 1
-    os.environ["REDIS_URL"] = urlsplit(os.environ["REDIS_URL"])._replace(path=f"/{number}").geturl()
+os.environ.pop("REDIS_URL", None)
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 
 from config.settings import *  # noqa: E402, F403

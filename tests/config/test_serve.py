@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.processes import EMBEDDED, PATIENCE, Server, eventually
+from tests.client import PATIENCE, eventually
+from tests.processes import EMBEDDED, Server
 
 
 @pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="Reads processes from /proc.")
@@ -17,7 +18,7 @@ def test_serve_sets_itself_up_keeps_a_worker_and_leaves_nothing_running():
 
     with Server(**EMBEDDED) as server:
         leader = server.process
-        assert re.search(rf"{server.url}/welcome/[\w-]+/", server.log.read_text())
+        assert re.fullmatch(rf"{server.url}/welcome/[\w-]+/", *server.links())
         key = (server.folder / "secret-key").read_text()
         assert (server.folder / "secret-key").stat().st_mode & 0o077 == 0
 

@@ -9,7 +9,8 @@ import psycopg
 import pytest
 import yaml
 
-from tests.processes import Client, PostgreSQL, Redis, Server, Worker
+from tests.client import Client
+from tests.processes import PostgreSQL, Redis, Server, Worker
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]
 

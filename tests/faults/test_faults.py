@@ -1,11 +1,15 @@
 import json
+import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPException
 
 import pytest
 
-from tests.processes import EMBEDDED, PostgreSQL, Server, eventually, json_lines
+from config.tuning import WEB_THREADS
+from tests.client import eventually, json_lines
+from tests.processes import EMBEDDED, PostgreSQL, Server
 
 pytestmark = pytest.mark.slow
 
@@ -104,38 +108,106 @@ def test_a_job_that_loses_postgresql_is_done_once_it_is_back(deployment, people,
     assert lead.finish(*started)["created"] == len(lead.rows("documents.jsonl")) == 400
 
 
+def kill_workers_at_the_gate(deployment, database):
+    eventually(lambda: at_the_gate(database))
+    for worker in deployment.workers:
+        worker.kill()
+    database.execute("SELECT pg_advisory_unlock(1)")
+    # Spares the test the ten seconds after which a silent worker counts as dead.
+    database.execute("UPDATE annotation_job SET heartbeat_at = heartbeat_at - interval '1 minute'")
+
+
+def start_workers(deployment):
+    for worker in deployment.workers:
+        worker.start()
+
+
 def test_a_killed_workers_job_of_any_kind_shows_nothing_and_then_ends_once(deployment, people, database):
     lead, _ = people
-    predictions = {"model": "m", "predictions": GOLD}
+    browser, predictions = deployment.webs[0].browser("lea"), {"model": "m", "predictions": GOLD}
+
+    def count(listing):
+        return len(lead.get(f"{listing}?page_size=1000")["results"])
+
+    def newest_job():
+        return lead.get("/api/v1/jobs/")["results"][0]
+
+    def score_again():
+        lead.start(f"runs/{lead.get('runs/')['results'][0]['id']}/score-again/", gold=2)
+
     chain = [
+        ("documents/", 0, lambda: browser.start(f"/projects/{lead.project}/import/documents/", DOCUMENTS)),
         ("documents/", 400, lambda: lead.start("documents/import/", DOCUMENTS)),
         ("rounds/", 1, lambda: lead.start("rounds/import/", LABELS)),
         ("rounds/", 1, lambda: lead.start("rounds/", annotators=["ana"], overlap=1)),
         ("rounds/", 0, lambda: lead.send("GET", "rounds/1/agreement/")),
         ("gold/", 1, lambda: lead.start("gold/", rounds=[1], strategy="majority")),
         ("gold/", 1, lambda: lead.start("gold/import/", json_lines(GOLD))),
+        ("gold/", 1, lambda: lead.start("gold/", rounds=[1], strategy="discard")),
         ("splits/", 1, lambda: lead.start("splits/", gold=1, kind="kfold", k=2)),
         ("gold/1/runs/", 1, lambda: lead.start("gold/1/runs/", **predictions)),
+        ("gold/2/runs/", 1, score_again),
+        ("gold/3/runs/", 1, lambda: lead.start("gold/3/runs/score-again/")),
         ("releases/", 1, lambda: lead.start("releases/", gold=1)),
     ]
     for listing, added, start in chain:
-        before = len(lead.get(f"{listing}?page_size=1000")["results"])
+        before = count(listing)
         database.execute(GATE)
-        status, reply = start()
-        eventually(lambda: at_the_gate(database))
+        start()
+        kill_workers_at_the_gate(deployment, database)
+        assert count(listing) == before
 
-        for worker in deployment.workers:
-            worker.kill()
-        database.execute("SELECT pg_advisory_unlock(1)")
-        assert len(lead.get(f"{listing}?page_size=1000")["results"]) == before
-
-        # Spares each step the ten seconds after which a silent worker counts as dead.
-        database.execute("UPDATE annotation_job SET heartbeat_at = heartbeat_at - interval '1 minute'")
-        for worker in deployment.workers:
-            worker.start()
-        lead.finish(status, reply)
-        assert len(lead.get(f"{listing}?page_size=1000")["results"]) == before + added
+        start_workers(deployment)
+        job = eventually(lambda: (job := newest_job())["finished_at"] and job)
+        assert (job["state"], count(listing)) == ("done", before + added)
     assert not database.execute("SELECT 1 FROM annotation_batch WHERE NOT published").fetchone()
+
+    database.execute(GATE)
+    deleting = lead.send("DELETE", "?name=Study")
+    kill_workers_at_the_gate(deployment, database)
+    start_workers(deployment)
+    assert lead.finish(*deleting) == {"deleted": True}
+
+
+def test_a_job_that_always_kills_its_worker_fails_with_the_reason_and_can_be_retried(
+    deployment, people, database
+):
+    lead, _ = people
+    database.execute(GATE)
+    id = json.loads(lead.start("documents/import/", DOCUMENTS)[1])["id"]
+    for _ in range(3):
+        kill_workers_at_the_gate(deployment, database)
+        database.execute(GATE)
+        start_workers(deployment)
+
+    (error,) = eventually(lambda: lead.job(id)["errors"])
+    database.execute("SELECT pg_advisory_unlock(1)")
+    assert ("stopped 3 times" in error["message"], lead.rows("documents.jsonl")) == (True, [])
+    assert lead.post(f"/api/v1/jobs/{id}/retry/")["created"] == 400
+
+
+def test_a_project_can_be_deleted_while_a_job_writes_to_it(people, database):
+    lead, _ = people
+    (project,) = database.execute(
+        "SELECT id FROM annotation_project WHERE slug = %s", [lead.project]
+    ).fetchone()
+    written = ("SELECT 1 FROM annotation_document WHERE project_id = %s", [project])
+    lead.start("documents/import/", json_lines({"id": n, "text": "Text"} for n in range(100_000)))
+    eventually(lambda: database.execute(*written).fetchone())
+
+    assert lead.finish(*lead.send("DELETE", "?name=Study")) == {"deleted": True}
+    assert not database.execute(*written).fetchone()
+
+
+def test_a_redis_that_hangs_holds_up_no_request(deployment, people):
+    lead, _ = people
+    lead.post("documents/import/", DOCUMENTS)
+    deployment.redis.process.send_signal(signal.SIGSTOP)
+    try:
+        started = lead.start("rounds/import/", LABELS)
+    finally:
+        deployment.redis.process.send_signal(signal.SIGCONT)
+    assert lead.finish(*started)["labels"] == 800
 
 
 def test_labelling_goes_on_without_redis_and_jobs_resume_when_it_is_back_empty(deployment, people):
@@ -195,3 +267,20 @@ def test_a_backup_made_during_saves_moves_an_installation_from_sqlite_to_postgre
             assert [moved.rows(file) for file in files] == [lead.rows(file) for file in files]
             assert before <= {row["id"] for row in moved.rows("rounds/1/labels.jsonl")}
             assert moved.post("gold/", rounds=[2], strategy="discard")["number"] == 2
+
+
+def test_requests_that_wait_for_jobs_leave_threads_for_saves(deployment, people, database):
+    lead, _ = people
+    ana = people[1].at(deployment.webs[0])
+    open_round(lead)
+    database.execute(GATE)
+    impatient = [lead.at(deployment.webs[0]) for _ in range(WEB_THREADS + 2)]
+    with ThreadPoolExecutor(len(impatient)) as pool:
+        for client in impatient:
+            client.headers["Prefer"] = "wait=120"
+        asked = [pool.submit(client.start, "documents/import/", DOCUMENTS) for client in impatient]
+        eventually(lambda: sum(request.done() for request in asked) > 2)
+        with labelling(ana) as acknowledged:
+            more_of(acknowledged)
+        database.execute("SELECT pg_advisory_unlock(1)")
+    assert {request.result()[0] for request in asked} == {201, 202}

@@ -5,7 +5,9 @@ import pytest
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.management import CommandError, call_command
+from django.db import connection
 
+from annotation.installation.upgrades import upgrade
 from annotation.jobs.tasks import inline_jobs
 from annotation.jobs.uploads import store_upload
 from tests.cast import Cast
@@ -82,3 +84,17 @@ def test_restoring_never_overwrites_and_takes_only_whole_backups_of_a_known_vers
         call_command("restore", backup)
     with pytest.raises(CommandError, match="nothing in"):
         call_command("backup", backup)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only the embedded database is backed up unasked.")
+def test_an_upgrade_first_backs_up_and_that_older_backup_restores(cast):
+    before = everything()
+    call_command("migrate", "knox", "0008", verbosity=0)
+
+    backup = upgrade()
+
+    assert (everything(), upgrade()) == (before, None)
+    call_command("flush", interactive=False)
+    call_command("restore", backup)
+    assert everything() == before
+    assert b"0009" not in zipfile.ZipFile(backup).read("manifest.json")

@@ -1,8 +1,7 @@
-import re
-
 from playwright.sync_api import expect
 
-from tests.processes import EMBEDDED, PATIENCE, Server
+from tests.client import PATIENCE
+from tests.processes import EMBEDDED, Server
 
 PASSWORD = "plum-orchard-77"
 ANSWERS = {  # The keys that the two annotators press.
@@ -39,9 +38,7 @@ def test_from_an_empty_installation_to_a_scored_model(chromium):
 
     errors = []
     with Server(**EMBEDDED) as server:
-        lead = newcomer(
-            re.search(r"http\S+/welcome/\S+", server.log.read_text())[0], "lea", "Make the account"
-        )
+        lead = newcomer(server.links()[0], "lea", "Make the account")
         click(lead, "New project")
         lead.get_by_label("Project name").fill("Violence")
         lead.get_by_label("Name of category 1").focus()

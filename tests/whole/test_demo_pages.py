@@ -1,6 +1,5 @@
 """The demo as `serve --demo` gives it, visited by a browser and by a fuzzer."""
 
-import re
 import subprocess
 import sys
 from collections import deque
@@ -45,7 +44,7 @@ def test_every_page_is_accessible_fits_the_screen_and_stays_on_the_server(chromi
     page.on(
         "request", lambda request: request.url.startswith((demo.url, "data:")) or faults.append(request.url)
     )
-    for sign_in in reversed(re.findall(r"http\S+/demo/\S+", demo.log.read_text())):
+    for sign_in in reversed(demo.links()):
         waiting = deque([sign_in])
         seen.discard("projects/<slug:slug>/")
         while waiting:

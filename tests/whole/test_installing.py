@@ -1,3 +1,5 @@
+"""Installing as a user does, into a clean environment outside the checkout."""
+
 import re
 import subprocess
 import sys
@@ -9,31 +11,37 @@ import pytest
 
 from tests.processes import EMBEDDED, Server
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 
-class Installed(Server):
-    def start(self):
-        self.spawn(
-            self.program, "serve", "--demo", "--port", str(self.port), env=self.environment, cwd=self.folder
-        )
-
-
-@pytest.mark.slow
-def test_the_wheel_serves_the_demo_outside_the_checkout(tmp_path):
+@pytest.fixture
+def pip(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    pip = [tmp_path / "venv/bin/pip", "--quiet"]
-    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
-    subprocess.run(
-        [*pip, "install", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl")], check=True
-    )
-    server = Installed(**EMBEDDED)
-    server.program = tmp_path / "venv/bin/goldsmith"
+    return lambda *words: subprocess.run([tmp_path / "venv/bin/pip", "--quiet", *words], check=True)
+
+
+def assert_serves_the_demo(tmp_path):
+    server = Server("--demo", **EMBEDDED, PYTHONPATH="")
+    server.program = [tmp_path / "venv/bin/goldsmith"]
     browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
     with server:
-        browser.open(re.search(r"http\S+/demo/\S+", server.log.read_text())[0])
+        browser.open(server.links()[0])
         page = browser.open(f"{server.url}/projects/dime-novels/").read().decode()
         assets = re.findall(r'(?:href|src)="(/static/[^"]+)"', page)
         assert "Alpha <b>rose</b>" in page
         assert len(assets) > 5
         assert all(browser.open(server.url + asset).status == 200 for asset in assets)
+
+
+def test_the_wheel_with_the_pinned_versions(pip, tmp_path):
+    pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+    pip("install", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl"))
+    assert_serves_the_demo(tmp_path)
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="Installs the last commit.")
+def test_a_git_url_with_the_newest_versions(pip, tmp_path):
+    pip("install", f"git+{ROOT.as_uri()}")
+    assert_serves_the_demo(tmp_path)

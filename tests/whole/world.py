@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 
 from django.urls import get_resolver, resolve
 
-from tests.processes import json_lines
+from tests.client import json_lines
 
 
 def furnish(cast, size=8, word=lambda name: name):
