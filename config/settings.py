@@ -182,7 +182,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "annotation.web.pagination.Pagination",
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "annotation.web.schema.Schema",
+    "DEFAULT_SCHEMA_CLASS": "config.schema.Schema",
     "DEFAULT_THROTTLE_CLASSES": ["annotation.web.throttling.AccountRate"],
     "EXCEPTION_HANDLER": "annotation.web.api.handle_exception",
 }
@@ -190,10 +190,19 @@ API_REQUESTS_PER_MINUTE = env.int("GOLDSMITH_API_RATE", 10_000)
 REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
 SPECTACULAR_SETTINGS = {
     "TITLE": "Goldsmith",
-    "DESCRIPTION": "Send `Authorization: Bearer TOKEN`. Make a token on your account's page.",
+    "DESCRIPTION": (
+        "Make a token on your account's page, and send it as `Authorization: Bearer TOKEN`. "
+        "Long work answers 202 with a job, unless you send `Prefer: wait=60`.\n\n"
+        "To score a model: find the project in `/projects/`, download a gold version's `items.jsonl` for a "
+        "split, post predictions to its `runs/`, and then see its `leaderboard/` and `comparisons/`."
+    ),
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "DEFAULT_GENERATOR_CLASS": "config.schema.Generator",
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "POSTPROCESSING_HOOKS": [],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "defaultModelsExpandDepth": -1},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": STATIC_URL + "favicon.svg",
 }

@@ -1,0 +1,93 @@
+"""How the OpenAPI schema names, files and describes each route."""
+
+import re
+from functools import cache
+from typing import Any
+
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import Direction
+
+from annotation.projects.access import ProjectView
+from annotation.projects.roles import roles_with
+from annotation.web.schema import RefusalSerializer
+
+SECTIONS = {
+    "Projects": ("lifecycle", "projects", "dashboard"),
+    "Imports and exports": ("imports",),
+    "Documents": ("browser", "documents"),
+    "Guideline": ("guidelines",),
+    "Rounds": ("rounds",),
+    "Labelling": ("labels", "desk"),
+    "Feedback": ("feedback",),
+    "Agreement": ("agreement",),
+    "Adjudication": ("adjudication",),
+    "Gold and splits": ("gold", "splits"),
+    "Runs": ("runs",),
+    "Comparing models": ("comparison",),
+    "Releases": ("releases",),
+    "Jobs": ("jobs",),
+    "Accounts and installation": ("accounts", "installation"),
+}
+"""In the order of the workflow, with their stages."""
+
+VERBS = {"PUT": "replace", "PATCH": "update", "DELETE": "delete"}
+
+
+class Schema(AutoSchema):
+    def get_operation(self, *args: Any, **kwargs: Any) -> Any:
+        """The first sentence of a handler's docstring is its summary. The roles follow the rest."""
+        if operation := super().get_operation(*args, **kwargs):
+            summary, *rest = re.split(r"(?<=\.)\s+", operation.pop("description", ""), maxsplit=1)
+            operation["summary"] = " ".join(summary.split())
+            if description := "\n\n".join([*rest, *self._roles()]):
+                operation["description"] = description
+        return operation
+
+    def get_operation_id(self) -> str:
+        """The address's words and what is done, as in `rounds_labels_list`. An action is its own verb."""
+        address, _, suffix = self.path.removeprefix("/api/v1/").partition(".")
+        words = [word for word in address.replace("-", "_").split("/") if word and not word.startswith("{")]
+        if words[0] == "projects" and len(words) > 1:
+            del words[0]
+        if suffix:
+            words += ["download"] if suffix.startswith("{") else ["download", suffix]
+        elif self.method == "GET":
+            words.append("list" if self._is_paged() else "get")
+        elif self.method != "POST":
+            words.append(VERBS[self.method])
+        elif len(words) == 1 or words[-1].endswith("s"):
+            words.append("create")
+        return "_".join(words)
+
+    def get_tags(self) -> list[str]:
+        stage = type(self.view).__module__.split(".")[1]
+        return [section for section, stages in SECTIONS.items() if stage in stages]
+
+    def _is_paged(self) -> bool:
+        """A report that is a list has a serializer of its own, with `results`."""
+        responses = self.get_response_serializers()
+        result = responses.get(200) if isinstance(responses, dict) else responses
+        return self._is_list_view() or "results" in getattr(result, "_declared_fields", ())
+
+    def _roles(self) -> list[str]:
+        if not isinstance(self.view, ProjectView):
+            return []
+        needs = self.view.to_write if self.method != "GET" and self.view.to_write else self.view.needs
+        return [f"Roles: {', '.join(roles_with(needs))}."]
+
+    def _get_response_bodies(self, direction: Direction = "response") -> Any:
+        refusal = self._get_response_for_code(RefusalSerializer, "4XX")  # type: ignore[no-untyped-call]
+        return super()._get_response_bodies(direction) | {"4XX": refusal}
+
+
+class Generator(SchemaGenerator):
+    def get_schema(self, request: Any = None, public: bool = False) -> Any:
+        return _whole_schema()
+
+
+@cache
+def _whole_schema() -> Any:
+    """It takes a second to make, and is the same for everyone."""
+    schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    return schema | {"tags": [{"name": section} for section in SECTIONS]}
