@@ -1,6 +1,7 @@
 """Times a run of single-label predictions through the API, from its file to its scores; then its pages.
 
 Run with `python -m benchmarks.scoring_a_run [DOCUMENTS]`. It uses an SQLite database of its own.
+The first run also pays for loading the statistics, as a worker's first does.
 """
 
 import os
@@ -11,7 +12,6 @@ from tempfile import TemporaryDirectory
 
 import django
 import numpy as np
-from scipy.special import softmax
 
 KEYS = list("abcde")
 
@@ -26,7 +26,8 @@ def timed(title, work, *arguments, **options):
 
 def predictions(gold, seed, with_scores):
     noise = np.random.default_rng(seed).normal(size=(len(gold), len(KEYS)))
-    scores = softmax(2 * np.eye(len(KEYS))[gold] + noise, axis=1).round(6)
+    odds = np.exp(2 * np.eye(len(KEYS))[gold] + noise)
+    scores = (odds / odds.sum(axis=1, keepdims=True)).round(6)
     rows = [["id", "label", *(f"score_{key}" for key in KEYS)]]
     rows += [[f"d{n}", KEYS[row.argmax()], *map(str, row)] for n, row in enumerate(scores)]
     return "\n".join(",".join(row if with_scores else row[:2]) for row in rows)
@@ -49,6 +50,7 @@ def measure(count):
             file = predictions(gold, seed, with_scores=seed == 1)
             timed(f"Upload and score, {model}", cast.modeller.upload, "gold/1/runs/", file, model=model)
         timed("Work out the leaderboard", cast.lead.get, "gold/1/leaderboard/")
+        print("Pages, once their figures are stored (goal: 0.2 s)")
         for path in ("models/", "models/compare/", "runs/1/", "runs/1/errors/"):
             cast.lead.page(path)
             timed(f"Page {path}", cast.lead.page, path)

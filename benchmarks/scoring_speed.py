@@ -62,7 +62,7 @@ def beside_scipy():
         print(f"  {name:28}{own:7.3f} s   scipy {other:5.1f} s   {other / own:5.0f} times faster")
 
 
-def whole_report(categories, with_scores):
+def whole_scorecard(categories, with_scores):
     keys = [str(number) for number in range(categories)]
     performance = Classification(parse_question({"key": "q", "type": "single_label", "categories": keys}))
     gold = rng.integers(categories, size=DOCUMENTS)
@@ -72,11 +72,11 @@ def whole_report(categories, with_scores):
         predicted, scores = logits.argmax(axis=1), special.softmax(logits, axis=1)
     truth, run = gold.astype(str).tolist(), Predictions(predicted.astype(str).tolist(), scores)
     name = f"{categories:,} categories" + ", with scores" * with_scores
-    print(f"  {name:28}{seconds(lambda: performance.report(truth, run)):7.3f} s")
+    print(f"  {name:28}{seconds(lambda: performance.scorecard(truth, run)):7.3f} s")
 
 
 if __name__ == "__main__":
-    print(f"A whole report on {DOCUMENTS:,} predictions, with intervals (goal: 5 s)")
+    print(f"A whole scorecard on {DOCUMENTS:,} predictions, with intervals (goal: 5 s)")
     for case in ((10, False), (2, True), (10, True), (2_000, False)):
-        whole_report(*case)
+        whole_scorecard(*case)
     beside_scipy()

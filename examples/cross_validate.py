@@ -3,6 +3,8 @@
     GOLDSMITH_TOKEN=… python cross_validate.py URL PROJECT GOLD SPLIT
 
 GOLD is the number of a single-label gold version, and SPLIT that of a k-fold split. It needs scikit-learn.
+If another split has a sealed test part, its documents are in these folds too: a modeller gets them without
+labels, and each of the two uploads spends a test run.
 """
 
 import json
@@ -16,6 +18,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
+if len(sys.argv) != 5 or "GOLDSMITH_TOKEN" not in os.environ:
+    sys.exit(__doc__)
 url, project, gold, split = sys.argv[1:]
 HEADERS = {
     "Authorization": f"Bearer {os.environ['GOLDSMITH_TOKEN']}",
@@ -35,26 +39,21 @@ def call(path, **fields):
         sys.exit(error.read().decode())
 
 
-def download(part):
-    lines = call(f"gold/{gold}/items.jsonl?split={split}&part={part}").splitlines()
-    return [json.loads(line) for line in lines]
-
-
-folds = [download(part) for part in json.loads(call(f"splits/{split}/"))["parts"]]
+items = [json.loads(line) for line in call(f"gold/{gold}/items.jsonl?split={split}").splitlines()]
 
 for name, classifier in MODELS.items():
     predictions = []
-    for test in folds:
-        train = [item for fold in folds if fold is not test for item in fold if item["label"] is not None]
+    for fold in sorted({item["part"] for item in items}):
+        test = [item for item in items if item["part"] == fold]
+        train = [item for item in items if item["part"] != fold and item["label"] is not None]
         model = make_pipeline(TfidfVectorizer(), classifier)
         model.fit([item["text"] for item in train], [item["label"] for item in train])
         for item, row in zip(test, model.predict_proba([item["text"] for item in test]), strict=True):
             scores = dict(zip(model.classes_, row, strict=True))
             predictions.append({"id": item["id"], "label": max(scores, key=scores.get), "scores": scores})
     run = json.loads(call(f"gold/{gold}/runs/", model=name, split=split, predictions=predictions))
-    print(f"{name}: accuracy {run['metrics']['accuracy']['value']:.3f}")
+    left = f" (test runs left: {run['test_runs_left']})" if run["sealed"] else ""
+    print(f"{name}: accuracy {run['metrics']['accuracy']['value']:.3f}{left}")
 
-result = json.loads(
-    call(f"gold/{gold}/comparisons/", a="logistic", b="bayes", metric="macro_f1", split=split)
-)
-print(result["sentence"])
+result = call(f"gold/{gold}/comparisons/", a="logistic", b="bayes", metric="macro_f1", split=split)
+print(json.loads(result)["sentence"])

@@ -9,6 +9,7 @@ Both functions check the whole table, and raise `Invalid` with all its problems 
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -160,6 +161,11 @@ class _ScoreReader:
         ]
 
     def read(self, cells: Sequence[Any]) -> dict[str, float] | None:
+        if self._object is None:
+            with suppress(ValueError):  # Most rows are plain numbers, which this reads far quicker.
+                plain = {key: float(str(cells[place])) for key, place in self._columns}
+                if math.isfinite(sum(plain.values())):
+                    return plain or None
         return {key: _score(cell) for key, cell in self._cells(cells) if not is_empty(cell)} or None
 
     def _cells(self, cells: Sequence[Any]) -> Iterator[tuple[str, object]]:

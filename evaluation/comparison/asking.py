@@ -2,16 +2,11 @@
 
 from typing import Any
 
-import msgspec
-
 from annotation.errors import Invalid
 from annotation.projects.models import Member
-from annotation.question_types import Value
 from evaluation.comparison.lineup import BASELINE, Lineup
-from evaluation.runs.models import Kind
-from evaluation.runs.outcomes import Outcome, check_unsealed, outcomes_of, with_documents
+from evaluation.runs.outcomes import check_unsealed
 from evaluation.runs.scopes import Address
-from evaluation.runs.tables import Table
 
 
 def lineup_for(member: Member, gold: int, given: dict[str, Any]) -> Lineup:
@@ -20,11 +15,11 @@ def lineup_for(member: Member, gold: int, given: dict[str, Any]) -> Lineup:
 
 
 def duel_arguments(lineup: Lineup, given: dict[str, Any]) -> dict[str, object]:
-    arguments, b = lineup.arguments, BASELINE if given["baseline"] else given["b"]
+    b = BASELINE if given["baseline"] else given["b"]
     lineup.check(given["a"], field="a")
     lineup.check(b or BASELINE, field="b")
     chosen = {"test": given["test"] or "", "alternative": given["alternative"], "against": given["against"]}
-    return arguments | {"a": given["a"], "b": b} | chosen
+    return lineup.arguments | {"a": given["a"], "b": b} | chosen
 
 
 def human_arguments(member: Member, lineup: Lineup) -> dict[str, object]:
@@ -39,43 +34,8 @@ def strategy_arguments(lineup: Lineup) -> dict[str, object]:
     return lineup.arguments
 
 
-class Difference(msgspec.Struct, frozen=True, gc=False):
-    document: int
-    gold: Value
-    a: Value
-    b: Value
-    lead: float
-    """How much closer to gold `a` is."""
-
-
-def differences(member: Member, lineup: Lineup, a: str, b: str) -> list[Difference]:
-    """The documents on which two models' first seeds differ, the largest differences first."""
+def difference_arguments(member: Member, lineup: Lineup, a: str, b: str) -> dict[str, object]:
     lineup.check(a, field="a")
     lineup.check(b, field="b")
-    first, second = (_outcomes(member, lineup, model) for model in (a, b))
-    found = [
-        Difference(document, own.gold, own.predicted, other.predicted, other.loss - own.loss)
-        for document, own in first.items()
-        if (other := second.get(document))
-        and (own.loss != other.loss or (own.predicted != other.predicted and lineup.kind != Kind.CLUSTERS))
-    ]
-    return sorted(found, key=lambda difference: (-abs(difference.lead), difference.document))
-
-
-def _outcomes(member: Member, lineup: Lineup, model: str) -> dict[int, Outcome]:
-    scores = next(iter(lineup.models[model].values()))
-    wanted = set(lineup.scope.items.values_list("document", flat=True)) if lineup.scope.is_fold else None
-    return {
-        outcome.document: outcome
-        for score in reversed(scores)
-        for outcome in outcomes_of(member, score)
-        if wanted is None or outcome.document in wanted
-    }
-
-
-def difference_table(found: list[Difference]) -> Table:
-    rows = (
-        (document.key, document.text, row.gold, row.a, row.b, row.lead)
-        for row, document in with_documents(found)
-    )
-    return ("id", "text", "gold", "a", "b", "lead_of_a"), rows
+    check_unsealed(member, lineup.scope)
+    return lineup.arguments | {"a": a, "b": b}

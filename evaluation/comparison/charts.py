@@ -3,34 +3,29 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evaluation.comparison.results import Duel, Leaderboard
-from evaluation.reports.charts import Palette
-from evaluation.runs.charts import Drawing, intervals, short
+from evaluation.reports.charts import Drawing, Palette, axis_name, intervals
 from evaluation.scoring.performance.metrics import METRICS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_MODELS = 20
 BINS = 36
+HEIGHT = 2.4
 
 
 def leaderboard(board: Leaderboard) -> Drawing:
-    entries = board.entries[:MOST_MODELS]
-    metric = METRICS[board.metric]
-    title = metric.title + ("" if metric.higher_is_better else " (lower is better)")
-
-    def draw(axes: "Axes", palette: Palette) -> None:
-        for entry in board.entries:
-            if entry.baseline and entry.score.value is not None:
-                axes.axvline(entry.score.value, color=palette.muted, linewidth=0.8, linestyle=(0, (2, 3)))
-        intervals([(entry.model, entry.score) for entry in entries], title)(axes, palette)
-
-    return draw
+    metric, baseline = METRICS[board.metric], next(entry for entry in board.entries if entry.baseline)
+    return intervals(
+        [(entry.model, entry.score) for entry in board.entries],
+        metric.title + ("" if metric.higher_is_better else ", lower is better"),
+        line=baseline.score.value,
+        line_name="the baseline",
+    )
 
 
 def distributions(duel: Duel) -> Drawing:
     """Each run's score or, of single runs, the scores on resampled documents."""
-    comparison = duel.comparison
+    comparison, metric = duel.comparison, METRICS[duel.metric].title
     sides = [(name, side) for name, side in ((duel.a, comparison.a), (duel.b, comparison.b)) if name and side]
 
     def resampled(axes: "Axes", palette: Palette) -> None:
@@ -43,16 +38,15 @@ def distributions(duel: Duel) -> Drawing:
             axes.stairs(np.histogram(draws, edges)[0], edges, fill=True, color=colour, alpha=0.2)
             axes.stairs(np.histogram(draws, edges)[0], edges, color=colour, linestyle=dash, linewidth=1.4)
         axes.figure.legend(
-            axes.patches[1::2], [short(name) for name, _ in sides], loc="outside upper center", ncols=2
+            axes.patches[1::2], [axis_name(name) for name, _ in sides], loc="outside upper center", ncols=2
         )
-        axes.set(xlabel=f"{METRICS[duel.metric].title} on resampled documents", yticks=[])
+        axes.set(xlabel=f"{metric} on resampled documents", yticks=[])
 
     def runs(axes: "Axes", palette: Palette) -> None:
-        intervals([(name, side.score) for name, side in sides], METRICS[duel.metric].title)(axes, palette)
+        means = [(name, side.score) for name, side in sides]
+        intervals(means, metric, line=duel.against, line_name=f"{duel.against}").draw(axes, palette)
         for y, (_, side) in enumerate(sides):
             heights = y + np.linspace(0.14, 0.34, len(side.scores))
             axes.plot(side.scores, heights, "o", color=palette.series[1], markersize=4, alpha=0.85)
-        if duel.against is not None:
-            axes.axvline(duel.against, color=palette.muted, linewidth=0.8, linestyle=(0, (2, 3)))
 
-    return resampled if any(comparison.draws) else runs
+    return Drawing(resampled if any(comparison.draws) else runs, HEIGHT)

@@ -10,6 +10,8 @@ from annotation.errors import Invalid
 from annotation.question_types import Value
 from evaluation.comparison.lineup import BASELINE, Lineup
 from evaluation.comparison.results import (
+    Difference,
+    Differences,
     Duel,
     Entry,
     Leaderboard,
@@ -35,7 +37,7 @@ STRATEGIES = (Strategy.MAJORITY, Strategy.EXPERT, Strategy.DISCARD)
 NO_DOCUMENTS = "These runs have no document of this gold in common."
 
 
-class Field:
+class Entrants:
     """Some models of a line-up, with their predictions."""
 
     def __init__(self, lineup: Lineup, models: Iterable[str]) -> None:
@@ -80,13 +82,13 @@ class Field:
 
 
 def leaderboard(lineup: Lineup) -> Leaderboard:
-    field, scope = Field(lineup, lineup.models), lineup.scope
+    entrants, scope = Entrants(lineup, lineup.models), lineup.scope
     values, uses = gold_values(scope.items), uses_of_tests(scope)
-    contest = field.contest(values)
+    contest = entrants.contest(values)
     standings = contest.standings()
     entries = [
         Entry(
-            model=field.name(standing.model),
+            model=entrants.name(standing.model),
             baseline=standing.model == BASELINE,
             rank=rank,
             score=standing.score,
@@ -113,10 +115,12 @@ def leaderboard(lineup: Lineup) -> Leaderboard:
 def human_baseline(lineup: Lineup) -> HumanBaseline:
     if lineup.kind == Kind.CLUSTERS:
         return HumanBaseline(Estimate.undefined("Annotators choose categories, and don't form clusters."))
-    field = Field(lineup, lineup.models)
-    documents, _ = covered(gold_values(lineup.scope.items), *field.runs)
-    models = {model: [run.on(documents) for run in seeds.values()] for model, seeds in field.models.items()}
-    found = panel_on(lineup.scope, field.performance, documents).human_baseline(lineup.metric_name, models)
+    entrants = Entrants(lineup, lineup.models)
+    documents, _ = covered(gold_values(lineup.scope.items), *entrants.runs)
+    models = {
+        model: [run.on(documents) for run in seeds.values()] for model, seeds in entrants.models.items()
+    }
+    found = panel_on(lineup.scope, entrants.performance, documents).human_baseline(lineup.metric_name, models)
     sign = -1 if lineup.metric.higher_is_better else 1
     order = sorted(found.models, key=lambda row: (row.score.value is None, sign * (row.score.value or 0)))
     return replace(found, models=order)
@@ -127,28 +131,44 @@ def duel(
 ) -> Duel:
     lineup.check(a, field="a")
     lineup.check(b or BASELINE, field="b")
-    field = Field(lineup, [a] if b is None else [a, b])
-    contest = field.contest(gold_values(lineup.scope.items))
+    entrants = Entrants(lineup, [a] if b is None else [a, b])
+    contest = entrants.contest(gold_values(lineup.scope.items))
     if b is None:
         comparison, tests = contest.against(a, against or 0, alternative), ["one_sample_t"]
     else:
         comparison, tests = contest.compare(a, b, test, alternative), contest.tests(a, b)
     return Duel(
         metric=lineup.metric_name,
-        scope=lineup.scope.phrase,
+        address=lineup.scope.address,
         documents=len(contest.gold),
         folds=len(contest.folds),
-        a=field.name(a),
-        b=None if b is None else field.name(b),
+        a=entrants.name(a),
+        b=None if b is None else entrants.name(b),
         against=against,
         comparison=comparison,
         tests=tests,
     )
 
 
+def differences(lineup: Lineup, a: str, b: str) -> Differences:
+    lineup.check(a, field="a")
+    lineup.check(b, field="b")
+    entrants = Entrants(lineup, [a, b])
+    documents, gold = covered(gold_values(lineup.scope.items), *entrants.runs)
+    labels = [next(iter(entrants.models[model].values())).on(documents).labels for model in (a, b)]
+    losses = [entrants.performance.losses(gold, own).tolist() for own in labels]
+    comparable = lineup.kind != Kind.CLUSTERS  # Each model names its clusters in its own way.
+    rows = [
+        row
+        for row in map(Difference, documents.tolist(), gold, *labels, *losses)
+        if row.a_loss != row.b_loss or (comparable and row.a != row.b)
+    ]
+    return Differences(sorted(rows, key=lambda row: -abs(row.a_loss - row.b_loss)))
+
+
 def strategy_check(lineup: Lineup) -> StrategyCheck:
     """Gold is built anew from the version's rounds, as their labels and decisions now stand."""
-    field, version, part = Field(lineup, lineup.models), lineup.scope.gold, lineup.scope.part
+    entrants, version, part = Entrants(lineup, lineup.models), lineup.scope.gold, lineup.scope.part
     assert version.recipe
     electorate = Electorate.load(version.project, version.recipe)
     golds, columns = [], []
@@ -156,15 +176,15 @@ def strategy_check(lineup: Lineup) -> StrategyCheck:
         values = {
             document: verdict.value
             for document, verdict in electorate.gold(strategy).verdicts.items()
-            if verdict.value is not None and (not part or field.parts.get(document) == part)
+            if verdict.value is not None and (not part or entrants.parts.get(document) == part)
         }
-        shared = len(covered(values, *field.runs)[0])
+        shared = len(covered(values, *entrants.runs)[0])
         golds.append(StrategyGold(strategy.value, shared, len(values) - shared))
         if shared:
-            contest = field.contest(values)
+            contest = entrants.contest(values)
             standings = [contest.standing(model) for model in contest.ranking() if model != BASELINE]
         else:
-            standings = [Standing(model, Estimate.undefined("No documents"), []) for model in field.models]
+            standings = [Standing(model, Estimate.undefined("No documents"), []) for model in entrants.models]
         columns.append(
             {s.model: (rank, s.score) for s, rank in zip(standings, _ranks(standings), strict=True)}
         )

@@ -1,5 +1,4 @@
 from typing import Any
-from urllib.parse import urlencode
 
 from django import forms
 from django.utils.text import capfirst
@@ -35,12 +34,6 @@ class CompareForm(forms.Form):
         metrics = {metric.name: metric.title for metric in lineup.metrics}
         for name, choices in (("a", models), ("b", others), ("metric", metrics)):
             self.fields[name].choices = choices  # type: ignore[attr-defined]
-
-    @property
-    def query(self) -> str:
-        return urlencode(
-            {name: self.data[name] for name in self.fields if self.data.get(name) and name != "metric"}
-        )
 
     def clean(self) -> dict[str, Any]:
         """The fields of the API's request."""

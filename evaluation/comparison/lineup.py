@@ -6,14 +6,15 @@ from functools import cached_property
 from statistics import fmean
 from typing import Self
 
-from annotation.errors import Invalid, quote
+from annotation.errors import Conflict, Invalid, quote
 from annotation.projects.models import Project
 from evaluation.gold.models import GoldVersion
 from evaluation.runs.models import Kind, Score
-from evaluation.runs.queries import find_metric, scores_in
+from evaluation.runs.queries import scores_in
 from evaluation.runs.scopes import Address, Scope
-from evaluation.scoring.performance.metrics import METRICS, Metric
+from evaluation.scoring.performance.metrics import METRICS, Metric, find_metric
 
+NAMES_IN_A_MESSAGE = 10
 BASELINE = ""
 """The baseline's name among the models, which none of them can have."""
 
@@ -22,8 +23,8 @@ def standing_scores(gold: GoldVersion) -> list[Score]:
     return list(scores_in(gold.project).filter(gold=gold, run__withdrawn_at=None))
 
 
-def scopes_of(scores: Iterable[Score]) -> list[Scope]:
-    """Those that have runs, the latest first. A fold's run belongs to its whole cross-validation."""
+def _scopes(scores: Iterable[Score]) -> list[Scope]:
+    """A fold's run belongs to its whole cross-validation."""
     scopes = [score.scope for score in scores]
     wholes = (replace(scope, part="") if scope.is_fold else scope for scope in reversed(scopes))
     return list(dict.fromkeys(wholes))
@@ -46,19 +47,27 @@ class Lineup:
         """Without a split: all documents if (these) models have runs on them, else where the latest are."""
         lineup = cls.at(project, address, metric)
         if address.split is None:
-            own = [scopes_of(s for s in lineup.scores if s.run.model == model) for model in models]
-            shared = [scope for scope in lineup.scopes if all(scope in scopes for scopes in own)]
+            shared = lineup.scopes
+            for own in map(lineup.scopes_of, models):
+                shared = [scope for scope in shared if scope in own] or shared
             if shared and lineup.scope not in shared:
                 lineup = replace(lineup, scope=shared[0])
         if not lineup.seeds:
             return lineup
-        return replace(
-            lineup, metric_name=find_metric(metric, [offered.name for offered in lineup.metrics]).name
-        )
+        return replace(lineup, metric_name=find_metric(metric, [one.name for one in lineup.metrics]).name)
 
     @property
     def scopes(self) -> list[Scope]:
-        return scopes_of(self.scores)
+        """Those that have runs, the latest first."""
+        return _scopes(self.scores)
+
+    @property
+    def scopes_in_order(self) -> list[Scope]:
+        """With its own, in an order that uploads don't change."""
+        return sorted({*self.scopes, self.scope}, key=lambda scope: (scope.address.split or 0, scope.part))
+
+    def scopes_of(self, model: str) -> list[Scope]:
+        return _scopes(score for score in self.scores if score.run.model == model)
 
     @property
     def metric(self) -> Metric:
@@ -82,7 +91,7 @@ class Lineup:
     def arguments(self) -> dict[str, object]:
         """For the reports on it."""
         if not self.seeds:
-            raise Invalid(f"No run has been scored on {self.scope.phrase}.")
+            raise Conflict(f"No run has been scored on {self.scope.phrase}.")
         return {"address": self.scope.address, "metric": self.metric_name}
 
     @cached_property
@@ -135,9 +144,17 @@ class Lineup:
         return sorted(score.run_id for scores in self.models.get(model, {}).values() for score in scores)
 
     def check(self, model: str, *, field: str) -> None:
-        if model != BASELINE and model not in self.models:
-            reason = self.left_out.get(model, f"has no run on {self.scope.phrase}")
+        if model == BASELINE or model in self.models:
+            return
+        if reason := self.left_out.get(model):
             raise Invalid(f"The model {quote(model)} {reason}.", field=field)
+        if elsewhere := "; ".join(scope.title.lower() for scope in self.scopes_of(model)):
+            message = f"The model {quote(model)} has no run on {self.scope.phrase}, only on: {elsewhere}."
+            raise Invalid(message, field=field)
+        latest = list(dict.fromkeys(quote(score.run.model) for score in reversed(self.scores)))
+        others = f" The latest that have: {', '.join(latest[:NAMES_IN_A_MESSAGE])}." if latest else ""
+        message = f"No model named {quote(model)} has a run on gold version {self.scope.gold.number}."
+        raise Invalid(message + others, field=field)
 
     def _stored_mean(self, model: str) -> float:
         scores = (score for scores in self.models[model].values() for score in scores)

@@ -1,6 +1,10 @@
 from dataclasses import dataclass
+from typing import Any
+
+import msgspec
 
 from evaluation.runs.budget import TestUses
+from evaluation.runs.scopes import Address
 from evaluation.scoring.performance.results import Comparison
 from evaluation.stats.estimate import Estimate
 
@@ -41,8 +45,7 @@ class Leaderboard:
 @dataclass(frozen=True)
 class Duel:
     metric: str
-    scope: str
-    """In words."""
+    address: Address
     documents: int
     folds: int
     a: str
@@ -51,6 +54,23 @@ class Duel:
     comparison: Comparison
     tests: list[str]
     """All that could be made of these runs."""
+
+
+class Difference(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A document on which two models differ."""
+
+    document: int
+    gold: Any
+    a: Any
+    b: Any
+    a_loss: float
+    b_loss: float
+
+
+@dataclass(frozen=True)
+class Differences:
+    rows: list[Difference]
+    """Of each model's first seed, the largest differences first."""
 
 
 @dataclass(frozen=True)

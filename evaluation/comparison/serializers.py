@@ -1,5 +1,5 @@
 from dataclasses import asdict
-from typing import Any, get_args
+from typing import Any
 
 from rest_framework import serializers
 
@@ -7,51 +7,7 @@ from annotation.web.schema import Serializer
 from evaluation.comparison import wording
 from evaluation.comparison.results import Duel
 from evaluation.reports.responses import EstimateSerializer, ReportSerializer
-from evaluation.runs.serializers import Finite, PartSerializer, number
 from evaluation.scoring.performance.metrics import TESTS
-from evaluation.stats.significance.finding import Alternative
-
-
-class LineupSerializer(PartSerializer):
-    metric = serializers.CharField(
-        default="", allow_blank=True, help_text="By default, the question type's first."
-    )
-
-
-class BoardPageSerializer(LineupSerializer):
-    gold = number(default=None)
-    question = serializers.CharField(default="", allow_blank=True)
-
-
-class ModelPairSerializer(LineupSerializer):
-    a = serializers.CharField()
-    b = serializers.CharField()
-
-
-class DuelQuerySerializer(LineupSerializer):
-    a = serializers.CharField(help_text="A model.")
-    b = serializers.CharField(default=None, allow_null=True, help_text="Another model.")
-    baseline = serializers.BooleanField(
-        default=False, help_text="In place of `b`: the majority class, or the mean."
-    )
-    against = Finite(
-        default=None, allow_null=True, help_text="In place of `b`: a number, for `one_sample_t`."
-    )
-    test = serializers.ChoiceField(
-        list(TESTS), default=None, allow_null=True, help_text="By default, what fits the runs."
-    )
-    alternative = serializers.ChoiceField(
-        get_args(Alternative), default="two-sided", help_text="Of `a` against `b`."
-    )
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if (attrs["b"] is not None) + attrs["baseline"] + (attrs["against"] is not None) != 1:
-            raise serializers.ValidationError("Give just one of `b`, `baseline` and `against`.")
-        if attrs["a"] == attrs["b"]:
-            raise serializers.ValidationError("Choose two different models.")
-        if attrs["against"] is not None and attrs["test"] not in (None, "one_sample_t"):
-            raise serializers.ValidationError("Against a number, the test is `one_sample_t`.")
-        return attrs
 
 
 class LeaderboardEntrySerializer(Serializer):
@@ -79,7 +35,7 @@ class LeaderboardSerializer(ReportSerializer):
     split = serializers.IntegerField(allow_null=True)
     part = serializers.CharField()
     documents = serializers.IntegerField(help_text="That all the runs cover.")
-    uncovered = serializers.IntegerField()
+    uncovered = serializers.IntegerField(help_text="Gold documents that some run has no prediction for.")
     folds = serializers.IntegerField()
     entries = LeaderboardEntrySerializer(many=True)
     left_out = serializers.DictField(child=serializers.CharField(), help_text="The reason, by model.")
@@ -89,7 +45,7 @@ class LeaderboardSerializer(ReportSerializer):
 class AgainstHumansSerializer(Serializer):
     model = serializers.CharField()
     score = EstimateSerializer()
-    lead = EstimateSerializer(help_text="Its score less the annotators'.")
+    difference = EstimateSerializer(help_text="Its score less the annotators'.")
 
 
 class HumanBaselineSerializer(ReportSerializer):
@@ -99,7 +55,7 @@ class HumanBaselineSerializer(ReportSerializer):
     models = AgainstHumansSerializer(many=True)
 
 
-class DuelSideSerializer(Serializer):
+class ComparedModelSerializer(Serializer):
     model = serializers.CharField()
     score = EstimateSerializer()
     scores = serializers.ListField(child=serializers.FloatField())
@@ -118,23 +74,28 @@ class FindingSerializer(Serializer):
     note = serializers.CharField(allow_null=True)
 
 
-class DuelSerializer(ReportSerializer, FindingSerializer):
-    """Describes `duel_body`."""
+class ComparisonSerializer(ReportSerializer, FindingSerializer):
+    """Whether one model is better than another."""
 
     metric = serializers.CharField()
+    gold = serializers.IntegerField()
+    split = serializers.IntegerField(allow_null=True)
+    part = serializers.CharField()
     documents = serializers.IntegerField(help_text="That all the runs cover.")
-    a = DuelSideSerializer()
-    b = DuelSideSerializer(allow_null=True)
-    test = serializers.CharField()
+    a = ComparedModelSerializer()
+    b = ComparedModelSerializer(allow_null=True)
+    against = serializers.FloatField(allow_null=True)
+    test = serializers.ChoiceField(list(TESTS))
     reason = serializers.CharField(help_text="Why this test.")
     tests = serializers.ListField(child=serializers.CharField(), help_text="All that these runs allow.")
     alternative = serializers.CharField()
-    significant = serializers.BooleanField()
-    sentence = serializers.CharField()
+    significant = serializers.BooleanField(help_text="Whether p is below 0.05.")
+    sentence = serializers.CharField(help_text="All of it in words, for a paper.")
     beyond_these_documents = FindingSerializer(allow_null=True, help_text="Beside a test over seeds.")
 
 
 def duel_body(duel: Duel) -> dict[str, Any]:
+    """What `ComparisonSerializer` describes."""
     comparison = duel.comparison
     a, b = (
         side and {"model": name, "score": side.score, "scores": side.scores, "deviation": side.deviation}
@@ -149,9 +110,11 @@ def duel_body(duel: Duel) -> dict[str, Any]:
         **asdict(comparison.finding),
         "beyond_these_documents": comparison.beyond_these_documents,
         "metric": duel.metric,
+        **asdict(duel.address),
         "documents": duel.documents,
         "a": a,
         "b": b,
+        "against": duel.against,
         "tests": duel.tests,
     }
 
@@ -159,7 +122,7 @@ def duel_body(duel: Duel) -> dict[str, Any]:
 class StrategyGoldSerializer(Serializer):
     strategy = serializers.CharField()
     documents = serializers.IntegerField()
-    uncovered = serializers.IntegerField()
+    uncovered = serializers.IntegerField(help_text="Gold documents that some run has no prediction for.")
 
 
 class PlacingSerializer(Serializer):

@@ -5,7 +5,7 @@ from annotation.projects.models import Project
 from evaluation.adjudication.counting import labels_state
 from evaluation.adjudication.queries import decisions_state
 from evaluation.comparison.lineup import Lineup
-from evaluation.comparison.results import Duel, Leaderboard, StrategyCheck
+from evaluation.comparison.results import Differences, Duel, Leaderboard, StrategyCheck
 from evaluation.comparison.serializers import duel_body
 from evaluation.reports.tasks import report
 from evaluation.runs.models import Score, TestUse
@@ -58,6 +58,13 @@ def duel(
     return computing.duel(
         Lineup.at(attempt.member.project, address, metric), a, b, against, test, alternative
     )
+
+
+@report("Finding where the models differ", basis=runs_state)
+def differences(attempt: Attempt, *, address: Address, metric: str, a: str, b: str) -> Differences:
+    from evaluation.comparison import computing
+
+    return computing.differences(Lineup.at(attempt.member.project, address, metric), a, b)
 
 
 @report("Scoring the runs on each strategy's gold", basis=strategies_state)

@@ -1,5 +1,7 @@
 import shlex
+from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -7,32 +9,30 @@ from django.urls import reverse
 
 from annotation.errors import Invalid
 from annotation.projects.access import ProjectRequest, project_page
-from annotation.projects.models import Member
 from annotation.projects.roles import Permission
 from annotation.web.addresses import public_url
 from annotation.web.api import validated
 from annotation.web.forms import refusals_on
 from annotation.web.pagination import paginate
-from evaluation.comparison import asking, charts, tasks, wording
+from evaluation.comparison import asking, tasks, wording
 from evaluation.comparison.forms import CompareForm
 from evaluation.comparison.lineup import Lineup
-from evaluation.comparison.serializers import BoardPageSerializer
+from evaluation.comparison.parameters import PageQuery
+from evaluation.comparison.results import Difference
 from evaluation.comparison.summary import board_context, usual_gold
 from evaluation.gold.queries import versions_of
 from evaluation.gold.recipes import STRATEGY_NAMES
-from evaluation.reports.charts import Drawing, chart_response
+from evaluation.runs import cases
 from evaluation.runs.budget import runs_left
-from evaluation.runs.charts import height_for
-from evaluation.runs.outcomes import with_documents
+from evaluation.runs.models import Kind
+from evaluation.runs.outcomes import visible_rows, with_documents
 from evaluation.runs.queries import unscored_runs
 from evaluation.runs.scopes import Scope
-from evaluation.runs.waiting import at_hand
 from evaluation.scoring.performance.metrics import TESTS
-from evaluation.splits.models import DEV, TEST
 
 
 def _lineup(request: ProjectRequest) -> Lineup:
-    given = validated(BoardPageSerializer, request.GET)
+    given = validated(PageQuery, request.GET)
     gold = given["gold"] or usual_gold(request.project, given["question"])
     if gold is None:
         raise Invalid("Models are scored against gold, and there is none for this question yet.")
@@ -48,6 +48,7 @@ def _page(request: ProjectRequest, lineup: Lineup, tab: str, /, **context: Any) 
         "lineup": lineup,
         "scope": lineup.scope,
         "query": lineup.query,
+        "suggested": lineup.scope.safe_for(request.member).address.query,
         "versions": [one for one in versions if one.question_key == lineup.scope.gold.question_key],
         "runs_left": runs_left(request.member, lineup.scope),
     }
@@ -79,17 +80,11 @@ def leaderboard(request: ProjectRequest) -> HttpResponse:
         request,
         lineup,
         "leaderboard",
-        curl=_curl(request, _suggested(member, scope)),
+        curl=_curl(request, scope.safe_for(member)),
         newest=newest,
         unscored=unscored_runs(newest).count() if newest else 0,
         **context,
     )
-
-
-def _suggested(member: Member, scope: Scope) -> Scope:
-    """A line that is copied without thought mustn't spend a test run."""
-    seal = scope.seals_on(member).first()
-    return Scope(scope.gold, seal, DEV if DEV in seal.part_names else TEST) if seal else scope
 
 
 @project_page(Permission.BENCHMARK)
@@ -101,12 +96,13 @@ def compare(request: ProjectRequest) -> HttpResponse:
     if lineup.seeds and form.is_valid():
         with refusals_on(form):
             context = _duel_context(request, lineup, form.cleaned_data)
-    return _page(request, lineup, "compare", form=form, asked=lineup.query + "&" + form.query, **context)
+    return _page(request, lineup, "compare", form=form, **context)
 
 
 def _duel_context(request: ProjectRequest, lineup: Lineup, given: dict[str, Any]) -> dict[str, Any]:
     snapshot = tasks.duel.latest(request.member, **asking.duel_arguments(lineup, given))
-    context: dict[str, Any] = {"snapshot": snapshot}
+    chosen = {name: value for name, value in given.items() if value not in (None, "") and name != "metric"}
+    context: dict[str, Any] = {"snapshot": snapshot, "asked": f"{lineup.query}&{urlencode(chosen)}"}
     if duel := snapshot.data:
         context |= {
             "duel": duel,
@@ -114,17 +110,31 @@ def _duel_context(request: ProjectRequest, lineup: Lineup, given: dict[str, Any]
             "sentence": wording.sentence(duel),
             "test": TESTS[duel.comparison.test],
         }
-        if given["b"] and not lineup.scope.seals_on(request.member).exists():
-            found = asking.differences(request.member, lineup, given["a"], given["b"])
-            page = paginate(request, found, 10)
-            context |= {
-                "page": page,
-                "rows": list(with_documents(list(page))),
-                "several_seeds": any(len(lineup.models[given[side]]) > 1 for side in "ab"),
-                "a_closer": sum(row.lead > 0 for row in found),
-                "b_closer": sum(row.lead < 0 for row in found),
-            }
+    if given["b"] and not lineup.scope.seals_on(request.member).exists():
+        context |= _differences_context(request, lineup, given["a"], given["b"])
     return context
+
+
+def _differences_context(request: ProjectRequest, lineup: Lineup, a: str, b: str) -> dict[str, Any]:
+    member = request.member
+    snapshot = tasks.differences.latest(member, **asking.difference_arguments(member, lineup, a, b))
+    rows = visible_rows(member, lineup.scope, snapshot.data.rows if snapshot.data else [])
+    page, rival = paginate(request, rows, 10), partial(cases.rival, of_clusters=lineup.kind == Kind.CLUSTERS)
+
+    def shown(row: Difference) -> list[cases.Shown]:
+        first, second = rival(a, row.a, row.a_loss, row.b_loss), rival(b, row.b, row.b_loss, row.a_loss)
+        return [cases.Shown("Gold", row.gold), first, second]
+
+    return {
+        "differences": snapshot,
+        "a": a,
+        "b": b,
+        "page": page,
+        "cases": [(document, shown(row)) for row, document in with_documents(list(page))],
+        "several_seeds": len(lineup.models[a]) > 1 or len(lineup.models[b]) > 1,
+        "a_closer": sum(row.a_loss < row.b_loss for row in rows),
+        "b_closer": sum(row.a_loss > row.b_loss for row in rows),
+    }
 
 
 @project_page(Permission.REVIEW)
@@ -137,20 +147,3 @@ def strategies(request: ProjectRequest) -> HttpResponse:
     snapshot = tasks.strategy_check.latest(request.member, **asking.strategy_arguments(lineup))
     golds = [(STRATEGY_NAMES[gold.strategy], gold) for gold in snapshot.data.golds] if snapshot.data else []
     return _page(request, lineup, "strategies", snapshot=snapshot, golds=golds)
-
-
-@project_page(Permission.BENCHMARK)
-def leaderboard_chart(request: ProjectRequest, suffix: str) -> HttpResponse:
-    board = at_hand(request.member, tasks.leaderboard, **_lineup(request).arguments)
-    height = height_for(min(len(board.entries), charts.MOST_MODELS))
-    return chart_response(request, "leaderboard", suffix, Drawing(charts.leaderboard(board), height))
-
-
-@project_page(Permission.BENCHMARK)
-def comparison_chart(request: ProjectRequest, suffix: str) -> HttpResponse:
-    lineup = _lineup(request)
-    form = CompareForm(lineup, request.GET.dict())
-    if not form.is_valid():
-        raise Invalid("Choose two models on the comparison's page.")
-    duel = at_hand(request.member, tasks.duel, **asking.duel_arguments(lineup, form.cleaned_data))
-    return chart_response(request, "comparison", suffix, Drawing(charts.distributions(duel), 2.4))

@@ -4,23 +4,12 @@ from django.utils.text import get_text_list
 
 from annotation.web.components import counted
 from evaluation.comparison.results import Duel, Entry, Leaderboard
-from evaluation.reports.formatting import figure
+from evaluation.reports.formatting import figure, p_value
 from evaluation.scoring.performance.metrics import METRICS, TESTS
 from evaluation.scoring.performance.results import Standing
 from evaluation.stats.significance.finding import LEVEL
 
 NAMES_IN_A_SENTENCE = 3
-
-
-def p_text(p: float) -> str:
-    """Never rounds to the other side of the level.
-
-    >>> p_text(0.0002), p_text(0.25), p_text(0.04996)
-    ('p < 0.001', 'p = 0.250', 'p = 0.04996')
-    """
-    if p < 0.001:
-        return "p < 0.001"
-    return f"p = {p:.5f}" if p < LEVEL <= round(p, 3) else f"p = {p:.3f}"
 
 
 def significant(duel: Duel) -> bool:
@@ -88,8 +77,13 @@ def sentence(duel: Duel) -> str:
     test = [TESTS[comparison.test], "two-sided" if comparison.alternative == "two-sided" else "one-sided"]
     if finding.degrees_of_freedom is not None:
         test.append(f"t({finding.degrees_of_freedom:.3g}) = {figure(finding.statistic, 2)}")
-    test.append("p undefined" if finding.p_value is None else p_text(finding.p_value))
+    test.append("p undefined" if finding.p_value is None else f"p {_relation(finding.p_value)}")
     return f"{where}, {claim} ({scores}; difference {figure(gap.value)}{interval}; {', '.join(test)})."
+
+
+def _relation(p: float) -> str:
+    text = p_value(p)
+    return text if text.startswith("<") else f"= {text}"
 
 
 def _higher(duel: Duel) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from evaluation.scoring.performance.base import Performance
     from evaluation.scoring.performance.humans import Panel
 
-MOST_SLICES = 30
+MOST_GROUPS = 30
 BY_SOURCE = {Outcome.UNANIMOUS: "Unanimous", Outcome.SINGLE: "One label", Outcome.IMPORTED: "Imported"}
 
 
@@ -34,8 +35,8 @@ class FBeta:
 
 
 @dataclass(frozen=True)
-class Slice:
-    name: str
+class Group:
+    value: str
     documents: int
     score: Estimate
 
@@ -45,8 +46,8 @@ class Breakdown:
     metric: str
     field: str
     """Empty for unanimous against disputed documents."""
-    slices: list[Slice]
-    left_out: int
+    groups: list[Group]
+    unlisted: int
     """The rarest values of a field that has very many."""
 
 
@@ -66,29 +67,33 @@ class Analysis:
         return cls(score.scope, performance, documents, gold, predicted.on(documents))
 
     def f_beta(self, beta: float) -> FBeta:
-        report = self.performance.report(self.gold, Predictions(self.predictions.labels), beta=beta)
-        metrics = {name: estimate for name, estimate in report.metrics.items() if name.endswith("_fbeta")}
-        return FBeta(beta, metrics, report.tables)
+        card = self.performance.scorecard(self.gold, Predictions(self.predictions.labels), beta=beta)
+        metrics = {name: estimate for name, estimate in card.metrics.items() if name.endswith("_fbeta")}
+        return FBeta(beta, metrics, card.tables)
 
     def breakdown(self, metric: str, field: str) -> Breakdown:
-        names = dict(self._field_values(field) if field else self._disputes())
-        groups = defaultdict(list)
+        values = dict(self._field_values(field) if field else self._disputes())
+        places = defaultdict(list)
         for place, document in enumerate(self.documents.tolist()):
-            groups[names[document]].append(place)
-        slices = []
-        for name in sorted(groups, key=lambda name: (-len(groups[name]), name))[:MOST_SLICES]:
-            gold, run = (
-                [self.gold[place] for place in groups[name]],
-                self.predictions.take(np.array(groups[name])),
-            )
-            slices.append(
-                Slice(name, len(gold), replace(self.performance.estimate(metric, gold, run), note=None))
-            )
-        return Breakdown(metric, field, slices, len(groups) - len(slices))
+            places[values[document]].append(place)
+        largest = sorted(places, key=lambda value: (-len(places[value]), value))[:MOST_GROUPS]
+        groups = [Group(value, len(places[value]), self._on(places[value], metric)) for value in largest]
+        return Breakdown(metric, field, groups, len(places) - len(groups))
 
-    def stand_in(self, epsilon: float) -> StandIn:
-        panel = panel_on(self.scope, self.performance, self.documents)
-        return panel.stand_in(self.predictions, self.performance.baseline(self.gold), epsilon=epsilon)
+    def stand_in(self, epsilon: float, *, named: bool) -> StandIn:
+        """Unless they are `named`, the annotators are numbered."""
+        names, numbers = dict(self.scope.gold.project.members.values_list("pk", "name")), count(1)
+        numbered = defaultdict[int, str](lambda: f"Annotator {next(numbers)}")
+        return panel_on(self.scope, self.performance, self.documents).stand_in(
+            self.predictions,
+            self.performance.baseline(self.gold),
+            epsilon=epsilon,
+            name_of=(names if named else numbered).__getitem__,
+        )
+
+    def _on(self, places: list[int], metric: str) -> Estimate:
+        gold, run = [self.gold[place] for place in places], self.predictions.take(np.array(places))
+        return replace(self.performance.estimate(metric, gold, run), note=None)
 
     def _field_values(self, field: str) -> Iterable[tuple[int, str]]:
         documents = self.scope.gold.project.documents.filter(pk__in=self.scope.items.values("document"))

@@ -1,8 +1,7 @@
 import json
 
 from django.core.files.base import ContentFile
-from django.http import Http404, HttpResponseBase
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -10,18 +9,16 @@ from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.web.api import validated
-from annotation.web.downloads import TABLE_RESPONSES, TABLE_SUFFIX, table_download
 from annotation.web.schema import Serializer
 from evaluation.gold.queries import get_version
 from evaluation.reports.responses import report_response
-from evaluation.runs import serializers, services, tasks
+from evaluation.runs import parameters, serializers, services, tables, tasks
 from evaluation.runs.asking import Asked
 from evaluation.runs.models import Score
-from evaluation.runs.queries import scores_in
+from evaluation.runs.queries import listed_scores
 from evaluation.runs.reading import Submission
 from evaluation.runs.scopes import Address
-from evaluation.runs.serializers import RunSerializer, run_body
-from evaluation.runs.tables import OUTCOME_COLUMNS, TABLES, outcome_rows
+from evaluation.runs.serializers import RunSerializer, RunSummarySerializer, run_body
 
 
 class BenchmarkView(ProjectView):
@@ -31,21 +28,33 @@ class BenchmarkView(ProjectView):
 
 
 class RunView(BenchmarkView):
-    def asked(self, pk: int, serializer: type[Serializer] = serializers.RunGoldSerializer) -> Asked:
+    def asked(self, pk: int, serializer: type[Serializer] = parameters.RunQuery) -> Asked:
         return Asked.of(self.member, pk, serializer, self.request.query_params)
 
 
-class Runs(BenchmarkView):
-    @extend_schema(responses=serializers.RunSummarySerializer(many=True))
-    def get(self, request: Request, number: int) -> Response:
-        """The runs that were scored on this gold version."""
-        scores = scores_in(self.project).filter(gold=get_version(self.project, number))
-        return self.paged(scores, serializers.RunSummarySerializer)
+class AllRuns(BenchmarkView):
+    @extend_schema(parameters=[parameters.RunsQuery], responses=RunSummarySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The project's runs, newest first. Each has a row for every gold version that it was scored on."""
+        asked = validated(parameters.RunsQuery, request.query_params)
+        return self.paged(listed_scores(self.project, **asked), RunSummarySerializer)
 
-    @job_schema(RunSerializer, request=serializers.RunUploadSerializer)
+
+class Runs(BenchmarkView):
+    @extend_schema(parameters=[parameters.ModelQuery], responses=RunSummarySerializer(many=True))
+    def get(self, request: Request, number: int) -> Response:
+        """The runs that were scored on this gold version, newest first."""
+        asked = validated(parameters.ModelQuery, request.query_params)
+        return self.paged(listed_scores(self.project, gold=number, **asked), RunSummarySerializer)
+
+    @job_schema(RunSerializer, request=parameters.RunUploadSerializer)
     def post(self, request: Request, number: int) -> Response:
-        """Uploads and scores a model's predictions, which must cover the gold documents of their part."""
-        given = validated(serializers.RunUploadSerializer, request.data)
+        """Upload a model's predictions, and have them scored.
+
+        They must cover the gold documents of their part. If any of those is sealed, a modeller spends a test
+        run, and gets the overall metrics only.
+        """
+        given = validated(parameters.RunUploadSerializer, request.data)
         file = given.pop("file", None) or ContentFile(
             json.dumps(given.pop("predictions")).encode(), "predictions.json"
         )
@@ -58,96 +67,65 @@ class ScoreAll(BenchmarkView):
 
     @job_schema(serializers.RescoredSerializer, status=200, request=None)
     def post(self, request: Request, number: int) -> Response:
-        """Scores the question's runs from other gold versions on this one."""
-        return job_response(
-            request, tasks.score_all_again.start(self.member, gold=get_version(self.project, number).number)
-        )
+        """Score the question's runs from other gold versions on this one."""
+        gold = get_version(self.project, number).number
+        return job_response(request, tasks.score_all_again.start(self.member, gold=gold))
 
 
 class RunDetail(RunView):
-    @extend_schema(parameters=[serializers.RunGoldSerializer], responses=RunSerializer)
+    @extend_schema(parameters=[parameters.RunQuery], responses=RunSerializer)
     def get(self, request: Request, pk: int) -> Response:
         """A run with its scores. Within a seal, a modeller gets the overall metrics only."""
         return Response(run_body(self.member, self.asked(pk).score))
 
-    @extend_schema(request=serializers.RunChangeSerializer, responses=RunSerializer)
+    @extend_schema(request=parameters.RunChangeSerializer, responses=RunSerializer)
     def patch(self, request: Request, pk: int) -> Response:
-        """Withdraws a run, or brings it back."""
+        """Withdraw a run from leaderboards and comparisons, or bring it back. A test run stays spent."""
         score = self.asked(pk).score
         services.set_withdrawn(
-            self.member, score.run, **validated(serializers.RunChangeSerializer, request.data)
+            self.member, score.run, **validated(parameters.RunChangeSerializer, request.data)
         )
         return Response(run_body(self.member, score))
 
-    @extend_schema(responses={204: None})
-    def delete(self, request: Request, pk: int) -> Response:
-        """Withdraws a run. It is kept, and a test run stays spent."""
-        services.set_withdrawn(self.member, self.asked(pk).score.run, withdrawn=True)
-        return Response(status=204)
-
 
 class ScoreAgain(RunView):
-    @job_schema(RunSerializer, request=serializers.ScoreAgainSerializer)
+    @job_schema(RunSerializer, request=parameters.ScoreAgainSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """Scores the run on another gold version. On sealed documents, that is a test run."""
-        run, given = self.asked(pk).score.run, validated(serializers.ScoreAgainSerializer, request.data)
+        """Score the run on another gold version. On sealed documents, that is a test run."""
+        run, given = self.asked(pk).score.run, validated(parameters.ScoreAgainSerializer, request.data)
         gold = get_version(self.project, given["gold"]).number
         return job_response(request, tasks.score_again.start(self.member, run=run.pk, gold=gold))
 
 
 class Outcomes(RunView):
-    @extend_schema(
-        parameters=[serializers.OutcomeQuerySerializer], responses=serializers.OutcomeSerializer(many=True)
-    )
+    @extend_schema(parameters=[parameters.OutcomesQuery], responses=serializers.OutcomeSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """Gold and prediction for each document, the most confident errors first."""
-        asked = self.asked(pk, serializers.OutcomeQuerySerializer)
-        page = self.paginate_queryset(asked.outcomes(errors_only=asked.query["errors_only"]))  # type: ignore[arg-type]
-        return self.get_paginated_response(
-            [dict(zip(OUTCOME_COLUMNS, row, strict=True)) for row in outcome_rows(page or [])]
-        )
+        asked = self.asked(pk, parameters.OutcomesQuery)
+        outcomes = asked.outcomes(errors_only=asked.query["show"] == "errors")
+        columns, rows = tables.documents(self.paginate_queryset(outcomes) or [])  # type: ignore[arg-type]
+        return self.get_paginated_response([dict(zip(columns, row, strict=True)) for row in rows])
 
 
 class FBeta(RunView):
-    @job_schema(serializers.FBetaSerializer, status=200, parameters=[serializers.BetaSerializer])
+    @job_schema(serializers.FBetaSerializer, status=200, parameters=[parameters.BetaQuery])
     def get(self, request: Request, pk: int) -> Response:
         """F-beta, overall and per category."""
-        return report_response(
-            request, self.member, tasks.f_beta, **self.asked(pk, serializers.BetaSerializer).f_beta()
-        )
+        arguments = self.asked(pk, parameters.BetaQuery).f_beta()
+        return report_response(request, self.member, tasks.f_beta, **arguments)
 
 
 class Breakdown(RunView):
-    @job_schema(
-        serializers.RunBreakdownSerializer, status=200, parameters=[serializers.BreakdownQuerySerializer]
-    )
+    @job_schema(serializers.RunBreakdownSerializer, status=200, parameters=[parameters.BreakdownQuery])
     def get(self, request: Request, pk: int) -> Response:
-        """A metric for each value of a metadata field, or on unanimous against disputed documents."""
-        arguments = self.asked(pk, serializers.BreakdownQuerySerializer).breakdown()
+        """A metric for each value of a metadata field. Without one: unanimous against disputed documents."""
+        arguments = self.asked(pk, parameters.BreakdownQuery).breakdown()
         return report_response(request, self.member, tasks.breakdown, **arguments)
 
 
 class StandIn(RunView):
-    @job_schema(serializers.StandInSerializer, status=200, parameters=[serializers.EpsilonSerializer])
+    @job_schema(serializers.StandInSerializer, status=200, parameters=[parameters.StandInQuery])
     def get(self, request: Request, pk: int) -> Response:
         """The alt-test: whether the model can stand in for an annotator."""
-        arguments = self.asked(pk, serializers.EpsilonSerializer).stand_in()
+        arguments = self.asked(pk, parameters.StandInQuery).stand_in()
         return report_response(request, self.member, tasks.stand_in, **arguments)
-
-
-class RunTable(RunView):
-    @extend_schema(
-        parameters=[
-            OpenApiParameter("name", location=OpenApiParameter.PATH, enum=list(TABLES)),
-            TABLE_SUFFIX,
-            serializers.TableQuerySerializer,
-        ],
-        responses=TABLE_RESPONSES,
-    )
-    def get(self, request: Request, pk: int, name: str, suffix: str) -> HttpResponseBase:
-        """One of a run's tables as a file."""
-        if name not in TABLES:
-            raise Http404(f"A run's tables are: {', '.join(TABLES)}.")
-        return table_download(
-            f"run-{pk}-{name}", suffix, *TABLES[name](self.asked(pk, serializers.TableQuerySerializer))
-        )

@@ -1,6 +1,8 @@
 """What a request asks of a run, checked in the same way for pages and API."""
 
 from dataclasses import dataclass
+from itertools import takewhile
+from operator import attrgetter
 from typing import Any, Self
 
 from django.http import QueryDict
@@ -12,9 +14,10 @@ from annotation.projects.roles import Permission
 from annotation.web.api import validated
 from annotation.web.schema import Serializer
 from evaluation.runs.models import Kind, Score
-from evaluation.runs.outcomes import Outcome, check_unsealed, outcomes_of, report_of
-from evaluation.runs.queries import find_metric, get_score
-from evaluation.stats.significance.finding import Replacement, Verdict
+from evaluation.runs.outcomes import Outcome, check_unsealed, outcomes_of, scorecard_of
+from evaluation.runs.queries import get_score
+from evaluation.scoring.performance.metrics import find_metric
+from evaluation.scoring.performance.results import Scorecard
 
 
 @dataclass(frozen=True)
@@ -53,22 +56,17 @@ class Asked:
             raise Invalid(
                 "Clusters aren't answers to the question, so they can't stand in for an annotator's."
             )
-        return self._arguments(epsilon=self.query["epsilon"])
+        return self._arguments(epsilon=self.query["epsilon"], named=self.member.may(Permission.REVIEW))
 
-    def named(self, verdict: Verdict | None) -> list[tuple[str, Replacement]]:
-        """The alt-test's rows with their annotators, whose names are for those who see their labels."""
-        visible = self.member.may(Permission.REVIEW)
-        names = dict(self.member.project.members.values_list("pk", "name")) if visible else {}
-        rows = enumerate(verdict.annotators if verdict else (), 1)
-        return [(names.get(row.annotator, f"Annotator {number}"), row) for number, row in rows]
+    def scorecard(self) -> Scorecard:
+        return scorecard_of(self.member, self.score)
 
     def cell(self) -> tuple[str, str] | None:
         """The gold and predicted label of the confusion matrix's cell, if one is asked for."""
-        check_unsealed(self.member, self.score.scope)
         row, column = self.query["row"], self.query["column"]
         if row is None and column is None:
             return None
-        matrix = report_of(self.score).confusion
+        matrix = self.scorecard().confusion
         if not matrix or row not in range(len(matrix.rows)) or column not in range(len(matrix.columns)):
             raise Invalid("The run's confusion matrix has no such cell.")
         return matrix.rows[row], matrix.columns[column]
@@ -77,7 +75,7 @@ class Asked:
         outcomes = outcomes_of(self.member, self.score)
         if cell := self.cell():
             return [outcome for outcome in outcomes if (outcome.gold, outcome.predicted) == cell]
-        return [outcome for outcome in outcomes if outcome.loss or not errors_only]
+        return list(takewhile(attrgetter("loss"), outcomes)) if errors_only else outcomes
 
     def _arguments(self, **arguments: object) -> dict[str, object]:
         check_unsealed(self.member, self.score.scope)

@@ -1,47 +1,39 @@
-"""A run's charts. Each function gives the drawing to pass to `chart_response`."""
+"""A run's charts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
-from django.utils.text import Truncator
-
-from evaluation.reports.charts import Palette
-from evaluation.scoring.performance.results import Report
-from evaluation.stats.estimate import Estimate
+from evaluation.reports.charts import Drawing, Palette, axis_name, intervals
+from evaluation.runs.analyses import Breakdown
+from evaluation.scoring.performance.metrics import METRICS
+from evaluation.scoring.performance.results import Scorecard
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Drawing: TypeAlias = Callable[["Axes", Palette], None]
-
 DASHES = ("-", "--", "-.", ":")
-LONGEST_LABEL = 24
 UNIT = (-0.02, 1.02)
+SQUARE = 4.0
 
 
-def short(name: str) -> str:
-    """Fit for an axis, and for SVG, which can't hold control characters."""
-    return Truncator("".join(c if c.isprintable() else " " for c in name)).chars(LONGEST_LABEL)
-
-
-def roc(report: Report, names: Mapping[str, str]) -> Drawing:
+def roc(card: Scorecard, names: Mapping[str, str]) -> Drawing:
     def draw(axes: "Axes", palette: Palette) -> None:
-        _curves(axes, [(names[one.key], one.roc) for one in report.curves], "default")
+        _curves(axes, [(names[one.key], one.roc) for one in card.curves], "default")
         axes.plot([0, 1], [0, 1], color=palette.muted, linewidth=0.8, linestyle=(0, (1, 3)))
         axes.set(xlabel="False-positive rate", ylabel="True-positive rate")
 
-    return draw
+    return Drawing(draw, SQUARE, narrow=True)
 
 
-def precision_recall(report: Report, names: Mapping[str, str]) -> Drawing:
+def precision_recall(card: Scorecard, names: Mapping[str, str]) -> Drawing:
     def draw(axes: "Axes", palette: Palette) -> None:
-        _curves(axes, [(names[one.key], one.precision_recall) for one in report.curves], "steps-pre")
-        for one, colour in zip(report.curves, cycle(palette.series)):
+        _curves(axes, [(names[one.key], one.precision_recall) for one in card.curves], "steps-pre")
+        for one, colour in zip(card.curves, cycle(palette.series)):
             axes.axhline(one.prevalence, color=colour, linewidth=0.8, linestyle=(0, (1, 3)))
         axes.set(xlabel="Recall", ylabel="Precision")
 
-    return draw
+    return Drawing(draw, SQUARE, narrow=True)
 
 
 def _curves(axes: "Axes", curves: Sequence[tuple[str, list[tuple[float, float]]]], style: str) -> None:
@@ -51,27 +43,29 @@ def _curves(axes: "Axes", curves: Sequence[tuple[str, list[tuple[float, float]]]
     ]
     axes.set(xlim=UNIT, ylim=UNIT)
     if lines:
-        axes.figure.legend(lines, [short(name) for name, _ in curves], loc="outside lower center", ncols=2)
+        axes.figure.legend(
+            lines, [axis_name(name) for name, _ in curves], loc="outside lower center", ncols=2
+        )
 
 
-def predicted(report: Report, names: Mapping[str, str]) -> Drawing:
+def predicted(card: Scorecard, names: Mapping[str, str]) -> Drawing:
     def draw(axes: "Axes", palette: Palette) -> None:
-        _scatter(axes, report.points)
-        numbers = [number for point in report.points for number in point] or [0]
+        _scatter(axes, card.points)
+        numbers = [number for point in card.points for number in point] or [0]
         ends = min(numbers), max(numbers)
         axes.plot(ends, ends, color=palette.muted, linewidth=0.8)
         axes.set(xlabel="Gold", ylabel="Predicted")
 
-    return draw
+    return Drawing(draw, SQUARE, narrow=True)
 
 
-def residuals(report: Report, names: Mapping[str, str]) -> Drawing:
+def residuals(card: Scorecard, names: Mapping[str, str]) -> Drawing:
     def draw(axes: "Axes", palette: Palette) -> None:
-        _scatter(axes, [(guess, gold - guess) for gold, guess in report.points])
+        _scatter(axes, [(guess, gold - guess) for gold, guess in card.points])
         axes.axhline(0, color=palette.muted, linewidth=0.8)
         axes.set(xlabel="Predicted", ylabel="Gold less predicted")
 
-    return draw
+    return Drawing(draw, SQUARE, narrow=True)
 
 
 def _scatter(axes: "Axes", points: Sequence[tuple[float, float]]) -> None:
@@ -79,28 +73,9 @@ def _scatter(axes: "Axes", points: Sequence[tuple[float, float]]) -> None:
     axes.scatter([x for x, _ in points], [y for _, y in points], s=16, alpha=opacity, linewidths=0)
 
 
-def intervals(rows: Sequence[tuple[str, Estimate]], title: str) -> Drawing:
-    """A dot with its interval on a line for each name, from the top down."""
-
-    def draw(axes: "Axes", palette: Palette) -> None:
-        for y, (_, estimate) in enumerate(rows):
-            if estimate.low is not None and estimate.high is not None:
-                axes.plot([estimate.low, estimate.high], [y, y], color=palette.series[0], linewidth=1.6)
-            if estimate.value is not None:
-                axes.plot(estimate.value, y, "o", color=palette.series[0], markersize=6.5)
-        axes.set_yticks(range(len(rows)), [short(name) for name, _ in rows], color=palette.ink)
-        axes.set(xlabel=title, ylim=(max(len(rows), 1) - 0.4, -0.6))
-
-    return draw
+def categories(card: Scorecard, names: Mapping[str, str]) -> Drawing:
+    return intervals([(names[row.key], row.metrics["f1"]) for row in card.categories], "F1")
 
 
-def height_for(rows: int) -> float:
-    return 0.8 + 0.34 * rows
-
-
-OF_A_REPORT = {
-    "roc": roc,
-    "precision-recall": precision_recall,
-    "predicted": predicted,
-    "residuals": residuals,
-}
+def breakdown(found: Breakdown) -> Drawing:
+    return intervals([(group.value, group.score) for group in found.groups], METRICS[found.metric].title)

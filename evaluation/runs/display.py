@@ -1,4 +1,4 @@
-"""A report in the shapes and words that its pages need."""
+"""A scorecard in the shapes and words that its pages need."""
 
 from collections import Counter
 from collections.abc import Mapping

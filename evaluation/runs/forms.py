@@ -5,9 +5,9 @@ from django import forms
 from annotation.files.options import ENCODINGS, Options
 from evaluation.gold.models import GoldVersion
 from evaluation.runs.models import LONGEST_NAME, Kind
+from evaluation.runs.parameters import LARGEST_SEED
 from evaluation.runs.reading import Submission
 from evaluation.runs.scopes import every_scope
-from evaluation.runs.serializers import LARGEST_SEED
 
 
 class RunForm(forms.Form):
@@ -17,10 +17,7 @@ class RunForm(forms.Form):
     documents = forms.ChoiceField(
         label="Documents", help_text="The file needs a prediction for each of them that is in gold."
     )
-    file = forms.FileField(
-        label="Predictions",
-        help_text="A table with the columns id and label, and for curves a score_KEY for each category.",
-    )
+    file = forms.FileField(label="Predictions", help_text="A table with the columns id and label.")
     seed = forms.IntegerField(
         required=False,
         min_value=0,

@@ -81,7 +81,7 @@ class Details(models.Model):
     """What a seal hides of a score, and lists needn't load."""
 
     score = models.OneToOneField(Score, models.CASCADE, primary_key=True, related_name="details")
-    report = models.BinaryField(help_text="JSON.")
+    scorecard = models.BinaryField(help_text="JSON.")
     outcomes = models.BinaryField(help_text="JSON.")
 
 

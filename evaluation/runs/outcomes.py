@@ -12,7 +12,7 @@ from annotation.projects.models import Member
 from evaluation.gold.queries import given_away
 from evaluation.runs.models import Details, Score
 from evaluation.runs.scopes import Scope
-from evaluation.scoring.performance.results import Report
+from evaluation.scoring.performance.results import Scorecard
 
 DOCUMENTS_AT_ONCE = 900
 
@@ -24,15 +24,6 @@ class Outcome(msgspec.Struct, frozen=True, array_like=True, gc=False):
     loss: float
     """0 if the prediction is right."""
     confidence: float | None
-
-    @property
-    def missed(self) -> list[Any]:
-        """Of answers that mark the text, where the few wrong marks would be lost among the right ones."""
-        return [mark for mark in self.gold if mark not in self.predicted]
-
-    @property
-    def made_up(self) -> list[Any]:
-        return [mark for mark in self.predicted if mark not in self.gold]
 
 
 class OfDocument(Protocol):
@@ -48,17 +39,23 @@ def check_unsealed(member: Member, scope: Scope) -> None:
         raise Forbidden("Some of these documents are in a sealed test part, so you see overall figures only.")
 
 
-def report_of(score: Score) -> Report:
-    stored = Details.objects.values_list("report", flat=True).get(score=score)
-    return msgspec.json.decode(stored, type=Report)
+def scorecard_of(member: Member, score: Score) -> Scorecard:
+    check_unsealed(member, score.scope)
+    stored = Details.objects.values_list("scorecard", flat=True).get(score=score)
+    return msgspec.json.decode(stored, type=Scorecard)
 
 
 def outcomes_of(member: Member, score: Score) -> list[Outcome]:
     """The errors first: the most confident, and then the largest."""
-    check_unsealed(member, score.scope)
     stored = Details.objects.values_list("outcomes", flat=True).get(score=score)
-    hidden = set(given_away(member, score.gold).values_list("pk", flat=True))
-    return [row for row in msgspec.json.decode(stored, type=list[Outcome]) if row.document not in hidden]
+    return visible_rows(member, score.scope, msgspec.json.decode(stored, type=list[Outcome]))
+
+
+def visible_rows(member: Member, scope: Scope, rows: list[Row]) -> list[Row]:
+    """Rows that show gold, less those of documents that the member has yet to label."""
+    check_unsealed(member, scope)
+    hidden = set(given_away(member, scope.gold).values_list("pk", flat=True))
+    return [row for row in rows if row.document not in hidden] if hidden else rows
 
 
 def with_documents(rows: Sequence[Row]) -> Iterator[tuple[Row, Document]]:

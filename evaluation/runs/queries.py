@@ -1,12 +1,11 @@
 from django.db.models import QuerySet
 from django.http import Http404
 
-from annotation.errors import Invalid, quote
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Permission
 from evaluation.gold.models import GoldVersion
+from evaluation.gold.queries import get_version
 from evaluation.runs.models import Run, Score
-from evaluation.scoring.performance.metrics import METRICS, Metric
 
 
 def scores_in(project: Project) -> QuerySet[Score]:
@@ -25,10 +24,12 @@ def get_score(project: Project, run: int, gold: int | None = None) -> Score:
     )
 
 
-def find_metric(name: str | None, offered: list[str]) -> Metric:
-    if name and name not in offered:
-        raise Invalid(f"{quote(name)} is none of the metrics here: {', '.join(offered)}.", field="metric")
-    return METRICS[name or offered[0]]
+def listed_scores(project: Project, *, gold: int | None, model: str) -> QuerySet[Score]:
+    """Newest first: on one gold version and of one model, where those are given."""
+    scores = scores_in(project).reverse()
+    if gold is not None:
+        scores = scores.filter(gold=get_version(project, gold))
+    return scores.filter(run__model=model) if model else scores
 
 
 def unscored_runs(gold: GoldVersion) -> QuerySet[Run]:

@@ -15,9 +15,10 @@ from annotation.files.options import Options
 from annotation.files.values import Prediction, PredictionsFile, read_predictions
 from annotation.imports.staging import uploaded_table
 from annotation.jobs.attempts import Attempt
+from evaluation.runs.columns import unread_scores, with_prediction_column
 from evaluation.runs.models import Kind
 from evaluation.runs.payloads import Predicted
-from evaluation.runs.scopes import Address, Scope
+from evaluation.runs.scopes import Address, Scope, every_scope
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.splits.queries import parts_by_document
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from evaluation.scoring.performance.base import Performance
 
 MOST_PROBLEMS = 100
-IDS_IN_A_MESSAGE = 50
+IDS_IN_A_MESSAGE = 20
 OFF_THE_SCALE = "If the model means numbers outside the scale, upload again with `beyond_scale` switched on."
 
 
@@ -62,10 +63,11 @@ def read_run(
             Problem(f"There are {len(problems) - MOST_PROBLEMS:,} more such problems.")
         ]
     if missing := sorted(set(wanted).difference(documents)):
-        problems.append(_missing(missing, scope))
+        problems.append(_missing(missing, set(documents), scope))
     if problems:
         raise Invalid(problems)
-    return Predicted(np.array(documents), Predictions([row.value for row in rows], scores)), file.notes
+    predictions = Predictions([row.value for row in rows], scores)
+    return Predicted(np.array(documents), predictions), file.notes + performance.doubts(predictions)
 
 
 def _read_file(
@@ -81,13 +83,17 @@ def _read_file(
 
     question = performance.answered(beyond_scale=submission.beyond_scale)
     with uploaded_table(attempt, upload, submission.options, [performance.question]) as table:
+        options = with_prediction_column(table, submission.options, performance.question)
         try:
-            return read_predictions(table, submission.options, question, stored, extras=["fold"]), pks
+            file = read_predictions(table, options, question, stored, extras=["fold"])
         except Invalid as error:
             off_the_scale = any("outside the scale" in problem.message for problem in error.problems)
             if off_the_scale and not submission.beyond_scale:
                 error.problems.append(Problem(OFF_THE_SCALE))
             raise
+    if performance.takes_scores and not any(row.scores for row in file.predictions):
+        file.notes.extend(unread_scores(table, performance.keys))
+    return file, pks
 
 
 def _scores(
@@ -116,11 +122,18 @@ def _misplaced(rows: Sequence[Prediction], documents: Sequence[int], scope: Scop
             yield Problem(f"The split has {quote(row.document)} in {actual}, not in {quote(named)}.", row.row)
 
 
-def _missing(documents: list[int], scope: Scope) -> Problem:
-    named = scope.gold.project.documents.filter(pk__in=documents[:IDS_IN_A_MESSAGE]).order_by("pk")
-    ids = ", ".join(map(quote, named.values_list("key", flat=True))) + ", …" * (
-        len(documents) > IDS_IN_A_MESSAGE
-    )
+def _missing(missing: list[int], given: set[int], scope: Scope) -> Problem:
+    named = scope.gold.project.documents.filter(pk__in=missing[:IDS_IN_A_MESSAGE]).order_by("pk")
+    ids = [*map(quote, named.values_list("key", flat=True)), *["…"] * (len(missing) > IDS_IN_A_MESSAGE)]
+    meant = next((part for part in every_scope(scope.gold) if part.part and _fits(given, part)), None)
+    hint = f"The file fits {meant.title.lower()}: upload it for that split and part. " if meant else ""
     return Problem(
-        f"There is no prediction for {len(documents):,} of the documents of {scope.phrase}: {ids}."
+        f"{hint}There is no prediction for {len(missing):,} of the documents of {scope.phrase}: "
+        f"{', '.join(ids)}."
     )
+
+
+def _fits(given: set[int], scope: Scope) -> bool:
+    """Whether these are the scope's documents, and few others."""
+    own = set(scope.items.values_list("document", flat=True))
+    return own <= given and 2 * len(own) > len(given)

@@ -9,7 +9,7 @@ from annotation.errors import Invalid
 from annotation.projects.models import Member, Project
 from evaluation.gold.models import GoldItem, GoldVersion
 from evaluation.gold.queries import get_version
-from evaluation.splits.models import TEST, Assignment, Kind, Split
+from evaluation.splits.models import DEV, TEST, Assignment, Kind, Split
 from evaluation.splits.queries import find_split, items_in
 from evaluation.splits.seal import seals_on
 
@@ -60,6 +60,11 @@ class Scope:
     def seals_on(self, member: Member) -> QuerySet[Split]:
         """If there are any, the member gets overall figures here and nothing else."""
         return self.tested(seals_on(member, self.gold.question_key))
+
+    def safe_for(self, member: Member) -> "Scope":
+        """What to suggest for an upload: what is taken without thought mustn't spend a test run."""
+        seal = self.seals_on(member).first()
+        return Scope(self.gold, seal, DEV if DEV in seal.part_names else TEST) if seal else self
 
 
 @dataclass(frozen=True)

@@ -4,119 +4,19 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from annotation.imports.serializers import UploadSerializer
 from annotation.projects.models import Member
-from annotation.web.schema import LARGEST_INTEGER, Serializer
+from annotation.web.schema import Serializer
 from evaluation.reports.responses import EstimateSerializer, ReportSerializer
 from evaluation.runs.budget import runs_left
-from evaluation.runs.models import LONGEST_NAME, Kind, Score
-from evaluation.runs.outcomes import report_of
-
-LARGEST_SEED = 2**63 - 1
-EPSILONS = {0.2: "Experts", 0.15: "Skilled annotators", 0.1: "Crowd workers"}
-
-
-def number(**options: Any) -> serializers.IntegerField:
-    """That of a gold version or a split."""
-    return serializers.IntegerField(min_value=1, max_value=LARGEST_INTEGER, **options)
-
-
-class Finite(serializers.FloatField):
-    def to_internal_value(self, data: Any) -> float:
-        value = super().to_internal_value(data)
-        if not abs(value) < 1e100:
-            self.fail("invalid")
-        return value
-
-
-class PartSerializer(Serializer):
-    split = number(default=None, allow_null=True)
-    part = serializers.CharField(
-        default="", allow_blank=True, allow_null=True, help_text="Leave it out for all the folds of a split."
-    )
-
-    def validate_part(self, part: str | None) -> str:
-        return part or ""
-
-
-@extend_schema_field(
-    {
-        "type": "array",
-        "items": {
-            "type": "object",
-            "required": ["id", "label"],
-            "properties": {
-                "id": {"type": "string"},
-                "label": {},
-                "scores": {"type": "object", "additionalProperties": {"type": "number"}},
-            },
-        },
-    }
-)
-class PredictionList(serializers.ListField):
-    """The worker checks the items, as it does the rows of a file."""
-
-
-class RunUploadSerializer(PartSerializer, UploadSerializer):
-    model = serializers.CharField(max_length=LONGEST_NAME, help_text="Runs with one name are of one model.")
-    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_SEED, default=None, allow_null=True)
-    kind = serializers.ChoiceField(Kind.values, default=Kind.LABELS.value)
-    beyond_scale = serializers.BooleanField(default=False, help_text="Score numbers outside the scale too.")
-    file = serializers.FileField(
-        required=False, help_text="`id`, `label` and optionally `score_KEY` columns."
-    )
-    predictions = PredictionList(required=False, help_text="In place of a file.")
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if ("file" in attrs) == ("predictions" in attrs):
-            raise serializers.ValidationError("Send either a `file` or a list of `predictions`.")
-        return attrs
-
-
-class RunGoldSerializer(Serializer):
-    gold = number(default=None, help_text="A version that it was scored on; by default, the first.")
-
-
-class ScoreAgainSerializer(Serializer):
-    gold = number()
-
-
-class RunChangeSerializer(Serializer):
-    withdrawn = serializers.BooleanField()
-
-
-class BetaSerializer(RunGoldSerializer):
-    beta = Finite(min_value=0.01, max_value=100, default=2.0)
-
-
-class BreakdownQuerySerializer(RunGoldSerializer):
-    metric = serializers.CharField(default="", allow_blank=True)
-    field = serializers.CharField(
-        default="", allow_blank=True, help_text="Of the metadata. Without it: unanimous against disputed."
-    )
-
-
-class EpsilonSerializer(RunGoldSerializer):
-    epsilon = Finite(
-        min_value=0, max_value=1, default=0.15, help_text="Experts 0.2, skilled 0.15, crowd 0.1."
-    )
-
-
-class OutcomeQuerySerializer(RunGoldSerializer):
-    row = serializers.IntegerField(min_value=0, default=None, help_text="Of the confusion matrix, from 0.")
-    column = serializers.IntegerField(min_value=0, default=None)
-    errors_only = serializers.BooleanField(default=False)
-
-
-class TableQuerySerializer(OutcomeQuerySerializer, BreakdownQuerySerializer, EpsilonSerializer):
-    pass
+from evaluation.runs.models import Kind, Score
+from evaluation.runs.outcomes import scorecard_of
 
 
 class RunSummarySerializer(Serializer):
     id = serializers.IntegerField(source="run.pk")
     model = serializers.CharField(source="run.model")
     seed = serializers.IntegerField(source="run.seed", allow_null=True)
-    kind = serializers.CharField(source="run.kind")
+    kind = serializers.ChoiceField(Kind.values, source="run.kind")
     gold = serializers.IntegerField(source="gold.number")
     split = serializers.IntegerField(source="run.split.number", allow_null=True)
     part = serializers.CharField(source="run.part")
@@ -164,18 +64,19 @@ class CurvesSerializer(Serializer):
 
 
 class RunSerializer(RunSummarySerializer):
-    """Describes `run_body`."""
+    """A run, with its figures on one gold version."""
 
-    scored_on = serializers.ListField(child=serializers.IntegerField())
-    notes = serializers.ListField(child=serializers.CharField())
+    scored_on = serializers.ListField(child=serializers.IntegerField(), help_text="Gold versions.")
+    notes = serializers.ListField(child=serializers.CharField(), help_text="On its file.")
     sealed = serializers.BooleanField(help_text="If so, there are no tables, matrix or curves.")
-    test_runs_left = serializers.IntegerField(allow_null=True)
+    test_runs_left = serializers.IntegerField(allow_null=True, help_text="Yours, where it is sealed.")
     tables = CategoryTableSerializer(many=True, required=False)
     confusion = ConfusionSerializer(required=False)
     curves = CurvesSerializer(many=True, required=False)
 
 
 def run_body(member: Member, score: Score) -> dict[str, Any]:
+    """What `RunSerializer` describes."""
     left = runs_left(member, score.scope)
     body = dict(RunSummarySerializer(score).data) | {
         "scored_on": score.run.scored_on,
@@ -184,11 +85,9 @@ def run_body(member: Member, score: Score) -> dict[str, Any]:
         "test_runs_left": left,
     }
     if left is None:
-        report = report_of(score)
-        body |= {
-            name: part for name, part in asdict(report).items() if name in ("metrics", "tables", "curves")
-        }
-        if confusion := report.confusion:
+        card = scorecard_of(member, score)
+        body |= {name: part for name, part in asdict(card).items() if name in ("metrics", "tables", "curves")}
+        if confusion := card.confusion:
             body["confusion"] = {
                 "categories": confusion.rows,
                 "columns": confusion.columns,
@@ -212,8 +111,8 @@ class FBetaSerializer(ReportSerializer):
     tables = CategoryTableSerializer(many=True)
 
 
-class RunSliceSerializer(Serializer):
-    name = serializers.CharField()
+class RunGroupSerializer(Serializer):
+    value = serializers.CharField()
     documents = serializers.IntegerField()
     score = EstimateSerializer()
 
@@ -221,12 +120,12 @@ class RunSliceSerializer(Serializer):
 class RunBreakdownSerializer(ReportSerializer):
     metric = serializers.CharField()
     field = serializers.CharField()
-    slices = RunSliceSerializer(many=True)
-    left_out = serializers.IntegerField()
+    groups = RunGroupSerializer(many=True)
+    unlisted = serializers.IntegerField(help_text="The rarest values of a field that has very many.")
 
 
 class ReplacementSerializer(Serializer):
-    annotator = serializers.IntegerField(help_text="The member's id.")
+    annotator = serializers.CharField(help_text="Modellers get a number in place of the name.")
     documents = serializers.IntegerField()
     advantage = serializers.FloatField()
     p_value = serializers.FloatField()
@@ -238,7 +137,7 @@ class AltTestSerializer(Serializer):
     winning_rate = serializers.FloatField()
     advantage = serializers.FloatField()
     annotators = ReplacementSerializer(many=True)
-    left_out = serializers.IntegerField()
+    left_out = serializers.IntegerField(help_text="Annotators with under 30 of the documents.")
 
 
 class StandInSerializer(ReportSerializer):

@@ -107,19 +107,17 @@ def _score(
             f"The run predicts none of its part's documents in gold version {version.number}.", field="gold"
         )
     performance, predictions = performance_for(version.question, run.kind), predicted.on(documents)
-    report = performance.report(gold, predictions)
-    losses, confidences = (
-        performance.losses(gold, predictions.labels),
-        performance.confidences(gold, predictions),
-    )
+    card = performance.scorecard(gold, predictions)
+    losses = performance.losses(gold, predictions.labels)
+    confidences = performance.confidences(gold, predictions)
     sureness = [None] * len(gold) if confidences is None else confidences.tolist()
     outcomes = sorted(
         map(Outcome, documents.tolist(), gold, predictions.labels, losses.tolist(), sureness),
         key=lambda outcome: (not outcome.loss, -(outcome.confidence or 0), -outcome.loss),
     )
     score = Score(
-        run=run, gold=version, documents=len(gold), metrics_json=msgspec.json.encode(report.metrics).decode()
+        run=run, gold=version, documents=len(gold), metrics_json=msgspec.json.encode(card.metrics).decode()
     )
     return score, Details(
-        score=score, report=msgspec.json.encode(report), outcomes=msgspec.json.encode(outcomes)
+        score=score, scorecard=msgspec.json.encode(card), outcomes=msgspec.json.encode(outcomes)
     )

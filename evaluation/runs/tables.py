@@ -1,94 +1,81 @@
-"""A run's results as tables to download."""
+"""A run's results as tables: for a spreadsheet, and typeset for a paper."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
+from collections.abc import Mapping, Sequence
 
-from evaluation.runs import tasks
-from evaluation.runs.asking import Asked
-from evaluation.runs.outcomes import Outcome, check_unsealed, report_of, with_documents
-from evaluation.runs.waiting import awaited
-from evaluation.scoring.performance.results import Report
+from evaluation.reports.files import Table
+from evaluation.reports.formatting import with_interval
+from evaluation.reports.typesetting import Printed
+from evaluation.runs.analyses import Breakdown
+from evaluation.runs.outcomes import Outcome, with_documents
+from evaluation.scoring.performance.metrics import METRICS
+from evaluation.scoring.performance.results import Scorecard, StandIn
 from evaluation.stats.estimate import Estimate
 
-Table: TypeAlias = tuple[Sequence[str], Iterable[Sequence[object]]]
-
-OUTCOME_COLUMNS = ("id", "text", "gold", "predicted", "loss", "confidence")
+MEASURES = ("precision", "recall", "f1")
 
 
 def cells(estimate: Estimate) -> tuple[float | None, ...]:
     return estimate.value, estimate.low, estimate.high
 
 
-def outcome_rows(outcomes: Sequence[Outcome]) -> Iterator[tuple[object, ...]]:
-    for outcome, document in with_documents(outcomes):
-        yield document.key, document.text, outcome.gold, outcome.predicted, outcome.loss, outcome.confidence
+def metrics(estimates: Mapping[str, Estimate]) -> Table:
+    return ("metric", "value", "low", "high"), [(name, *cells(one)) for name, one in estimates.items()]
 
 
-def metrics(asked: Asked) -> Table:
-    rows = [(name, *cells(estimate)) for name, estimate in asked.score.metrics.items()]
-    return ("metric", "value", "low", "high"), rows
-
-
-def categories(asked: Asked) -> Table:
-    measures = ("precision", "recall", "f1")
-    rows = [
-        (
-            table.title,
-            row.key,
-            row.gold,
-            row.predicted,
-            *(cell for name in measures for cell in cells(row.metrics[name])),
-        )
-        for table in _report(asked).tables
+def categories(card: Scorecard) -> Table:
+    figures = [name + end for name in MEASURES for end in ("", "_low", "_high")]
+    return ("table", "category", "gold", "predicted", *figures), [
+        (table.title, row.key, row.gold, row.predicted, *(c for m in MEASURES for c in cells(row.metrics[m])))
+        for table in card.tables
         for row in table.rows
     ]
-    figures = [name + end for name in measures for end in ("", "_low", "_high")]
-    return ("table", "category", "gold", "predicted", *figures), rows
 
 
-def confusion(asked: Asked) -> Table:
-    matrix = _report(asked).confusion
-    rows = (
-        [(matrix.rows[row], matrix.columns[column], count) for row, column, count in matrix.cells]
-        if matrix
-        else []
-    )
+def printed_categories(card: Scorecard, names: Mapping[str, str], model: str) -> Printed:
+    rows = [
+        [names[row.key], f"{row.gold:,}", *(with_interval(row.metrics[name]) for name in MEASURES)]
+        for row in card.categories
+    ]
+    caption = f"{model} on {card.documents:,} documents, per category, with 95% intervals."
+    return Printed(caption, ["Category", "In gold", "Precision", "Recall", "F1"], rows, "lrrrr")
+
+
+def confusion(card: Scorecard) -> Table:
+    matrix = card.confusion
+    rows = [(matrix.rows[at], matrix.columns[to], count) for at, to, count in matrix.cells] if matrix else []
     return ("gold", "predicted", "documents"), rows
 
 
-def curves(asked: Asked) -> Table:
-    rows = [
+def curves(card: Scorecard) -> Table:
+    return ("category", "curve", "x", "y"), [
         (one.key, name, *point)
-        for one in _report(asked).curves
+        for one in card.curves
         for name, points in (("roc", one.roc), ("precision_recall", one.precision_recall))
         for point in points
     ]
-    return ("category", "curve", "x", "y"), rows
 
 
-def documents(asked: Asked) -> Table:
-    return OUTCOME_COLUMNS, outcome_rows(asked.outcomes(errors_only=asked.query["errors_only"]))
+def documents(outcomes: Sequence[Outcome]) -> Table:
+    return ("id", "text", "gold", "predicted", "loss", "confidence"), (
+        (document.key, document.text, row.gold, row.predicted, row.loss, row.confidence)
+        for row, document in with_documents(outcomes)
+    )
 
 
-def breakdown(asked: Asked) -> Table:
-    found = awaited(asked.member, tasks.breakdown, **asked.breakdown())
-    return ("group", "documents", found.metric, "low", "high"), [
-        (row.name, row.documents, *cells(row.score)) for row in found.slices
+def breakdown(found: Breakdown) -> Table:
+    rows = [(group.value, group.documents, *cells(group.score)) for group in found.groups]
+    return ("value", "documents", found.metric, "low", "high"), rows
+
+
+def printed_breakdown(found: Breakdown, model: str) -> Printed:
+    metric, field = METRICS[found.metric].title, found.field or "Annotators were"
+    rows = [[group.value, f"{group.documents:,}", with_interval(group.score)] for group in found.groups]
+    caption = f"{metric} of {model} on each group of documents, with 95% intervals."
+    return Printed(caption, [field, "Documents", metric], rows, "lrr")
+
+
+def stand_in(found: StandIn) -> Table:
+    return ("annotator", "documents", "advantage", "p_value", "won"), [
+        (row.annotator, row.documents, row.advantage, row.p_value, row.won)
+        for row in (found.model.annotators if found.model else ())
     ]
-
-
-def annotators(asked: Asked) -> Table:
-    verdict = awaited(asked.member, tasks.stand_in, **asked.stand_in()).model
-    rows = [(name, row.documents, row.advantage, row.p_value, row.won) for name, row in asked.named(verdict)]
-    return ("annotator", "documents", "advantage", "p_value", "won"), rows
-
-
-def _report(asked: Asked) -> Report:
-    check_unsealed(asked.member, asked.score.scope)
-    return report_of(asked.score)
-
-
-TABLES = {
-    table.__name__: table
-    for table in (metrics, categories, confusion, curves, documents, breakdown, annotators)
-}

@@ -86,5 +86,5 @@ def breakdown(attempt: Attempt, *, score: int, metric: str, field: str) -> Break
 
 
 @report("Testing the model against each annotator", basis=immutable)
-def stand_in(attempt: Attempt, *, score: int, epsilon: float) -> StandIn:
-    return Analysis.of(Score.objects.get(pk=score)).stand_in(epsilon)
+def stand_in(attempt: Attempt, *, score: int, epsilon: float, named: bool) -> StandIn:
+    return Analysis.of(Score.objects.get(pk=score)).stand_in(epsilon, named=named)

@@ -1,10 +1,20 @@
 from django.urls import path
 
-from evaluation.runs import api, views
+from evaluation.runs import api, downloads, views
 
 GOLD = "projects/<slug:slug>/gold/<int:number>/"
 RUNS = "projects/<slug:slug>/runs/"
 RUN = RUNS + "<int:pk>/"
+
+FILES: list[tuple[str, str, type[api.RunView]]] = [
+    ("metrics", "table", downloads.MetricsFile),
+    ("categories", "paper", downloads.CategoriesFile),
+    ("documents", "table", downloads.DocumentsFile),
+    ("breakdown", "paper", downloads.BreakdownFile),
+    ("stand-in", "table", downloads.StandInFile),
+    *((name, "table", downloads.table_file(name, *table)) for name, table in downloads.TABLES.items()),
+    *((name, "chart", downloads.chart_file(name, *chart)) for name, chart in downloads.CHARTS.items()),
+]
 
 pages = [
     path(RUNS, views.run_list, name="list"),
@@ -16,18 +26,21 @@ pages = [
     path(RUN + "errors/", views.errors, name="errors"),
     path(RUN + "breakdown/", views.breakdown, name="breakdown"),
     path(RUN + "stand-in/", views.stand_in, name="stand-in"),
-    path(RUN + "<slug:name>.<chart:suffix>", views.chart, name="chart"),
     path(RUN + "withdraw/", views.withdraw, name="withdraw"),
     path(RUN + "score-again/", views.score_again, name="score-again"),
 ]
 routes = [
     path(GOLD + "runs/", api.Runs.as_view(), name="runs"),
     path(GOLD + "runs/score-again/", api.ScoreAll.as_view()),
+    path(RUNS, api.AllRuns.as_view()),
     path(RUN, api.RunDetail.as_view()),
-    path(RUN + "scores/", api.ScoreAgain.as_view()),
+    path(RUN + "score-again/", api.ScoreAgain.as_view()),
     path(RUN + "documents/", api.Outcomes.as_view()),
     path(RUN + "f-beta/", api.FBeta.as_view()),
     path(RUN + "breakdown/", api.Breakdown.as_view()),
     path(RUN + "stand-in/", api.StandIn.as_view()),
-    path(RUN + "<slug:name>.<table:suffix>", api.RunTable.as_view(), name="run-table"),
+    *(
+        path(f"{RUN}{name}.<{converter}:suffix>", view.as_view(), name=f"run-{name}-file")
+        for name, converter, view in FILES
+    ),
 ]

@@ -1,5 +1,6 @@
-import os
-import subprocess
+import html
+import re
+import runpy
 import sys
 from pathlib import Path
 
@@ -15,6 +16,10 @@ def gold(cast):
     gold = tones(100)
     import_gold(cast, gold)
     return gold
+
+
+def chart_of(person, page):
+    return person.download(html.unescape(re.search(r'<img src="(/api/.*?)"', page)[1])).decode()
 
 
 def test_one_run_each_gets_a_test_on_the_documents_and_a_sentence(cast, gold):
@@ -33,7 +38,7 @@ def test_one_run_each_gets_a_test_on_the_documents_and_a_sentence(cast, gold):
     page = cast.modeller.page("models/compare/?a=old&b=new")
     assert "old is significantly worse than new" in page
     assert "differ on 12 documents" in page
-    assert "resampled documents" in cast.modeller.page("models/comparison.svg?a=old&b=new")
+    assert "resampled documents" in chart_of(cast.modeller, page)
 
 
 def test_seeds_get_welch_and_the_classic_tests_on_request(cast, gold):
@@ -51,15 +56,19 @@ def test_seeds_get_welch_and_the_classic_tests_on_request(cast, gold):
         assert (result["test"], result["p_value"]) == (test, pytest.approx(p, abs=1e-6))
     assert "Inconclusive" in cast.lead.page("models/compare/?metric=accuracy&test=wilcoxon")
     assert "these documents only" in cast.lead.page("models/compare/?metric=accuracy")
-    assert "better than 0.85" in cast.lead.page("models/compare/?metric=accuracy&b=+number&against=0.85")
-    assert "<svg" in cast.lead.page("models/comparison.svg?metric=accuracy&b=+number&against=0.85")
+    page = cast.lead.page("models/compare/?metric=accuracy&b=+number&against=0.85")
+    assert "better than 0.85" in page
+    assert "dashed: 0.85" in chart_of(cast.lead, page)
 
 
 def test_a_comparison_that_cannot_be_made_says_why(cast, gold):
     for model in ("a", "b"):
         cast.lead.post("gold/1/runs/", model=model, predictions=predictions(gold))
     for fields, reason in (
-        ({"b": "nobody"}, "has no run"),
+        (
+            {"b": "nobody"},
+            "No model named “nobody” has a run on gold version 1. The latest that have: “b”, “a”.",
+        ),
         ({"b": "a"}, "different models"),
         ({}, "just one of"),
         ({"b": "b", "metric": "roc_auc"}, "none of the metrics"),
@@ -70,20 +79,30 @@ def test_a_comparison_that_cannot_be_made_says_why(cast, gold):
         assert reason in cast.lead.post("gold/1/comparisons/", 400, a="a", **fields)["detail"]
     assert "needs two or more runs" in cast.lead.page("models/compare/?test=welch")
     assert "same answer on every document" in cast.lead.page("models/compare/")
-    assert "<svg" in cast.lead.page("models/comparison.svg?metric=accuracy")
+    assert "Majority class" in chart_of(cast.lead, cast.lead.page("models/compare/?b=+baseline"))
+    assert b"<svg" in cast.lead.download("gold/1/comparisons.svg?a=a&b=b&metric=accuracy")
 
 
-def test_the_example_script_trains_uploads_and_compares(server):
+def test_models_are_compared_where_both_have_runs(cast, gold):
+    cast.lead.post("splits/", gold=1, kind="holdout", dev=0.2, test=0.2, seed=1)
+    for model, part in (("a", "dev"), ("b", "dev"), ("c", "test")):
+        cast.lead.post("gold/1/runs/", model=model, split=1, part=part, predictions=predictions(gold))
+    result = cast.lead.post("gold/1/comparisons/", a="a", b="b")
+    assert (result["gold"], result["split"], result["part"]) == (1, 1, "dev")
+    assert cast.lead.post("gold/1/comparisons/", 400, a="a", b="c")["detail"] == (
+        "b: The model “c” has no run on gold version 1 (dev of split 1), only on: test of split 1."
+    )
+
+
+def test_the_example_script_trains_uploads_and_compares(server, monkeypatch, capsys):
     cast, words = Cast(), {"pos": "lovely", "neg": "awful", "neu": "plain"}
     rows = "".join(f"{key},A {words[label]} day number {key},{label}\n" for key, label in tones().items())
     cast.lead.upload("gold/import/", "id,text,label\n" + rows)
     cast.lead.post("splits/", gold=1, kind="kfold", k=3, seed=1)
     script = Path(__file__).parents[2] / "examples" / "cross_validate.py"
-    done = subprocess.run(
-        [sys.executable, script, server.url, "study", "1", "1"],
-        env=os.environ | {"GOLDSMITH_TOKEN": issue_token(cast.modeller.account)[1], "no_proxy": "*"},
-        capture_output=True,
-        text=True,
-    )
-    assert "On 60 documents in 3-fold cross-validation" in done.stdout, done.stderr
+    monkeypatch.setenv("GOLDSMITH_TOKEN", issue_token(cast.modeller.account)[1])
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(sys, "argv", [script.name, server.url, "study", "1", "1"])
+    runpy.run_path(str(script))
+    assert "On 60 documents in 3-fold cross-validation" in capsys.readouterr().out
     assert cast.project.runs.count() == 2

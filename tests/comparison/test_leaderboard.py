@@ -38,8 +38,11 @@ def test_models_are_ranked_and_grouped_beside_the_baseline(cast, gold):
     assert board["seeded"]["scores"] == pytest.approx([0.95, 0.85, 0.8])
     assert board["seeded"]["deviation"] == pytest.approx(0.0763763)
     assert board["Majority class"]["score"]["value"] == pytest.approx(1 / 3)
-    assert "can’t tell it apart from seeded" in cast.modeller.page("models/")
-    assert "Majority class" in cast.modeller.page("models/leaderboard.svg")
+    page = cast.modeller.page("models/")
+    assert "can’t tell it apart from seeded" in page
+    assert "runs/?gold=1&amp;model=seeded" in page
+    assert cast.modeller.page("runs/?gold=1&model=seeded").count("Seed ") == 3
+    assert b"Majority class" in cast.modeller.download("gold/1/leaderboard.svg")
 
 
 def test_high_accuracy_on_skewed_data_fools_nobody(cast):
@@ -88,7 +91,7 @@ def test_runs_from_other_versions_are_compared_on_what_all_cover(cast, gold):
     old = upload(cast, "old", predictions(gold))
     import_gold(cast, tones(90))
     upload(cast, "new", predictions(tones(90), 30, start=60), gold=2)
-    cast.modeller.post(f"runs/{old}/scores/", gold=2)
+    cast.modeller.post(f"runs/{old}/score-again/", gold=2)
     board = cast.lead.get("gold/2/leaderboard/")
     assert (board["documents"], board["uncovered"]) == (60, 30)
     assert [row["rank"] for row in board["entries"]] == [1, 1, 3]
@@ -100,7 +103,7 @@ def test_exports_keep_a_models_name_as_text(cast, gold):
         r"=a\_b\textbar{}\textbackslash{}input\{x\} 5\% & 1.000"
         in cast.lead.download("gold/1/leaderboard.tex").decode()
     )
-    assert r"| 1 | =a\_b\|\\input{x} 5% | 1.000 |" in cast.lead.download("gold/1/leaderboard.md").decode()
+    assert r"| 1 | =a\_b\|\\input{x} 5% | 1.000 (" in cast.lead.download("gold/1/leaderboard.md").decode()
     assert ",=a" not in cast.lead.download("gold/1/leaderboard.csv").decode()
 
 

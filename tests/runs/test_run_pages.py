@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from tests.runs.cases import predictions, voted_gold
+from tests.runs.cases import predictions, tones, voted_gold
 
 
 @pytest.fixture
@@ -12,9 +12,10 @@ def run(cast):
 
 
 def test_errors_come_by_confidence_and_a_cell_opens_its_documents(cast, run):
-    errors = cast.modeller.get(f"{run}documents/?errors_only=true")["results"]
+    errors = cast.modeller.get(f"{run}documents/?show=errors")["results"]
     assert [row["id"] for row in errors] == [f"d{n}" for n in range(8, -1, -1)]
     assert [row["id"] for row in cast.lead.rows(f"{run}documents.jsonl?row=0&column=2")] == ["d6", "d3", "d0"]
+    assert b"| pos | 30 | 0.900 (" in cast.lead.download(f"{run}categories.md")
     overview = cast.lead.page(run)
     assert "row=0&amp;column=2" in overview
     assert "<b>m</b>" not in overview
@@ -36,6 +37,10 @@ def test_a_lead_sends_an_error_back_to_adjudication(cast, run):
 def test_an_expert_sees_no_gold_of_documents_that_they_have_yet_to_label(cast, run):
     cast.open_round(["eve"], overlap=1)
     assert cast.expert.get(f"{run}documents/")["results"] == []
+    cast.lead.post("gold/1/runs/", model="other", predictions=predictions(tones(90)))
+    path = "gold/1/differences.jsonl?a=other&b=<b>m</b>"
+    assert (len(cast.lead.rows(path)), cast.expert.rows(path)) == (9, [])
+    assert "Text d" not in cast.expert.page("models/compare/")
 
 
 def test_f_beta_for_a_chosen_beta(cast, run):
@@ -47,31 +52,32 @@ def test_f_beta_for_a_chosen_beta(cast, run):
 
 
 def test_scores_by_dispute_and_by_the_metadata_that_one_may_see(cast, run):
-    def slices(query):
-        found = cast.lead.get(f"{run}breakdown/?metric=accuracy&{query}")["slices"]
+    def groups(query):
+        found = cast.lead.get(f"{run}breakdown/?metric=accuracy&{query}")["groups"]
         return {
-            row["name"]: (row["documents"], round(row["score"]["value"] * row["documents"])) for row in found
+            row["value"]: (row["documents"], round(row["score"]["value"] * row["documents"])) for row in found
         }
 
-    assert slices("") == {"Unanimous": (60, 54), "Disputed": (30, 27)}
-    assert slices("field=novel") == {"n0": (45, 40), "n1": (45, 41)}
+    assert groups("") == {"Unanimous": (60, 54), "Disputed": (30, 27)}
+    assert groups("field=novel") == {"n0": (45, 40), "n1": (45, 41)}
     cast.modeller.get(f"{run}breakdown/?field=novel", 400)
     assert "novel" not in cast.modeller.page(f"{run}breakdown/")
-    assert "n1" in cast.lead.page(f"{run}breakdown.svg?field=novel")
+    assert "n1 & 45 & " in cast.lead.download(f"{run}breakdown.tex?field=novel").decode()
 
 
 def test_curves_are_drawn_and_their_points_downloaded(cast, run):
     assert "Trapezoidal" in cast.lead.page(f"{run}curves/")
-    assert "True-positive rate" in cast.lead.page(f"{run}roc.svg")
-    assert "Recall" in cast.lead.page(f"{run}precision-recall.svg?theme=dark")
+    assert b"True-positive rate" in cast.lead.download(f"{run}roc.svg")
+    assert b"Recall" in cast.lead.download(f"{run}precision-recall.svg?theme=dark")
     assert {row["curve"] for row in cast.lead.rows(f"{run}curves.jsonl")} == {"roc", "precision_recall"}
 
 
 def test_the_alt_test_names_annotators_only_to_those_who_see_their_labels(cast, run):
     found = cast.modeller.get(f"{run}stand-in/?epsilon=0.2")
     assert (found["model"]["passed"], found["baseline"]["passed"]) == (True, False)
-    assert [row["annotator"] for row in cast.lead.rows(f"{run}annotators.jsonl")] == ["ana", "ben", "cy"]
-    assert cast.modeller.rows(f"{run}annotators.jsonl")[0]["annotator"] == "Annotator 1"
+    assert [row["annotator"] for row in cast.lead.rows(f"{run}stand-in.jsonl")] == ["ana", "ben", "cy"]
+    assert [row["annotator"] for row in found["model"]["annotators"]] == [f"Annotator {n}" for n in "123"]
+    assert ">ben<" not in cast.modeller.page(f"{run}stand-in/")
 
 
 def test_more_runs_need_no_more_queries(cast, run):

@@ -27,7 +27,7 @@ def test_the_budget_counts_scored_test_runs_and_nothing_else(cast):
     mo.post("gold/1/runs/", 400, model="m", **on["test"] | {"predictions": on["test"]["predictions"][1:]})
     first = mo.post("gold/1/runs/", model="m", **on["test"])
     assert (first["sealed"], first["test_runs_left"]) == (True, 1)
-    mo.delete(f"runs/{first['id']}/")
+    mo.patch(f"runs/{first['id']}/", withdrawn=True)
     assert mo.post("gold/1/runs/", model="all", predictions=predictions(gold))["test_runs_left"] == 0
     mo.post("gold/1/runs/", 409, model="m", **on["test"])
     cast.join("max", "modeller").post("gold/1/runs/", model="m", **on["test"])
@@ -48,8 +48,8 @@ def test_other_splits_and_versions_spend_the_same_budget(cast):
     run = cast.modeller.post("gold/1/runs/", model="m", split=2, predictions=predictions(gold))
     assert "confusion" not in run
     for _ in range(2):
-        assert cast.modeller.post(f"runs/{run['id']}/scores/", gold=2)["test_runs_left"] == 0
-    cast.modeller.post(f"runs/{run['id']}/scores/", 409, gold=3)
+        assert cast.modeller.post(f"runs/{run['id']}/score-again/", gold=2)["test_runs_left"] == 0
+    cast.modeller.post(f"runs/{run['id']}/score-again/", 409, gold=3)
 
 
 def test_a_modeller_gets_overall_figures_only_until_the_split_is_unsealed(cast):
@@ -58,11 +58,10 @@ def test_a_modeller_gets_overall_figures_only_until_the_split_is_unsealed(cast):
     on, mo = seal(cast, gold), cast.modeller
     run = mo.post("gold/1/runs/", model="a", **on["test"])["id"]
     cast.lead.post("gold/1/runs/", model="b", **on["test"] | {"predictions": predictions(gold)})
-    files = [
-        f"{name}.csv"
-        for name in ("categories", "confusion", "curves", "documents", "breakdown", "annotators")
-    ]
-    pages = ["metrics/", "curves/", "errors/", "breakdown/", "stand-in/", "roc.svg", "breakdown.pdf"]
+    tables = ("categories", "confusion", "curves", "documents", "breakdown", "stand-in")
+    charts = ("categories", "breakdown", "roc", "precision-recall", "predicted", "residuals")
+    files = [*(f"{name}.csv" for name in tables), *(f"{name}.svg" for name in charts)]
+    pages = ["metrics/", "curves/", "errors/", "breakdown/", "stand-in/"]
     for pk in (earlier, run):
         assert not {"confusion", "tables", "curves"} & mo.get(f"runs/{pk}/").keys()
         assert "Confusion" not in mo.page(f"runs/{pk}/")
@@ -76,8 +75,20 @@ def test_a_modeller_gets_overall_figures_only_until_the_split_is_unsealed(cast):
     assert "Where they differ" not in mo.page(f"models/compare/{test}")
     assert "Where they differ" in cast.expert.page(f"models/compare/{test}")
     assert "part=dev -F file" in mo.page(f"models/{test}")
+    assert 'part=dev" selected' in mo.page("runs/new/")
     cast.project.splits.update(sealed=False)
     assert mo.get(f"runs/{run}/")["confusion"]
+
+
+def test_notes_on_single_categories_stay_behind_the_seal(cast):
+    gold = tones()
+    import_gold(cast, gold)
+    on = seal(cast, gold)["test"] | {"predictions": [{"id": key, "label": "pos"} for key in gold]}
+    run = f"runs/{cast.modeller.post('gold/1/runs/', model='m', **on)['id']}/"
+    for path in (run, "runs/", "gold/1/leaderboard/?metric=macro_precision"):
+        assert "never predicted" not in str(cast.modeller.get(path))
+    assert "never predicted" not in cast.modeller.page(run)
+    assert "never predicted" in str(cast.lead.get(run))
 
 
 def test_the_budget_holds_under_concurrent_uploads(server):

@@ -69,6 +69,44 @@ def test_all_that_is_wrong_with_a_file_is_named_and_nothing_is_kept(cast):
     assert not cast.project.runs.exists()
 
 
+def test_gold_left_in_the_file_is_never_taken_for_the_predictions(cast):
+    import_gold(cast, tones(2))
+    rows = "d0,pos,neg\nd1,neg,neg\n"
+    refused = cast.lead.upload("gold/1/runs/", "id,label,Prediction\n" + rows, model="m", expect=400)
+    assert "both “label” and “Prediction”" in refused["detail"]
+    for header, options in (("id,tone,y_pred", {}), ("id,label,pred", {"answers": {"tone": "pred"}})):
+        run = cast.lead.upload("gold/1/runs/", f"{header}\n{rows}", options=options, model="m")
+        assert run["metrics"]["accuracy"]["value"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("columns", "note"),
+    [
+        ("prob_pos,prob_neg", "No scores were read from “prob_pos”, “prob_neg”."),
+        ("pos,neg", "No scores were read from “pos”, “neg”."),
+        ("score_neg,score_pos", "In 2 of 2 rows the label isn't the category with the highest score."),
+        ("score_pos,score_neg", None),
+    ],
+)
+def test_misnamed_scores_get_a_note(cast, columns, note):
+    import_gold(cast, tones(2))
+    run = cast.lead.upload("gold/1/runs/", f"id,label,{columns}\nd0,pos,.9,.1\nd1,neg,.2,.8\n", model="m")
+    assert [text.startswith(note) for text in run["notes"]] == ([True] if note else [])
+
+
+def test_predictions_sent_for_the_wrong_documents_are_told_which_they_fit(cast):
+    gold = tones(30)
+    import_gold(cast, gold)
+    cast.lead.post("splits/", gold=1, kind="holdout", dev=0.2, test=0.2, seed=1)
+    rows = predictions(part_of(cast, gold, "dev"))
+    refused = cast.modeller.post("gold/1/runs/", 400, model="m", predictions=rows)
+    assert refused["detail"].startswith("The file fits dev of split 1")
+    assert "fits" not in cast.modeller.post("gold/1/runs/", 400, model="m", predictions=rows[1:])["detail"]
+    assert (
+        "list of objects" in cast.modeller.post("gold/1/runs/", 400, model="m", predictions=["pos"])["detail"]
+    )
+
+
 def test_a_number_outside_the_scale_is_refused_unless_it_is_meant(make_cast):
     cast = make_cast([ALL_TYPES[3]])
     import_gold(cast, {"a": 1, "b": 9})
@@ -77,7 +115,7 @@ def test_a_number_outside_the_scale_is_refused_unless_it_is_meant(make_cast):
     assert "beyond_scale" in errors[1]["message"]
     run = cast.lead.upload("gold/1/runs/", "id,label\na,1\nb,11\n", model="m", beyond_scale="true")
     assert run["metrics"]["mae"]["value"] == 1
-    assert "<svg" in cast.lead.page(f"runs/{run['id']}/residuals.svg")
+    assert b"Gold less predicted" in cast.lead.download(f"runs/{run['id']}/residuals.svg")
 
 
 def test_clusters_have_names_of_their_own(cast):
@@ -89,6 +127,9 @@ def test_clusters_have_names_of_their_own(cast):
     assert run["confusion"]["columns"] == ["0", "1", "2"]
     assert "20 documents" in cast.lead.page(f"runs/{run['id']}/errors/?row=1&column=1")
     cast.lead.get(f"runs/{run['id']}/stand-in/", 400)
+    rows = [{"id": key, "label": f"c{n % 2}"} for n, key in enumerate(gold)]
+    cast.lead.post("gold/1/runs/", model="halves", kind="clusters", predictions=rows)
+    assert "Cluster <bdi>c1</bdi>" in cast.lead.page("models/compare/?a=topics&b=halves")
 
 
 def test_a_fold_column_must_agree_with_the_split(cast):
@@ -118,10 +159,10 @@ def test_only_its_author_or_a_lead_withdraws_a_run(cast):
     gold = tones(3)
     import_gold(cast, gold)
     run = f"runs/{cast.modeller.post('gold/1/runs/', model='m', predictions=predictions(gold))['id']}/"
-    cast.join("max", "modeller").delete(run, 403)
-    cast.modeller.delete(run)
+    cast.join("max", "modeller").patch(run, 403, withdrawn=True)
+    cast.modeller.patch(run, withdrawn=True)
     assert cast.lead.get(run)["withdrawn"]
-    cast.lead.get("gold/1/leaderboard/", 400)
+    cast.lead.get("gold/1/leaderboard/", 409)
     assert "back on the leaderboard" in cast.lead.submit(f"{run}withdraw/", undo=1)
     assert cast.lead.get("gold/1/leaderboard/")["entries"][0]["model"] == "m"
 
@@ -133,12 +174,14 @@ def test_a_run_is_scored_again_on_what_it_covers_in_the_new_categories(cast):
     merged = TONE | {"categories": [{"key": "neg", "merges": ["neu"]}, "pos"]}
     cast.lead.post("revisions/", guideline="", questions=[merged], summary="Merge")
     import_gold(cast, {"d0": "pos", "d1": "neg", "d2": "neg", "d3": "neg", "new": "pos"})
-    again = cast.lead.post(f"runs/{run}/scores/", gold=2)
+    again = cast.lead.post(f"runs/{run}/score-again/", gold=2)
     assert (again["documents"], again["scored_on"]) == (4, [1, 2])
     assert again["confusion"]["counts"] == [[2, 1], [0, 1]]
     assert "roc_auc" in again["metrics"]
     assert cast.lead.get(f"runs/{run}/")["documents"] == 6
     assert cast.lead.get(f"runs/{run}/?gold=2") == again
+    listed = {"runs/": [2, 1], "runs/?gold=1": [1], "runs/?model=other": [], "gold/2/runs/?model=m": [2]}
+    assert {path: [row["gold"] for row in cast.lead.get(path)["results"]] for path in listed} == listed
 
 
 def test_a_lead_scores_all_runs_on_a_new_version_and_hears_of_those_that_cannot_be(cast):

@@ -7,11 +7,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from annotation.errors import Invalid, quote
+from annotation.errors import Invalid
 from annotation.question_types import Question, Value
-from evaluation.scoring.performance.metrics import METRICS, Metric
+from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.predictions import Predictions
-from evaluation.scoring.performance.results import CategoryScore, CategoryTable, Report
+from evaluation.scoring.performance.results import CategoryScore, CategoryTable, Scorecard
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.labels import Counts
 from evaluation.stats.metrics.resampling import Floats
@@ -31,17 +31,6 @@ class Performance(ABC):
         self.keys = [category.key for category in question.categories]
         self.positions = {key: position for position, key in enumerate(self.keys)}
 
-    @property
-    def metrics(self) -> list[Metric]:
-        return [METRICS[name] for name in self.names]
-
-    def metric(self, name: str | None) -> Metric:
-        if name and name not in self.names:
-            raise Invalid(
-                f"{quote(name)} is none of the metrics here: {', '.join(self.names)}.", field="metric"
-            )
-        return METRICS[name or self.names[0]]
-
     def answered(self, *, beyond_scale: bool) -> Question | None:
         """The question that predictions are read as answers to; None if they can be any name."""
         return self.question
@@ -49,6 +38,10 @@ class Performance(ABC):
     def complete(self, scores: Floats) -> tuple[Floats, Mapping[int, str]]:
         """Scores from 0 to 1 with those left out (NaN) filled in, and what is wrong with any row of them."""
         return np.nan_to_num(scores), {}
+
+    def doubts(self, run: Predictions) -> list[str]:
+        """Signs that a run, though it can be scored, isn't what its author meant."""
+        return []
 
     def clustering(self) -> "Performance":
         """The scoring of runs that assign clusters in place of categories."""
@@ -91,7 +84,7 @@ class Performance(ABC):
     def estimate(self, name: str, gold: Sequence[Value], run: Predictions) -> Estimate:
         return METRICS[name].bounded(self.tally(name, gold, [run]).estimates(name)[name])
 
-    def report(self, gold: Sequence[Value], run: Predictions, *, beta: float | None = None) -> Report:
+    def scorecard(self, gold: Sequence[Value], run: Predictions, *, beta: float | None = None) -> Scorecard:
         """All that there is to say of one run; with a beta, F-beta too."""
         tallies = list(self.tallies(gold, [run], beta))
         found = {name: estimate for tally in tallies for name, estimate in tally.estimates().items()}
@@ -100,13 +93,13 @@ class Performance(ABC):
             name: METRICS[name].bounded(found[name]) for name in (*self.names, *with_beta) if name in found
         }
         tables = [self._table(tally) for tally in tallies if isinstance(tally, Counts)]
-        return self.illustrate(Report(len(gold), metrics, tables), gold, run, tallies)
+        return self.illustrate(Scorecard(len(gold), metrics, tables), gold, run, tallies)
 
     def illustrate(
-        self, report: Report, gold: Sequence[Value], run: Predictions, tallies: list[Tally]
-    ) -> Report:
-        """The report with the matrix, curves or plots of this type."""
-        return report
+        self, card: Scorecard, gold: Sequence[Value], run: Predictions, tallies: list[Tally]
+    ) -> Scorecard:
+        """The scorecard with the matrix, curves or plots of this type."""
+        return card
 
     def _table(self, counts: Counts) -> CategoryTable:
         _, predicted, gold = counts.sizes().tolist()

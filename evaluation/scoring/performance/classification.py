@@ -12,7 +12,7 @@ from evaluation.scoring.performance.clusters import Clustering, confusion
 from evaluation.scoring.performance.curves import with_curves
 from evaluation.scoring.performance.metrics import OF_SCORES, averaged
 from evaluation.scoring.performance.predictions import Predictions, stacked_scores
-from evaluation.scoring.performance.results import Report
+from evaluation.scoring.performance.results import Scorecard
 from evaluation.stats.metrics.labels import LabelCounts
 from evaluation.stats.metrics.means import Accuracy
 from evaluation.stats.metrics.resampling import Floats, Ints
@@ -21,6 +21,8 @@ from evaluation.stats.metrics.tally import Tally
 
 SUM_TOLERANCE = 0.02
 """Lets through probabilities that were rounded for the file."""
+OUTSCORED_SHARE = 0.25
+"""A tuned threshold makes some labels other than the highest score's; columns out of order make many."""
 NEGATIVE = re.compile(r"(0|false|neg|negative|none|other)$|(no|non|not)([\W_]|$)", re.IGNORECASE)
 
 
@@ -59,6 +61,18 @@ class Classification(Performance):
             row: f"The scores must be probabilities that sum to 1, not {sums[row]:.4g}." for row in wrong
         }
 
+    def doubts(self, run: Predictions) -> list[str]:
+        if run.scores is None:
+            return []
+        own = run.scores[np.arange(len(run.labels)), self.codes(run.labels)]
+        outscored = own < run.scores.max(axis=1)
+        if outscored.mean() <= OUTSCORED_SHARE:
+            return []
+        return [
+            f"In {outscored.sum():,} of {len(own):,} rows the label isn't the category with the highest "
+            "score. Check that each column of scores is named for the right category."
+        ]
+
     def clustering(self) -> Performance:
         return Clustering(self.question)
 
@@ -76,11 +90,11 @@ class Classification(Performance):
         yield LabelCounts(gold, predicted, beta=beta)
 
     def illustrate(
-        self, report: Report, gold: Sequence[str], run: Predictions, tallies: list[Tally]
-    ) -> Report:
+        self, card: Scorecard, gold: Sequence[str], run: Predictions, tallies: list[Tally]
+    ) -> Scorecard:
         keys = self.keys[self.ranked]
-        report = with_curves(report, tallies, keys, note=f"Of {quote(keys[0])}." if len(keys) == 1 else "")
-        return replace(report, confusion=confusion(self.keys, self.keys, gold, run.labels))
+        card = with_curves(card, tallies, keys, note=f"Of {quote(keys[0])}." if len(keys) == 1 else "")
+        return replace(card, confusion=confusion(self.keys, self.keys, gold, run.labels))
 
     def baseline(self, gold: Sequence[str]) -> Predictions:
         shares = np.bincount(self.codes(gold), minlength=len(self.keys)) / len(gold)

@@ -10,7 +10,7 @@ from annotation.errors import TooLarge
 from annotation.question_types.categorical import MAX_CATEGORIES
 from evaluation.scoring.performance.base import Performance
 from evaluation.scoring.performance.predictions import Predictions
-from evaluation.scoring.performance.results import Confusion, Report
+from evaluation.scoring.performance.results import Confusion, Scorecard
 from evaluation.stats.metrics.clusters import Information
 from evaluation.stats.metrics.resampling import Floats
 from evaluation.stats.metrics.tally import Tally
@@ -67,11 +67,11 @@ class Clustering(Performance):
         return [codes[label] for label in labels]
 
     def illustrate(
-        self, report: Report, gold: Sequence[str], run: Predictions, tallies: list[Tally]
-    ) -> Report:
+        self, card: Scorecard, gold: Sequence[str], run: Predictions, tallies: list[Tally]
+    ) -> Scorecard:
         names = _names(gold, run.labels)
         columns = sorted(names, key=lambda cluster: (self.positions[names[cluster]], cluster))
-        return replace(report, confusion=confusion(self.keys, columns, gold, run.labels))
+        return replace(card, confusion=confusion(self.keys, columns, gold, run.labels))
 
     def baseline(self, gold: Sequence[str]) -> Predictions:
         return Predictions(["all"] * len(gold))

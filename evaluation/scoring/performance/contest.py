@@ -11,7 +11,7 @@ import numpy as np
 from annotation.errors import Invalid, quote
 from annotation.question_types import Value
 from evaluation.scoring.performance.base import Performance
-from evaluation.scoring.performance.metrics import TESTS
+from evaluation.scoring.performance.metrics import TESTS, find_metric
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import Comparison, Standing
 from evaluation.stats.estimate import Estimate
@@ -51,7 +51,7 @@ class Contest:
         models: Mapping[str, Seeds],
         folds: Sequence[Ints] = (),
     ) -> None:
-        self.performance, self.metric = performance, performance.metric(metric)
+        self.performance, self.metric = performance, find_metric(metric, performance.names)
         self.gold, self.folds = gold, folds if len(folds) > 1 else ()
         self.runs = [run for seeds in models.values() for run in seeds.values()]
         numbers = count()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotation.errors import quote
-from evaluation.scoring.performance.results import Curves, Report
+from evaluation.scoring.performance.results import Curves, Scorecard
 from evaluation.stats.metrics import curves
 from evaluation.stats.metrics.scores import AREAS, Ranking
 from evaluation.stats.metrics.tally import Tally
@@ -15,11 +15,11 @@ MOST_CURVES = 8
 KEYS_IN_A_NOTE = 5
 
 
-def with_curves(report: Report, tallies: list[Tally], keys: Sequence[str], *, note: str = "") -> Report:
+def with_curves(card: Scorecard, tallies: list[Tally], keys: Sequence[str], *, note: str = "") -> Scorecard:
     """Adds the curves of the commonest categories, and says which categories the areas leave out."""
     ranking = tallies[-1]
     if not isinstance(ranking, Ranking) or not len(ranking.categories):
-        return report
+        return card
     prevalences = ranking.truth.mean(axis=0)[ranking.categories]
     found = []
     for place in np.sort(np.argsort(-prevalences, kind="stable")[:MOST_CURVES]):
@@ -38,5 +38,5 @@ def with_curves(report: Report, tallies: list[Tally], keys: Sequence[str], *, no
         more = f" and {len(omitted) - KEYS_IN_A_NOTE} more" if len(omitted) > KEYS_IN_A_NOTE else ""
         note = f"Leaves out {named}{more}, which no document or every document has in gold."
     notes = {"roc_auc": note, "average_precision": f"{note} Guessing gets {prevalences.mean():.3f}.".strip()}
-    noted = {name: replace(report.metrics[name], note=text or None) for name, text in notes.items()}
-    return replace(report, metrics=report.metrics | noted, curves=found)
+    noted = {name: replace(card.metrics[name], note=text or None) for name, text in notes.items()}
+    return replace(card, metrics=card.metrics | noted, curves=found)

@@ -1,12 +1,13 @@
 """Models beside annotators. Nobody is ever held against a reference that has their own vote in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from annotation.question_types import Value
 from evaluation.scoring.answers import Answers
 from evaluation.scoring.performance.base import Performance
+from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import AgainstHumans, HumanBaseline, StandIn
 from evaluation.stats.estimate import Estimate
@@ -43,7 +44,7 @@ class Panel:
 
     def human_baseline(self, name: str, models: Mapping[str, Sequence[Predictions]]) -> HumanBaseline:
         """The annotators' score and each model's, which is the mean of its runs."""
-        if self.performance.metric(name).needs_scores:
+        if METRICS[name].needs_scores:
             return HumanBaseline(
                 Estimate.undefined("Annotators give no probabilities, which this metric needs.")
             )
@@ -66,19 +67,21 @@ class Panel:
                 draws[start : start + len(own)].mean(axis=0),
             )
             score = percentiles(value, drawn, undefined=tally.undefined)
-            lead = percentiles(value - values[0], drawn - draws[0], undefined=tally.undefined)
-            rows.append(AgainstHumans(model, score, lead))
+            difference = percentiles(value - values[0], drawn - draws[0], undefined=tally.undefined)
+            rows.append(AgainstHumans(model, score, difference))
             start += len(own)
         score = percentiles(values[0], draws[0], undefined=tally.undefined)
         return HumanBaseline(score, self.documents, len(np.unique(annotators)), rows)
 
-    def stand_in(self, run: Predictions, baseline: Predictions, *, epsilon: float) -> StandIn:
+    def stand_in(
+        self, run: Predictions, baseline: Predictions, *, epsilon: float, name_of: Callable[[int], str] = str
+    ) -> StandIn:
         closeness = self.performance.closeness
         human = np.array(list(map(closeness, self.own, self.others)))[self.cases]
 
         def verdict(predictions: Predictions) -> Verdict | None:
             labels = predictions.take(self.answers.documents).labels
             model = np.array(list(map(closeness, labels, (self.others[case] for case in self.cases))))
-            return alt_test(self.answers.annotators, human, model, epsilon=epsilon)
+            return alt_test(self.answers.annotators, human, model, epsilon=epsilon, name_of=name_of)
 
         return StandIn(epsilon, self.documents, verdict(run), verdict(baseline))

@@ -1,8 +1,10 @@
 """The metrics and tests by name, in the words that pages and exports use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
+from annotation.errors import Invalid, quote
 from evaluation.stats.estimate import Estimate
 
 FROM_MINUS_ONE = {"kappa_quadratic", "pearson", "spearman", "adjusted_mutual_information"}
@@ -69,12 +71,7 @@ _OF_SCORES = [
         "The chance that a member of a category outscores a non-member. Guessing gets 0.5.",
         True,
     ),
-    (
-        "average_precision",
-        "Average precision",
-        "The area under the precision-recall curve.",
-        True,
-    ),
+    ("average_precision", "Average precision", "The area under the precision-recall curve.", True),
     ("log_loss", "Log-loss", "How surprised the model is by gold. A confident error costs most.", False),
     ("brier", "Brier score", "The mean squared distance between the probabilities and gold.", False),
 ]
@@ -121,6 +118,13 @@ TESTS = {
     "one_sample_t": "one-sample t-test",
     "z": "z-test over seeds and documents",
 }
+
+
+def find_metric(name: str | None, offered: Sequence[str]) -> Metric:
+    """Without a name, the first that is offered."""
+    if name and name not in offered:
+        raise Invalid(f"{quote(name)} is none of the metrics here: {', '.join(offered)}.", field="metric")
+    return METRICS[name or offered[0]]
 
 
 def averaged(*averages: str, prefix: str = "") -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from annotation.question_types import Question
 from annotation.question_types.numeric import LARGEST, Numeric
 from evaluation.scoring.performance.base import Performance
 from evaluation.scoring.performance.predictions import Predictions
-from evaluation.scoring.performance.results import Report
+from evaluation.scoring.performance.results import Scorecard
 from evaluation.stats.metrics.numbers import Errors, Pearson, Spearman
 from evaluation.stats.metrics.resampling import SEED, Floats
 from evaluation.stats.metrics.tally import Tally
@@ -40,10 +40,10 @@ class Regression(Performance):
         yield Spearman(truth, predicted)
 
     def illustrate(
-        self, report: Report, gold: Sequence[float], run: Predictions, tallies: list[Tally]
-    ) -> Report:
+        self, card: Scorecard, gold: Sequence[float], run: Predictions, tallies: list[Tally]
+    ) -> Scorecard:
         shown = np.random.default_rng(SEED).permutation(len(gold))[:MOST_POINTS].tolist()
-        return replace(report, points=[(float(gold[place]), float(run.labels[place])) for place in shown])
+        return replace(card, points=[(float(gold[place]), float(run.labels[place])) for place in shown])
 
     def baseline(self, gold: Sequence[float]) -> Predictions:
         return Predictions([fmean(gold)] * len(gold))

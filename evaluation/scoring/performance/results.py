@@ -54,7 +54,7 @@ class Curves:
 
 
 @dataclass(frozen=True)
-class Report:
+class Scorecard:
     """One run against gold. A part that doesn't apply to the question or the run is empty."""
 
     documents: int
@@ -64,6 +64,11 @@ class Report:
     curves: list[Curves] = field(default_factory=list)
     points: list[tuple[float, float]] = field(default_factory=list)
     """(gold, predicted) of all documents, or of a random sample of them."""
+
+    @property
+    def categories(self) -> list[CategoryScore]:
+        """Those of the first table: of spans, the exact matches."""
+        return self.tables[0].rows if self.tables else []
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,7 @@ class Comparison:
 class AgainstHumans:
     model: str
     score: Estimate
-    lead: Estimate
+    difference: Estimate
     """Its score less the annotators'."""
 
 

@@ -9,7 +9,7 @@ from evaluation.scoring.performance.curves import with_curves
 from evaluation.scoring.performance.items import ItemPerformance
 from evaluation.scoring.performance.metrics import OF_SCORES, averaged
 from evaluation.scoring.performance.predictions import Predictions, stacked_scores
-from evaluation.scoring.performance.results import Report
+from evaluation.scoring.performance.results import Scorecard
 from evaluation.stats.metrics.labels import Counts
 from evaluation.stats.metrics.means import Accuracy, Means
 from evaluation.stats.metrics.resampling import Floats, table
@@ -58,9 +58,9 @@ class MultiLabelClassification(ItemPerformance[str]):
             yield Ranking(chosen, scores)
 
     def illustrate(
-        self, report: Report, gold: Sequence[list[str]], run: Predictions, tallies: list[Tally]
-    ) -> Report:
-        return with_curves(report, tallies, self.keys)
+        self, card: Scorecard, gold: Sequence[list[str]], run: Predictions, tallies: list[Tally]
+    ) -> Scorecard:
+        return with_curves(card, tallies, self.keys)
 
     def baseline(self, gold: Sequence[list[str]]) -> Predictions:
         shares = self.indicators(gold).sum(axis=0) / len(gold)

@@ -1,6 +1,6 @@
 """ROC and precision-recall curves, with few enough points to store and draw.
 
-scikit-learn takes seconds to load, so only the jobs that draw curves import it.
+They are scikit-learn's, which takes longer to load than a large run takes to score.
 """
 
 from typing import TypeAlias
@@ -21,10 +21,8 @@ def roc(positive: NDArray[np.bool_], scores: Floats) -> Points:
     >>> roc(np.array([True, False]), np.array([0.9, 0.1]))
     [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0)]
     """
-    from sklearn.metrics import roc_curve
-
-    false_positives, true_positives, _ = roc_curve(positive, scores)
-    return _thinned(false_positives, true_positives)
+    hits, taken = _above_each_threshold(positive, scores)
+    return _thinned(np.append(0, (taken - hits) / (taken - hits)[-1]), np.append(0, hits / hits[-1]))
 
 
 def precision_recall(positive: NDArray[np.bool_], scores: Floats) -> tuple[Points, float]:
@@ -35,10 +33,15 @@ def precision_recall(positive: NDArray[np.bool_], scores: Floats) -> tuple[Point
     >>> precision_recall(np.arange(100) == 0, np.full(100, 0.5))
     ([(0.0, 1.0), (1.0, 0.01)], 0.505)
     """
-    from sklearn.metrics import auc, precision_recall_curve
+    hits, taken = _above_each_threshold(positive, scores)
+    recall, precision = np.append(0, hits / hits[-1]), np.append(1, hits / taken)
+    return _thinned(recall, precision), float(np.trapezoid(precision, recall))
 
-    precision, recall, _ = precision_recall_curve(positive, scores, drop_intermediate=True)
-    return _thinned(recall[::-1], precision[::-1]), float(auc(recall, precision))
+
+def _above_each_threshold(positive: NDArray[np.bool_], scores: Floats) -> tuple[Floats, Floats]:
+    """How many positives, and how many documents, have at least each score, from the highest down."""
+    level = np.unique(-scores, return_inverse=True)[1]
+    return np.cumsum(np.bincount(level, weights=positive)), np.cumsum(np.bincount(level), dtype=float)
 
 
 def _thinned(x: Floats, y: Floats) -> Points:

@@ -1,5 +1,7 @@
 """The alternative annotator test of Calderon, Reichart & Dror (2025): can a model stand in for a person?"""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from evaluation.stats.metrics.resampling import Floats, Ints
@@ -11,7 +13,9 @@ FEWEST_ITEMS = 30
 ROUNDING = 1e-12
 
 
-def alt_test(annotators: Ints, human: Floats, model: Floats, *, epsilon: float) -> Verdict | None:
+def alt_test(
+    annotators: Ints, human: Floats, model: Floats, *, epsilon: float, name_of: Callable[[int], str] = str
+) -> Verdict | None:
     """Entry i says how close an annotator's label, and the model's, are to the other people's on one item.
 
     With W_model = [model ≥ human], W_human = [human ≥ model] and d = W_human − W_model, each annotator gets a
@@ -30,7 +34,7 @@ def alt_test(annotators: Ints, human: Floats, model: Floats, *, epsilon: float) 
     p_values = [_p_value(np.sign(lead) * (np.abs(lead) > ROUNDING), epsilon) for lead in kept.values()]
     adjusted = benjamini_yekutieli(p_values)
     rows = [
-        Replacement(who, len(lead), float((lead <= ROUNDING).mean()), p, won=p <= LEVEL)
+        Replacement(name_of(who), len(lead), float((lead <= ROUNDING).mean()), p, won=p <= LEVEL)
         for (who, lead), p in zip(kept.items(), adjusted, strict=True)
     ]
     winning_rate = float(np.mean([row.won for row in rows]))

@@ -103,9 +103,8 @@ def permutation(
     drawn = np.concatenate([statistic(first + part) - statistic(second - part) for part in moved])
     direction = {"two-sided": np.abs, "greater": np.positive, "less": np.negative}[alternative]
     # A swap that leaves the metric undefined counts as extreme, which errs on the side of caution.
-    milder = direction(drawn) < direction(observed) - ROUNDING * abs(statistic(first)[0]) - ROUNDING * abs(
-        observed
-    )
+    tolerance = ROUNDING * (abs(statistic(first)[0]) + abs(observed))
+    milder = direction(drawn) < direction(observed) - tolerance
     return float(min(1, chances[~milder].sum()))
 
 

@@ -39,7 +39,7 @@ def p_value(less: float, greater: float, alternative: Alternative) -> float:
 class Replacement:
     """The alt-test of a model against one annotator."""
 
-    annotator: int
+    annotator: str
     documents: int
     advantage: float
     """The share of documents on which the model is at least as close to the others as this annotator is."""

@@ -10,10 +10,11 @@ from evaluation.scoring.answers import Answers
 from evaluation.scoring.performance.classification import Classification
 from evaluation.scoring.performance.contest import Contest
 from evaluation.scoring.performance.humans import Panel
+from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.ordinal import OrdinalClassification
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.regression import Regression
-from evaluation.scoring.performance.results import Comparison, Report
+from evaluation.scoring.performance.results import Comparison, Scorecard
 from evaluation.scoring.performance.sets import MultiLabelClassification
 from evaluation.scoring.performance.spans import SpanExtraction
 
@@ -49,11 +50,11 @@ def noisy(values, right, seed, size=60):
 @every_type
 def test_gold_against_itself_is_perfect(performance, values):
     gold = noisy(values, 1, 0)
-    report = performance.report(gold, Predictions(gold))
-    assert list(report.metrics) == [metric.name for metric in performance.metrics if not metric.needs_scores]
-    for name, estimate in report.metrics.items():
+    card = performance.scorecard(gold, Predictions(gold))
+    assert list(card.metrics) == [name for name in performance.names if not METRICS[name].needs_scores]
+    for name, estimate in card.metrics.items():
         if name != "mutual_information":
-            assert estimate.value == pytest.approx(int(performance.metric(name).higher_is_better)), name
+            assert estimate.value == pytest.approx(int(METRICS[name].higher_is_better)), name
     assert not performance.losses(gold, gold).any()
 
 
@@ -62,9 +63,9 @@ def test_gold_against_itself_is_perfect(performance, values):
 def test_any_report_is_plain_json(performance, values, size):
     gold = noisy(values, 1, 0, size)
     for run in (performance.baseline(gold), Predictions(noisy(values, 0.3, 1, size))):
-        report = performance.report(gold, run, beta=2)
-        assert msgspec.json.decode(msgspec.json.encode(report), type=Report) == report
-        for estimate in report.metrics.values():
+        card = performance.scorecard(gold, run, beta=2)
+        assert msgspec.json.decode(msgspec.json.encode(card), type=Scorecard) == card
+        for estimate in card.metrics.values():
             assert estimate.reason or estimate.low <= estimate.value <= estimate.high
 
 
@@ -74,7 +75,7 @@ def test_a_good_model_beats_a_poor_one_on_every_metric(performance, values):
     models = {
         name: {None: Predictions(noisy(values, right, 1))} for name, right in (("poor", 0.1), ("good", 0.95))
     }
-    for metric in performance.metrics:
+    for metric in map(METRICS.get, performance.names):
         if not metric.needs_scores:
             contest = Contest(performance, metric.name, gold, models)
             comparison = contest.compare("good", "poor")
@@ -90,7 +91,7 @@ def test_a_model_as_good_as_the_annotators_ties_with_them_and_can_stand_in(kind)
     rows = [(i, who, value) for who in range(3) for i, value in enumerate(noisy(values, 0.8, who, 400))]
     panel, model = Panel(performance, Answers.of(rows)), Predictions(noisy(values, 0.8, 9, 400))
     [row] = panel.human_baseline(performance.names[0], {"model": [model]}).models
-    assert row.lead.low < 0 < row.lead.high
+    assert row.difference.low < 0 < row.difference.high
     verdicts = panel.stand_in(model, performance.baseline(noisy(values, 1, 0, 400)), epsilon=0.2)
     assert verdicts.model.passed
     assert not verdicts.baseline.passed
@@ -117,7 +118,7 @@ def test_label_sets_match_scikit_learn():
     truth = rng.random((200, 3)) < 0.3
     scores = (truth + 2 * rng.random(truth.shape)) / 3
     gold, labels = ([list(np.array(list("abc"))[row]) for row in chosen] for chosen in (truth, scores > 0.5))
-    found = SETS.report(gold, Predictions(labels, scores)).metrics
+    found = SETS.scorecard(gold, Predictions(labels, scores)).metrics
     wanted = {
         "accuracy": metrics.accuracy_score(truth, scores > 0.5),
         "hamming_loss": metrics.hamming_loss(truth, scores > 0.5),
@@ -132,10 +133,10 @@ def test_label_sets_match_scikit_learn():
 def test_spans_are_scored_exactly_and_by_overlap():
     gold = [spans((0, 4, "a"), (5, 9, "b")), spans((0, 9, "a"))]
     run = Predictions([spans((0, 4, "a"), (5, 9, "a")), spans((0, 3, "a"), (4, 9, "a"))])
-    report = SPANS.report(gold, run)
-    assert report.metrics["micro_f1"].value == pytest.approx(2 * 1 / (3 + 4))
-    assert report.metrics["overlap_micro_f1"].value == pytest.approx(2 * 2 / (3 + 4))
-    assert [(row.key, row.gold, row.predicted) for row in report.tables[1].rows] == [("a", 2, 4), ("b", 1, 0)]
+    card = SPANS.scorecard(gold, run)
+    assert card.metrics["micro_f1"].value == pytest.approx(2 * 1 / (3 + 4))
+    assert card.metrics["overlap_micro_f1"].value == pytest.approx(2 * 2 / (3 + 4))
+    assert [(row.key, row.gold, row.predicted) for row in card.tables[1].rows] == [("a", 2, 4), ("b", 1, 0)]
 
 
 @pytest.mark.parametrize(
@@ -143,14 +144,14 @@ def test_spans_are_scored_exactly_and_by_overlap():
 )
 def test_of_two_categories_the_positive_one_is_ranked(keys, positive):
     run = Predictions(keys, np.eye(2))
-    report = Classification(question("single_label", keys)).report(keys, run)
-    assert [curves.key for curves in report.curves] == [positive]
-    assert positive in report.metrics["average_precision"].note
+    card = Classification(question("single_label", keys)).scorecard(keys, run)
+    assert [curves.key for curves in card.curves] == [positive]
+    assert positive in card.metrics["average_precision"].note
 
 
 def test_the_areas_name_the_categories_that_they_leave_out():
-    report = SINGLE.report(["a", "b"], Predictions(["a", "b"], np.eye(3)[:2]))
-    assert "“c”" in report.metrics["roc_auc"].note
+    card = SINGLE.scorecard(["a", "b"], Predictions(["a", "b"], np.eye(3)[:2]))
+    assert "“c”" in card.metrics["roc_auc"].note
 
 
 def test_scores_are_completed_and_must_sum_to_one():

@@ -55,6 +55,18 @@ def test_categories_without_positives_are_left_out():
     assert Ranking(truth[:1], truth[None, :1].astype(float)).estimates()["roc_auc"].value is None
 
 
+def test_the_curves_are_scikit_learns():
+    rng = np.random.default_rng(0)
+    truth = rng.random(150) < 0.3
+    scores = (truth + rng.normal(size=150)).round(1)
+    expected = np.transpose(metrics.roc_curve(truth, scores, drop_intermediate=False)[:2])
+    assert np.array(roc(truth, scores)) == pytest.approx(expected, abs=1e-5)
+    precision, recall, _ = metrics.precision_recall_curve(truth, scores)
+    points, area = precision_recall(truth, scores)
+    assert np.array(points) == pytest.approx(np.transpose([recall, precision])[::-1], abs=1e-5)
+    assert area == pytest.approx(metrics.auc(recall, precision))
+
+
 def test_a_thinned_curve_keeps_its_ends_and_its_area():
     rng = np.random.default_rng(0)
     truth = rng.random(20_000) < 0.1

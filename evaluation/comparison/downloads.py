@@ -1,0 +1,63 @@
+"""Every table and chart about several models as a file."""
+
+from django.http import HttpResponseBase
+from rest_framework.request import Request
+
+from annotation.projects.roles import Permission
+from annotation.web.api import validated
+from annotation.web.downloads import table_download
+from evaluation.comparison import asking, charts, tables, tasks
+from evaluation.comparison.api import LineupView
+from evaluation.comparison.parameters import ComparisonQuerySerializer, DifferencesQuery, LineupQuery
+from evaluation.reports.charts import chart_response
+from evaluation.reports.files import awaited, file_schema, paper_download
+from evaluation.runs.outcomes import visible_rows
+
+
+class LeaderboardFile(LineupView):
+    @file_schema("paper", LineupQuery)
+    def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
+        """The leaderboard."""
+        board = awaited(request, self.member, tasks.leaderboard, **self.lineup(number).arguments)
+        table, printed = tables.leaderboard(board), tables.printed_leaderboard(board)
+        return paper_download(request, "leaderboard", suffix, table, printed, charts.leaderboard(board))
+
+
+class HumanBaselineFile(LineupView):
+    @file_schema("table", LineupQuery)
+    def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
+        """The annotators and the models, scored against the other annotators."""
+        arguments = asking.human_arguments(self.member, self.lineup(number))
+        humans = awaited(request, self.member, tasks.human_baseline, **arguments)
+        return table_download("human-baseline", suffix, *tables.human_baseline(humans))
+
+
+class StrategiesFile(LineupView):
+    needs = Permission.REVIEW
+
+    @file_schema("table", LineupQuery)
+    def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
+        """The ranking under each strategy."""
+        arguments = asking.strategy_arguments(self.lineup(number))
+        check = awaited(request, self.member, tasks.strategy_check, **arguments)
+        return table_download("strategies", suffix, *tables.strategies(check))
+
+
+class ComparisonFile(LineupView):
+    @file_schema("chart", ComparisonQuerySerializer)
+    def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
+        """A chart of two models' scores. It shows each seed and fold, or resampled documents."""
+        duel = awaited(request, self.member, tasks.duel, **self.duel_arguments(number, request.query_params))
+        return chart_response(request, "comparison", suffix, charts.distributions(duel))
+
+
+class DifferencesFile(LineupView):
+    @file_schema("table", DifferencesQuery)
+    def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
+        """The documents on which two models differ. Of several seeds, it takes each model's first."""
+        given = validated(DifferencesQuery, request.query_params)
+        lineup = asking.lineup_for(self.member, number, given)
+        arguments = asking.difference_arguments(self.member, lineup, given["a"], given["b"])
+        found = awaited(request, self.member, tasks.differences, **arguments)
+        rows = visible_rows(self.member, lineup.scope, found.rows)
+        return table_download("differences", suffix, *tables.differences(rows))

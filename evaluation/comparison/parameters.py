@@ -1,0 +1,56 @@
+"""What requests about several models may say."""
+
+from typing import Any, get_args
+
+from rest_framework import serializers
+
+from evaluation.runs.parameters import Finite, PartSerializer, number
+from evaluation.scoring.performance.metrics import TESTS
+from evaluation.stats.significance.finding import Alternative
+
+
+class LineupQuery(PartSerializer):
+    split = number(
+        default=None,
+        allow_null=True,
+        help_text="By default, all documents if there are runs on them, or else where the latest run is.",
+    )
+    metric = serializers.CharField(
+        default="", allow_blank=True, help_text="By default, the question type's first."
+    )
+
+
+class PageQuery(LineupQuery):
+    gold = number(default=None)
+    question = serializers.CharField(default="", allow_blank=True)
+
+
+class DifferencesQuery(LineupQuery):
+    a = serializers.CharField(help_text="A model.")
+    b = serializers.CharField(help_text="Another model.")
+
+
+class ComparisonQuerySerializer(LineupQuery):
+    a = serializers.CharField(help_text="A model's name.")
+    b = serializers.CharField(default=None, allow_null=True, help_text="Another model.")
+    baseline = serializers.BooleanField(
+        default=False, help_text="In place of `b`: the majority class, or the mean."
+    )
+    against = Finite(
+        default=None, allow_null=True, help_text="In place of `b`: a number, for `one_sample_t`."
+    )
+    test = serializers.ChoiceField(
+        list(TESTS), default=None, allow_null=True, help_text="By default, what fits the runs."
+    )
+    alternative = serializers.ChoiceField(
+        get_args(Alternative), default="two-sided", help_text="Of `a` against `b`."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if (attrs["b"] is not None) + attrs["baseline"] + (attrs["against"] is not None) != 1:
+            raise serializers.ValidationError("Give just one of `b`, `baseline` and `against`.")
+        if attrs["a"] == attrs["b"]:
+            raise serializers.ValidationError("Choose two different models.")
+        if attrs["against"] is not None and attrs["test"] not in (None, "one_sample_t"):
+            raise serializers.ValidationError("Against a number, the test is `one_sample_t`.")
+        return attrs

@@ -1,0 +1,137 @@
+"""What requests about runs may say."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from annotation.imports.serializers import UploadSerializer
+from annotation.web.schema import LARGEST_INTEGER, Serializer
+from evaluation.runs.models import LONGEST_NAME, Kind
+
+LARGEST_SEED = 2**63 - 1
+
+
+def number(**options: Any) -> serializers.IntegerField:
+    """That of a gold version or a split."""
+    return serializers.IntegerField(min_value=1, max_value=LARGEST_INTEGER, **options)
+
+
+class Finite(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        value = super().to_internal_value(data)
+        if not abs(value) < 1e100:
+            self.fail("invalid")
+        return value
+
+
+class PartSerializer(Serializer):
+    split = number(default=None, allow_null=True, help_text="The number of a split.")
+    part = serializers.CharField(
+        default="",
+        allow_blank=True,
+        allow_null=True,
+        help_text="`train`, `dev`, `test` or `fold-1`… Without it, all the folds.",
+    )
+
+    def validate_part(self, part: str | None) -> str:
+        return part or ""
+
+
+@extend_schema_field(
+    {
+        "type": "array",
+        "items": {
+            "type": "object",
+            "required": ["id", "label"],
+            "properties": {
+                "id": {"type": "string"},
+                "label": {},
+                "scores": {"type": "object", "additionalProperties": {"type": "number"}},
+            },
+        },
+    }
+)
+class PredictionList(serializers.ListField):
+    """The worker checks the items, as it does the rows of a file."""
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        if not isinstance(data, list) or not all(isinstance(item, dict) for item in data):
+            raise serializers.ValidationError(
+                'Send a list of objects, such as [{"id": "7", "label": "yes"}].'
+            )
+        return data
+
+
+class RunUploadSerializer(PartSerializer, UploadSerializer):
+    model = serializers.CharField(max_length=LONGEST_NAME, help_text="Runs with one name are of one model.")
+    seed = serializers.IntegerField(
+        min_value=0,
+        max_value=LARGEST_SEED,
+        default=None,
+        allow_null=True,
+        help_text="A model's seeds are averaged.",
+    )
+    kind = serializers.ChoiceField(
+        Kind.values, default=Kind.LABELS.value, help_text="`clusters` for labels of the model's own naming."
+    )
+    beyond_scale = serializers.BooleanField(default=False, help_text="Score numbers outside the scale too.")
+    file = serializers.FileField(
+        required=False, help_text="`id`, `label` and optionally `score_KEY` columns."
+    )
+    predictions = PredictionList(required=False, help_text="In place of a file.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("file" in attrs) == ("predictions" in attrs):
+            raise serializers.ValidationError("Send either a `file` or a list of `predictions`.")
+        return attrs
+
+
+class ModelQuery(Serializer):
+    model = serializers.CharField(default="", allow_blank=True, help_text="Only this model's runs.")
+
+
+class RunsQuery(ModelQuery):
+    gold = number(default=None, help_text="Only the scores on this gold version.")
+
+
+class RunQuery(Serializer):
+    gold = number(default=None, help_text="A version that it was scored on; by default, the first.")
+
+
+class ScoreAgainSerializer(Serializer):
+    gold = number(help_text="The version to score it on.")
+
+
+class RunChangeSerializer(Serializer):
+    withdrawn = serializers.BooleanField()
+
+
+class BetaQuery(RunQuery):
+    beta = Finite(
+        min_value=0.01,
+        max_value=100,
+        default=2.0,
+        help_text="How many times as much recall counts as precision.",
+    )
+
+
+class BreakdownQuery(RunQuery):
+    metric = serializers.CharField(default="", allow_blank=True, help_text="By default, the run's first.")
+    field = serializers.CharField(
+        default="", allow_blank=True, help_text="Of the metadata. Without it: unanimous against disputed."
+    )
+
+
+class StandInQuery(RunQuery):
+    epsilon = Finite(
+        min_value=0, max_value=1, default=0.15, help_text="Experts 0.2, skilled 0.15, crowd 0.1."
+    )
+
+
+class OutcomesQuery(RunQuery):
+    row = serializers.IntegerField(
+        min_value=0, default=None, help_text="With `column`: a cell of the confusion matrix."
+    )
+    column = serializers.IntegerField(min_value=0, default=None, help_text="Both count from 0.")
+    show = serializers.ChoiceField(["all", "errors"], default="all", help_text="Which documents.")
