@@ -8,11 +8,12 @@ from annotation.guidelines.content import Content
 from annotation.guidelines.diffs import compare
 from annotation.guidelines.queries import draft_content, get_revision
 from annotation.guidelines.serializers import (
-    DiffSerializer,
+    AgainstSerializer,
     DraftSerializer,
     NewRevisionSerializer,
     PromotionSerializer,
     PublicationSerializer,
+    RevisionChangesSerializer,
     RevisionSerializer,
     SummarySerializer,
 )
@@ -26,8 +27,8 @@ class Revisions(ProjectView):
 
     @extend_schema(responses=RevisionSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """The guideline's revisions, oldest first."""
-        return self.paged(self.project.revisions.select_related("author"), RevisionSerializer)
+        """The guideline's revisions, newest first."""
+        return self.paged(self.project.revisions.select_related("author").reverse(), RevisionSerializer)
 
     @extend_schema(request=NewRevisionSerializer, responses={201: RevisionSerializer})
     def post(self, request: Request) -> Response:
@@ -45,14 +46,17 @@ class RevisionDetail(ProjectView):
         return Response(RevisionSerializer(get_revision(self.project, number)).data)
 
 
-class RevisionDiff(ProjectView):
+class RevisionChanges(ProjectView):
     needs = Permission.READ
 
-    @extend_schema(responses=DiffSerializer)
-    def get(self, request: Request, number: int, other: int) -> Response:
-        """What changed from this revision to the other, word by word."""
-        diff = compare(get_revision(self.project, number), get_revision(self.project, other))
-        return Response(DiffSerializer(diff).data)
+    @extend_schema(parameters=[AgainstSerializer], responses=RevisionChangesSerializer)
+    def get(self, request: Request, number: int) -> Response:
+        """What this revision changes against another, word by word."""
+        revision = get_revision(self.project, number)
+        against = validated(AgainstSerializer, request.query_params).get("against", max(number - 1, 1))
+        return Response(
+            RevisionChangesSerializer(compare(get_revision(self.project, against), revision)).data
+        )
 
 
 class Restore(ProjectView):

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from annotation.guidelines.content import Content, read_outlines
-from annotation.guidelines.diffs import matcher
+from annotation.guidelines.redline import matcher
 from annotation.question_types.registry import key_for
 
 ONE_LINE = {"name", "prompt"}

@@ -1,43 +1,58 @@
 """What changed between two revisions, word by word."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import Literal
 
-import regex
+from django.utils.html import linebreaks
+from django.utils.safestring import SafeString, mark_safe
 
 from annotation.guidelines.models import Revision
 from annotation.guidelines.queries import key_mapping
+from annotation.guidelines.redline import Node, as_html, parse, stretches
 from annotation.question_types import Category, Question
+from annotation.web.markdown import render_markdown
 
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-WORD = regex.compile(rf"(?:[\w--[{UNSPACED}]]+|\X)[ \t]*", regex.V1)
-PARAGRAPH_BREAK = regex.compile(r"\n\s*\n")
-MOST_PAIRS = 1_000_000
-"""Matching exactly takes time in proportion to the pairs of items. Past this, common items are no anchors."""
-
-Kind = Literal["same", "added", "removed"]
-
-
-@dataclass(frozen=True)
-class Piece:
-    kind: Kind
-    text: str
+GUIDELINE, DEFINITION = "Instructions", "Definition"
+FEWEST_WORDS_FOLDED = 30
 
 
 @dataclass(frozen=True)
 class Passage:
-    """Paragraphs that changed, or the unchanged ones between them."""
-
-    changed: bool
-    pieces: list[Piece]
+    html: SafeString
+    folded_words: int = 0
+    """Of a long stretch that didn't change."""
 
 
 @dataclass(frozen=True)
 class Detail:
+    """One piece of wording, before and after."""
+
     name: str
-    pieces: list[Piece]
+    before: str
+    after: str
+
+    @property
+    def html(self) -> SafeString:
+        return mark_safe("".join(passage.html for passage in self.passages()))
+
+    def passages(self) -> Iterator[Passage]:
+        for stretch in stretches(self._nodes(self.before), self._nodes(self.after)):
+            if not isinstance(stretch, str):
+                # A heading stays in view, to say where the next change is.
+                folded = stretch[:-1] if "heading" in stretch[-1].start else stretch
+                if (words := sum(len(node.words) for node in folded)) >= FEWEST_WORDS_FOLDED:
+                    yield Passage(mark_safe(as_html(folded)), words)
+                    stretch = stretch[len(folded) :]
+            yield Passage(mark_safe(as_html(stretch)))
+
+    def _nodes(self, text: str) -> list[Node]:
+        if self.name not in (GUIDELINE, DEFINITION):
+            return parse(linebreaks(text, autoescape=True).replace("<p>", '<p dir="auto">') if text else "")
+        # The text's headings would fall out of order among those of the pages that show a diff.
+        html = re.sub(r"<(h\d)", r'<p class="heading \1"', render_markdown(text))
+        return parse(re.sub(r"</h\d", "</p", html))
 
 
 @dataclass(frozen=True)
@@ -52,12 +67,11 @@ class Change:
 
 @dataclass(frozen=True)
 class Diff:
-    passages: list[Passage]
-    """Empty if the text is the same."""
+    guideline: Detail | None
     changes: list[Change]
 
     def __bool__(self) -> bool:
-        return bool(self.passages or self.changes)
+        return bool(self.guideline or self.changes)
 
 
 def compare(old: Revision, new: Revision) -> Diff:
@@ -69,50 +83,8 @@ def compare(old: Revision, new: Revision) -> Diff:
             changes += _question_changes(before, question, key_mapping(key, old, new))
         else:
             changes += _question_changes(None, question, {})
-    return Diff(passages(old.guideline, new.guideline), changes)
-
-
-def matcher(old: Sequence[str], new: Sequence[str]) -> "SequenceMatcher[str]":
-    return SequenceMatcher(None, old, new, autojunk=len(old) * len(new) > MOST_PAIRS)
-
-
-def word_diff(old: str, new: str) -> list[Piece]:
-    """
-    >>> [(piece.kind, piece.text) for piece in word_diff("Threats never count.", "Threats always count.")]
-    [('same', 'Threats '), ('removed', 'never '), ('added', 'always '), ('same', 'count.')]
-    """
-    before, after = WORD.findall(old), WORD.findall(new)
-    if len(before) * len(after) > 100 * MOST_PAIRS:
-        return [Piece("removed", old), Piece("added", new)]
-    pieces = []
-    for tag, a, b, c, d in matcher([*map(_bare, before)], [*map(_bare, after)]).get_opcodes():
-        if tag == "equal":
-            pieces.append(Piece("same", "".join(map(_longer, before[a:b], after[c:d]))))
-        else:
-            pieces += [Piece("removed", "".join(before[a:b])), Piece("added", "".join(after[c:d]))]
-    return [piece for piece in pieces if piece.text]
-
-
-def _bare(word: str) -> str:
-    return word.rstrip(" \t")
-
-
-def _longer(old: str, new: str) -> str:
-    """Keeps the space after a word, if either version has one."""
-    return max(new, old, key=len)
-
-
-def passages(old: str, new: str) -> list[Passage]:
-    before, after = (PARAGRAPH_BREAK.split(text.strip().replace("\r\n", "\n")) for text in (old, new))
-    if before == after:
-        return []
-    found = []
-    for tag, a, b, c, d in matcher(before, after).get_opcodes():
-        was, now = "\n\n".join(before[a:b]), "\n\n".join(after[c:d])
-        found.append(
-            Passage(False, [Piece("same", now)]) if tag == "equal" else Passage(True, word_diff(was, now))
-        )
-    return found
+    before_text, text = (revision.guideline.replace("\r\n", "\n").strip() for revision in (old, new))
+    return Diff(Detail(GUIDELINE, before_text, text) if before_text != text else None, changes)
 
 
 def _question_changes(old: Question | None, new: Question, keys: Mapping[str, str]) -> Iterator[Change]:
@@ -123,7 +95,7 @@ def _question_changes(old: Question | None, new: Question, keys: Mapping[str, st
     orders = [key for key in before if key in after], [key for key in after if key in before]
     if orders[0] != orders[1]:
         was, now = (", ".join(after[key].name for key in order) for order in orders)
-        details.append(Detail("Order", word_diff(was, now)))
+        details.append(Detail("Order", was, now))
     if details:
         yield Change(new.name, None, "changed" if old else "added", details)
     for key, category in after.items():
@@ -136,13 +108,13 @@ def _question_changes(old: Question | None, new: Question, keys: Mapping[str, st
         if key not in keys:
             yield Change(new.name, category.name, "retired", [])
         elif keys[key] != key:
-            into = Detail("Now part of", [Piece("same", after[keys[key]].name)])
-            yield Change(new.name, category.name, "merged", [into])
+            yield Change(
+                new.name, category.name, "merged", [Detail("Now part of", "", after[keys[key]].name)]
+            )
 
 
 def _details(old: Mapping[str, str], new: Mapping[str, str]) -> list[Detail]:
-    pairs = {label: (old.get(label, ""), text) for label, text in new.items()}
-    return [Detail(label, word_diff(was, now)) for label, (was, now) in pairs.items() if was != now]
+    return [Detail(name, old.get(name, ""), text) for name, text in new.items() if old.get(name, "") != text]
 
 
 def _question_fields(question: Question) -> dict[str, str]:
@@ -152,7 +124,7 @@ def _question_fields(question: Question) -> dict[str, str]:
 
 def _category_fields(category: Category) -> dict[str, str]:
     examples = "\n\n".join(example.text.strip() for example in category.examples)
-    return {"Name": category.name, "Definition": category.definition, "Examples": examples}
+    return {"Name": category.name, DEFINITION: category.definition, "Examples": examples}
 
 
 def _spelled(value: object) -> str:

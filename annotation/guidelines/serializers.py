@@ -12,7 +12,7 @@ from annotation.guidelines.content import (
 )
 from annotation.guidelines.models import Revision
 from annotation.question_types import TYPES, parse_questions
-from annotation.web.schema import Serializer
+from annotation.web.schema import LARGEST_INTEGER, Serializer
 
 STRING = {"type": "string"}
 EXAMPLE = {"type": "object", "properties": {"text": STRING, "document": STRING | {"nullable": True}}}
@@ -112,28 +112,26 @@ class PromotionSerializer(Serializer):
     text = serializers.CharField(default="", allow_blank=True, help_text="An excerpt, in place of the whole.")
 
 
-class DiffPieceSerializer(Serializer):
-    kind = serializers.CharField(help_text="`same`, `added` or `removed`.")
-    text = serializers.CharField()
+class AgainstSerializer(Serializer):
+    against = serializers.IntegerField(
+        min_value=1, max_value=LARGEST_INTEGER, required=False, help_text="Default: the revision before."
+    )
 
 
-class DiffPassageSerializer(Serializer):
-    changed = serializers.BooleanField()
-    pieces = DiffPieceSerializer(many=True)
-
-
-class DiffDetailSerializer(Serializer):
+class WordingSerializer(Serializer):
     name = serializers.CharField()
-    pieces = DiffPieceSerializer(many=True)
+    before = serializers.CharField()
+    after = serializers.CharField()
+    html = serializers.CharField(help_text="Both in one, word by word, with `<del>` and `<ins>`.")
 
 
-class DiffChangeSerializer(Serializer):
+class QuestionChangeSerializer(Serializer):
     question = serializers.CharField()
     category = serializers.CharField(allow_null=True)
     event = serializers.ChoiceField(["added", "changed", "merged", "retired"])
-    details = DiffDetailSerializer(many=True)
+    details = WordingSerializer(many=True)
 
 
-class DiffSerializer(Serializer):
-    passages = DiffPassageSerializer(many=True, help_text="Of the text. Empty if it is the same.")
-    changes = DiffChangeSerializer(many=True, help_text="To questions and categories.")
+class RevisionChangesSerializer(Serializer):
+    guideline = WordingSerializer(allow_null=True, help_text="Null if the text is the same.")
+    changes = QuestionChangeSerializer(many=True, help_text="To questions and categories.")

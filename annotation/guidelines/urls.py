@@ -18,7 +18,7 @@ pages = [
 routes = [
     path("projects/<slug:slug>/revisions/", api.Revisions.as_view()),
     path("projects/<slug:slug>/revisions/<int:number>/", api.RevisionDetail.as_view()),
-    path("projects/<slug:slug>/revisions/<int:number>/diff/<int:other>/", api.RevisionDiff.as_view()),
+    path("projects/<slug:slug>/revisions/<int:number>/changes/", api.RevisionChanges.as_view()),
     path("projects/<slug:slug>/revisions/<int:number>/restore/", api.Restore.as_view()),
     path("projects/<slug:slug>/draft/", api.DraftDetail.as_view(), name="draft"),
     path("projects/<slug:slug>/draft/publish/", api.Publish.as_view()),

@@ -1,16 +1,31 @@
+import re
+from html import unescape
+
+import pytest
+from django.utils.html import strip_tags
 from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.guidelines.combining import combine, combine_lines
 from annotation.guidelines.content import Content, read_outlines
-from annotation.guidelines.diffs import passages, word_diff
+from annotation.guidelines.diffs import GUIDELINE, Detail
+from annotation.web.markdown import render_markdown
 
-texts = st.text("ab ,\n\t猫🙂e\u0301", max_size=30)
+texts = st.lists(
+    st.sampled_from(
+        [*"ab ,猫🙂*`&|", "e\u0301", "\n", "\n\n", "\n- ", "\n# ", "\n> ", "<script>", '[a](/b ">")']
+    ),
+    max_size=20,
+).map("".join)
 lines = st.lists(st.sampled_from(["a", "b", "c", "d", ""]), max_size=8)
 
 
-def changed(old, new):
-    return [(piece.kind, piece.text.strip()) for piece in word_diff(old, new) if piece.kind != "same"]
+def redline(old, new):
+    return Detail(GUIDELINE, old, new).html
+
+
+def plain(html):
+    return "".join(unescape(strip_tags(html)).split())
 
 
 def content(*categories, text="", **settings):
@@ -20,20 +35,50 @@ def content(*categories, text="", **settings):
 
 @given(texts, texts)
 def test_a_diff_holds_all_of_both_texts(old, new):
-    pieces = word_diff(old, new)
-    for text, absent in ((old, "added"), (new, "removed")):
-        rebuilt = "".join(piece.text for piece in pieces if piece.kind != absent)
-        assert "".join(rebuilt.split()) == "".join(text.split())
+    html = redline(old, new)
+    assert "<script" not in html
+    for text, absent in ((old, "ins"), (new, "del")):
+        assert plain(re.sub(f"<{absent}>.*?</{absent}>", "", html, flags=re.DOTALL)) == plain(
+            render_markdown(text)
+        )
 
 
-def test_words_change_whole_and_unspaced_scripts_by_the_character():
-    assert changed("a cafe\u0301 here", "a cafes here") == [("removed", "cafe\u0301"), ("added", "cafes")]
-    assert changed("我喜欢猫", "我喜欢狗") == [("removed", "猫"), ("added", "狗")]
+@pytest.mark.parametrize(
+    ("old", "new", "marked"),
+    [
+        ("a cafe\u0301 here", "a cafes here", "<p>a <del>cafe\u0301 </del><ins>cafes </ins>here</p>"),
+        ("我喜欢猫", "我喜欢狗", "<p>我喜欢<del>猫</del><ins>狗</ins></p>"),
+        ("Be **very** kind", "Be **very very** kind", "<p>Be <strong>very <ins>very</ins></strong> kind</p>"),
+        ("a < b & c", "a < b", "<p>a &lt; b <del>&amp; c</del></p>"),
+        ("", "# Rules", '<p class="heading h2"><ins>Rules</ins></p>'),
+        (
+            "- Keep\n- Ignore greetings",
+            "- Keep\n- Count remedies",
+            "<ul><li>Keep</li><li><del>Ignore greetings</del></li><li><ins>Count remedies</ins></li></ul>",
+        ),
+        (
+            "|a|b|\n|-|-|\n|yes|no|",
+            "|a|b|\n|-|-|\n|no|no|",
+            "<tr><td><del>yes</del><ins>no</ins></td><td>no</td></tr>",
+        ),
+    ],
+)
+def test_changes_are_marked_in_the_rendered_text(old, new, marked):
+    assert marked in redline(old, new).replace(' dir="auto"', "").replace("\n", "")
 
 
-def test_unchanged_paragraphs_are_set_apart():
-    assert [p.changed for p in passages("One\n\nTwo\n\nThree", "One\n\n2\n\nThree")] == [False, True, False]
-    assert passages("One\r\ntwo\r\n", "One\ntwo") == []
+def test_a_long_unchanged_stretch_is_folded_up_to_the_heading_of_the_change():
+    same = "word " * 40 + "\n\n# Cases\n\n"
+    passages = Detail(GUIDELINE, same + "One", same + "Two").passages()
+    assert [(passage.folded_words, plain(passage.html)[:6]) for passage in passages] == [
+        (40, "wordwo"),
+        (0, "Cases"),
+        (0, "OneTwo"),
+    ]
+
+
+def test_emphasis_nested_without_end_is_flattened():
+    assert "<ins>" in redline("a", "*a " * 1500 + "b" + " a*" * 1500)
 
 
 @given(lines, lines, lines)

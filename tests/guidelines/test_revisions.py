@@ -32,7 +32,7 @@ def test_every_member_reads_every_type_of_question(make_cast):
                 "&lt;script&gt;x",
             ):
                 assert expected in page
-        assert [revision["number"] for revision in person.get("revisions/")["results"]] == [1, 2]
+        assert [revision["number"] for revision in person.get("revisions/")["results"]] == [2, 1]
     assert "Glad" not in cast.ana.page("guideline/revisions/1/")
     assert "Because." in cast.ana.page("guideline/revisions/")
 
@@ -71,7 +71,7 @@ def test_merges_carry_through_later_revisions_until_they_are_undone(cast):
 def test_restoring_appends_a_revision(cast):
     publish(cast, tone("a", "b"), "Other")
     assert "restored, as revision 3" in cast.lead.submit("guideline/revisions/1/restore/")
-    first, second, third = cast.lead.get("revisions/")["results"]
+    third, second, first = cast.lead.get("revisions/")["results"]
     assert (third["guideline"], third["questions"]) == (first["guideline"], first["questions"])
     assert (second["guideline"], third["summary"]) == ("Other", "Restored revision 1.")
 
@@ -98,7 +98,7 @@ def test_the_diff_covers_text_questions_and_categories(make_cast):
     publish(cast, [*tone("pos", "neg", {"key": "neu", "merges": ["mixed"]}, "odd"), *ALL_TYPES[3:]])
     revised = tone("neu", {"key": "pos", "name": "glad"}, "neg", {"key": "new", "definition": "Fresh."})
     publish(cast, [*revised, ALL_TYPES[3] | {"max": 5}, ALL_TYPES[1]], "# New <Rules>")
-    diff = cast.ana.get("revisions/1/diff/3/")
+    diff = cast.ana.get("revisions/3/changes/?against=1")
     events = [
         (c["question"], c["category"], c["event"], [d["name"] for d in c["details"]]) for c in diff["changes"]
     ]
@@ -113,7 +113,10 @@ def test_the_diff_covers_text_questions_and_categories(make_cast):
         ("topics", None, "added", ["Type", "Optional"]),
     ]
     page = cast.ana.page("guideline/revisions/?old=1&new=3")
-    assert "# <ins>New &lt;</ins>Rules<ins>&gt;</ins>" in page
+    assert "<ins>New &lt;</ins>Rules<ins>&gt;</ins></p>" in page
+    assert (diff["guideline"]["before"], diff["guideline"]["after"]) == ("# Rules", "# New <Rules>")
+    assert cast.ana.get("revisions/2/changes/")["guideline"] is None
+    assert cast.ana.get("revisions/1/changes/") == {"guideline": None, "changes": []}
     assert "<del>10</del><ins>5</ins>" in page
     assert "<del>5</del><ins>10</ins>" in cast.ana.page("guideline/diff/3/1/")
     assert "are the same" in cast.ana.page("guideline/diff/2/2/")

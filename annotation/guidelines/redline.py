@@ -1,0 +1,125 @@
+"""Two versions of sanitised HTML as one, with what went struck out and what came underlined."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from html import escape, unescape
+from itertools import groupby
+
+import regex
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+WORD = regex.compile(rf"(?:[\w--[{UNSPACED}]]+|\X)\s*", regex.V1)
+TAG_OR_TEXT = regex.compile(r'(<(/?)(\w+)(?:"[^"]*"|[^">])*>\s*)|[^<]+')
+EMPTY_ELEMENTS = {"br", "hr"}
+DEEPEST = 50
+MOST_PAIRS = 1_000_000
+"""Matching exactly takes time in proportion to the pairs of items. Past this, common items are no anchors."""
+FURTHEST_PARTNER = 20
+
+
+@dataclass(frozen=True)
+class Node:
+    """An element or, without a `tag`, a word. Either has the space that follows it."""
+
+    start: str
+    tag: str = ""
+    children: Sequence["Node"] = ()
+    end: str = ""
+
+    @cached_property
+    def html(self) -> str:
+        return self.start + "".join(child.html for child in self.children) + self.end
+
+    @cached_property
+    def words(self) -> list[str]:
+        if self.tag:
+            return [word for child in self.children for word in child.words]
+        return [self.start.strip()] if self.start[0].isalnum() else []
+
+    def resembles(self, other: "Node") -> bool:
+        """Whether the other is better shown as this one reworded, than as another in its place."""
+        if not self.tag or self.start.strip() != other.start.strip():
+            return False
+        mine, theirs = set(self.words), set(other.words)
+        alike = 3 * len(mine & theirs) >= min(len(mine), len(theirs))
+        return alike or len(mine | theirs) <= 2 or self.tag in ("ul", "ol", "tbody", "thead")
+
+
+def matcher(old: Sequence[str], new: Sequence[str]) -> "SequenceMatcher[str]":
+    return SequenceMatcher(None, old, new, autojunk=len(old) * len(new) > MOST_PAIRS)
+
+
+def parse(html: str) -> list[Node]:
+    """Only for HTML that we have written ourselves, in which every element is closed."""
+    open_elements: list[tuple[str, list[Node]]] = [("", [])]
+    for found in TAG_OR_TEXT.finditer(html):
+        markup, closes, tag = found.groups()
+        if not markup:
+            open_elements[-1][1].extend(Node(escape(word)) for word in WORD.findall(unescape(found[0])))
+        elif tag in EMPTY_ELEMENTS:
+            open_elements[-1][1].append(Node(markup, tag))
+        elif not closes:
+            open_elements.append((markup, []))
+        else:
+            start, children = open_elements.pop()
+            too_deep = len(open_elements) > DEEPEST
+            open_elements[-1][1].extend(children if too_deep else [Node(start, tag, children, markup)])
+    return open_elements[0][1]
+
+
+def stretches(old: Sequence[Node], new: Sequence[Node]) -> Iterator[Sequence[Node] | str]:
+    """In turn the nodes that are the same, and the marked HTML of those that aren't.
+
+    >>> *_, changed = stretches(parse("<p>Threats never count.</p>"), parse("<p>Threats always count.</p>"))
+    >>> changed
+    '<p>Threats <del>never </del><ins>always </ins>count.</p>'
+    """
+    if len(old) * len(new) > 100 * MOST_PAIRS:
+        yield _marked(old, "del") + _marked(new, "ins")
+        return
+    before, after = ([node.html.rstrip() for node in nodes] for nodes in (old, new))
+    for tag, a, b, c, d in matcher(before, after).get_opcodes():
+        if tag == "equal":
+            # Where words went from the end, only the old version has the space before them.
+            yield [
+                max(pair, key=lambda node: len(node.html)) for pair in zip(new[c:d], old[a:b], strict=True)
+            ]
+        else:
+            yield "".join(_replaced(old[a:b], new[c:d]))
+
+
+def as_html(stretch: Sequence[Node] | str) -> str:
+    return stretch if isinstance(stretch, str) else "".join(node.html for node in stretch)
+
+
+def _replaced(old: Sequence[Node], new: Sequence[Node]) -> Iterator[str]:
+    gone: list[Node] = []
+    for node in old:
+        place = next((at for at, other in enumerate(new[:FURTHEST_PARTNER]) if node.resembles(other)), None)
+        if place is None:
+            gone.append(node)
+        else:
+            yield _marked(gone, "del") + _marked(new[:place], "ins") + _reworded(node, new[place])
+            gone, new = [], new[place + 1 :]
+    yield _marked(gone, "del") + _marked(new, "ins")
+
+
+def _reworded(old: Node, new: Node) -> str:
+    if new.tag == "tr" and len(old.children) == len(new.children):
+        inner = map(_reworded, old.children, new.children)  # Or cells would slip out of their columns.
+    else:
+        inner = map(as_html, stretches(old.children, new.children))
+    return new.start + "".join(inner) + new.end
+
+
+def _marked(nodes: Sequence[Node], mark: str) -> str:
+    """The marks go round words alone, where they are valid in lists and tables too."""
+    parts = []
+    for are_elements, run in groupby(nodes, key=lambda node: bool(node.tag)):
+        if are_elements:
+            parts += [node.start + _marked(node.children, mark) + node.end for node in run]
+        else:
+            parts.append(f"<{mark}>{as_html(list(run))}</{mark}>")
+    return "".join(parts)
