@@ -1,6 +1,6 @@
 """Storing a file that has been checked whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -12,10 +12,14 @@ from annotation.files.writers import batched
 from annotation.guidelines.models import Revision
 from annotation.imports.staging import StagedDocuments, document_pks, stage_documents
 from annotation.jobs.attempts import Attempt
-from annotation.jobs.bulk import ROWS_PER_TRANSACTION, as_json, insert_rows
+from annotation.jobs.bulk import ROWS_PER_TRANSACTION, as_json, insert_rows, purge
+from annotation.jobs.models import Job
 from annotation.labels.models import Label
+from annotation.lifecycle.queries import free_slug
+from annotation.lifecycle.services import create_project
 from annotation.projects.models import Member, Project
 from annotation.projects.services import members_named
+from annotation.question_types import Question
 from annotation.rounds.models import Participant, Round
 from annotation.web.components import counted
 
@@ -71,3 +75,34 @@ def _save_members(project: Project, names: list[str]) -> dict[str, int]:
     members = members_named(project, names)
     Member.objects.bulk_create([member for member in members.values() if member.pk is None])
     return {name: member.pk for name, member in members.items()}
+
+
+def discard_annotators(job: Job) -> None:
+    """The names that only this job's file had brought, once its round is gone."""
+    names = Member.objects.filter(project=job.project_id, account=None, created_at__gte=job.created_at)
+    purge(names.filter(participations=None))
+
+
+@transaction.atomic
+def stage_project(job: Job, name: str, questions: Sequence[Question]) -> Member:
+    """A project that nobody can enter before `publish_project`. Returns its lead."""
+    lead = create_project(job.account, slug=_staged_slug(job), name=name, guideline="", questions=questions)
+    lead.project.members.update(removed_at=timezone.now())
+    return lead
+
+
+def publish_project(job: Job, lead: Member) -> None:
+    job.project = project = lead.project
+    project.slug = free_slug(project.name)
+    project.save(update_fields=["slug"])
+    project.members.update(removed_at=None)
+    job.save(update_fields=["project"])
+
+
+def discard_project(job: Job) -> None:
+    purge(Project.objects.filter(slug=_staged_slug(job)))
+
+
+def _staged_slug(job: Job) -> str:
+    """No address can have a colon, so it is nobody else's."""
+    return f"job:{job.pk.hex}"

@@ -10,16 +10,15 @@ from annotation.files.documents import nothing_stored, read_documents
 from annotation.files.labels import LabelsFile, read_labels
 from annotation.files.options import Options
 from annotation.files.survey import count_values, design_questions
-from annotation.guidelines.models import Revision
 from annotation.guidelines.queries import published_questions
 from annotation.imports import services
 from annotation.imports.previews import Choices, Kind, Preview
-from annotation.imports.staging import stage_documents, stored_texts, uploaded_table
+from annotation.imports.staging import StagedDocuments, stage_documents, stored_texts, uploaded_table
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import purge
 from annotation.jobs.models import Upload
 from annotation.jobs.tasks import task
-from annotation.lifecycle.services import create_project
+from annotation.rounds.models import Round
 from annotation.rounds.services import publish_round
 from annotation.web.components import counted
 
@@ -40,33 +39,29 @@ def import_documents(attempt: Attempt, *, upload: UUID, options: Options) -> Non
     purge(Upload.objects.filter(pk=upload))
 
 
-@task("Importing the labels", exclusive=True)
+@task("Importing the labels", exclusive=True, discard=services.discard_annotators)
 def import_labels(attempt: Attempt, *, upload: UUID, options: Options, name: str = "") -> None:
     project = attempt.member.project
     revision = project.revisions.latest()
     questions = list(revision.questions.values())
     with uploaded_table(attempt, upload, options, questions) as table:
         file = read_labels(table, options, questions, stored_texts(project))
-    _store_labels(attempt, file, revision, name)
+    _publish_labels(attempt, file, *services.stage_labels(attempt, file, revision, name))
     purge(Upload.objects.filter(pk=upload))
 
 
-@task("Making the project")
+@task("Making the project", discard=services.discard_project)
 def import_project(attempt: Attempt, *, upload: UUID, choices: Choices) -> None:
-    """The project is only made once the file has passed, and is then the job's own for any later attempt."""
     with uploaded_table(attempt, upload, choices.options) as table:
-        questions, options = design_questions(
-            count_values(table, choices.options), choices.options, choices.designs
-        )
-        file = read_labels(
-            table, replace(options, text=options.text or options.id), questions, nothing_stored
-        )
-    if attempt.job.project_id is None:
-        with transaction.atomic():
-            lead = create_project(attempt.job.account, name=choices.name, guideline="", questions=questions)
-            attempt.job.project = lead.project
-            attempt.job.save(update_fields=["project"])
-    _store_labels(attempt, file, attempt.member.project.revisions.latest(), name="")
+        counts = count_values(table, choices.options)
+        questions, options = design_questions(counts, choices.options, choices.designs)
+        options = replace(options, text=options.text or options.id)
+        file = read_labels(table, options, questions, nothing_stored)
+    attempt.member = services.stage_project(attempt.job, choices.name, questions)
+    staged = services.stage_labels(attempt, file, attempt.member.project.revisions.latest(), name="")
+    with transaction.atomic():
+        services.publish_project(attempt.job, attempt.member)
+        _publish_labels(attempt, file, *staged)
     purge(Upload.objects.filter(pk=upload))
 
 
@@ -84,23 +79,22 @@ def preview_file(attempt: Attempt, *, upload: UUID, choices: Choices, kind: Kind
     attempt.finish(msgspec.to_builtins(preview), status=200)
 
 
-def _store_labels(attempt: Attempt, file: LabelsFile, revision: Revision, name: str) -> None:
-    round, documents = services.stage_labels(attempt, file, revision, name)
-    with transaction.atomic():
-        documents.publish()
-        publish_round(attempt.member, round)
-        result = {
-            "number": round.number,
-            "labels": file.answered,
-            "skips": file.skips,
-            "annotators": list(file.annotators),
-            "documents": round.size,
-            "documents_created": len(file.documents),
-            "notes": file.notes,
-        }
-        attempt.finish(
-            result,
-            url=reverse("agreement:round", args=[round.project.slug, round.number]),
-            message=f"Imported {counted(file.answered, 'label')} by "
-            f"{counted(len(file.annotators), 'annotator')} as round {round.number}.",
-        )
+@transaction.atomic
+def _publish_labels(attempt: Attempt, file: LabelsFile, round: Round, documents: StagedDocuments) -> None:
+    documents.publish()
+    publish_round(attempt.member, round)
+    result = {
+        "number": round.number,
+        "labels": file.answered,
+        "skips": file.skips,
+        "annotators": list(file.annotators),
+        "documents": round.size,
+        "documents_created": len(file.documents),
+        "notes": file.notes,
+    }
+    labels, annotators = counted(file.answered, "label"), counted(len(file.annotators), "annotator")
+    attempt.finish(
+        result,
+        url=reverse("agreement:round", args=[round.project.slug, round.number]),
+        message=f"Imported {labels} by {annotators} as round {round.number}.",
+    )

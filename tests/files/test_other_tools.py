@@ -66,6 +66,22 @@ def test_label_studio_csv(files, questions):
     ]
 
 
+def test_label_studio_json_min(files, questions):
+    """It leaves out the controls that weren't used, and gives a lone choice as a bare string."""
+    task = {"text": TEXT, "id": 90, "created_at": "2026-01-05T10:00:00Z", "lead_time": 1.5}
+    spans = [{"start": 2, "end": 6, "text": "Anna", "labels": ["PER"]}]
+    full = {"tone": "pos", "topics": {"choices": ["b", "a"]}, "stars": [{"rating": 2}], "ents": spans}
+    rows = [
+        task | {"tone": "neg", "topics": "a", "annotator": 11, "annotation_id": 1},
+        task | full | {"annotator": 12, "annotation_id": 2},
+        {"text": "Untouched", "id": 91},
+    ]
+    assert files.answers(json.dumps(rows, indent=2), *questions, name="export.json") == [
+        ("90", "11", "neg", ["a"], []),
+        ("90", "12", "pos", ["a", "b"], "2", ANNA),
+    ]
+
+
 def doccano(files, **members):
     def lines(labels):
         rows = ({"id": n, "text": TEXT, "label": label, "Comments": []} for n, label in enumerate(labels))

@@ -4,10 +4,14 @@ import pytest
 import xlsxwriter
 from playwright.sync_api import expect
 
+from annotation.documents.models import Document
 from annotation.documents.queries import context_fields
-from annotation.imports import previews
+from annotation.imports import previews, tasks
+from annotation.jobs.models import Job
+from annotation.jobs.tasks import retry
 from annotation.labels.models import Label
-from annotation.projects.models import Project
+from annotation.projects.models import Member, Project
+from annotation.rounds.models import Round
 from tests.cast import Person
 from tests.live import assert_accessible
 from tests.wizard import Wizard
@@ -103,6 +107,26 @@ def test_a_new_project_can_do_without_texts(cast):
         cast.outsider, "/new-project/from-labels/", "item,coder,code\na,1,yes\na,2,no\n", "bare.csv"
     ).confirm()
     assert answers(Project.objects.get(name="bare")) == [("a", "1", "yes"), ("a", "2", "no")]
+
+
+@pytest.mark.parametrize("path", ["import/labels/", "/new-project/from-labels/"])
+def test_an_import_that_crashes_at_its_end_has_changed_nothing_and_can_be_tried_again(
+    cast, monkeypatch, path
+):
+    def rows():
+        return [list(model._base_manager.values()) for model in (Project, Member, Document, Round, Label)]
+
+    cast.add_labels({"d": {"earlier": "pos"}})
+    before = rows()
+    wizard = Wizard(
+        cast.lead, path, "id,text,annotator,label\n1,One,kim,pos\n1,One,earlier,neg\n", "late.csv"
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks, "publish_round", lambda *_: 1 / 0)
+        assert "Nothing was changed" in wizard.confirm()
+    assert rows() == before
+    retry(Job.objects.get(state="failed"))
+    assert Label.objects.filter(annotator__name="kim").get().round.project.slug in ("study", "late")
 
 
 def test_a_refused_file_makes_no_project(cast):
