@@ -55,6 +55,7 @@ class QueueSerializer(Serializer):
 class LabelSerializer(serializers.ModelSerializer[Label]):
     document = serializers.CharField(source="document.key")
     annotator = serializers.CharField(source="annotator.name")
+    answers = serializers.DictField(help_text="Values by question key.")
     state = serializers.ChoiceField(["current", "replaced", "late"])
 
     class Meta:

@@ -16,15 +16,6 @@ def label_list(request: ProjectRequest, number: int) -> HttpResponse:
     page = paginate(
         request, labels.prefetch_related("document", "annotator").order_by("document", "annotator", "pk")
     )
-    questions = round.revision.questions.values()
-    context = {
-        "round": round,
-        "tab": "labels",
-        "form": form,
-        "page": page,
-        "rows": [
-            (label, [(question, label.answers.get(question.key)) for question in questions]) for label in page
-        ],
-        "blind": request.member.participations.at_work().filter(round=round).exists(),
-    }
+    blind = request.member.participations.at_work().filter(round=round).exists()
+    context = {"round": round, "tab": "labels", "form": form, "page": page, "blind": blind}
     return render(request, "labels/list.html", context)

@@ -25,7 +25,8 @@ class SettingsForm(forms.Form):
         required=False,
         min_value=0,
         max_value=1,
-        help_text="The agreement that you aim for, from 0 to 1. Charts draw it as a line. Optional.",
+        help_text="The alpha that you aim for: 0 is chance, 1 is full agreement, and 0.8 is a common target. "
+        "Charts draw it as a line, and the overview says when you have reached it.",
     )
 
 

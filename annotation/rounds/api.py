@@ -2,7 +2,6 @@ from dataclasses import asdict
 
 import msgspec
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,17 +11,13 @@ from annotation.projects.roles import Permission
 from annotation.rounds import progress, services, tasks
 from annotation.rounds.queries import get_round
 from annotation.rounds.serializers import (
+    RoundAnnotatorSerializer,
     RoundDesignSerializer,
     RoundProgressSerializer,
     RoundSerializer,
     WorkloadSerializer,
 )
 from annotation.web.api import validated
-from annotation.web.schema import Serializer
-
-
-class RoundAnnotatorSerializer(Serializer):
-    name = serializers.CharField(help_text="A member's name.")
 
 
 def design_in(request: Request) -> services.RoundDesign:
@@ -34,11 +29,11 @@ class Rounds(ProjectView):
 
     @extend_schema(responses=RoundSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """The project's rounds. An annotator gets those that they are named in."""
+        """The project's rounds, newest first. An annotator gets those that they are named in."""
         rounds = self.project.rounds.select_related("revision").prefetch_related("participants__member")
         if not self.member.may(Permission.REVIEW):
             rounds = rounds.filter(participants__member=self.member)
-        return self.paged(rounds, RoundSerializer)
+        return self.paged(rounds.reverse(), RoundSerializer)
 
     @job_schema(RoundSerializer, request=RoundDesignSerializer)
     def post(self, request: Request) -> Response:
@@ -64,10 +59,8 @@ class Progress(ProjectView):
     def get(self, request: Request, number: int) -> Response:
         """Progress, pace, skips and the expected finish, for each annotator."""
         round = get_round(self.project, number)
-        figures = asdict(progress.completions([round])[round]) | {
-            "annotators": progress.annotator_progress(round)
-        }
-        return Response(RoundProgressSerializer(figures).data)
+        completion, annotators = progress.completions([round])[round], progress.annotator_progress(round)
+        return Response(RoundProgressSerializer(asdict(completion) | {"annotators": annotators}).data)
 
 
 class RoundDetail(ProjectView):
@@ -75,6 +68,7 @@ class RoundDetail(ProjectView):
     serializer_class = RoundSerializer
 
     def get(self, request: Request, number: int) -> Response:
+        """One round."""
         return Response(RoundSerializer(get_round(self.project, number)).data)
 
     def patch(self, request: Request, number: int) -> Response:
@@ -90,6 +84,7 @@ class Close(ProjectView):
 
     @extend_schema(request=None, responses=RoundSerializer)
     def post(self, request: Request, number: int) -> Response:
+        """Close a round. Labels that come after this are late, and don't count."""
         round = get_round(self.project, number)
         services.close_round(self.member, round)
         return Response(RoundSerializer(round).data)
@@ -100,6 +95,7 @@ class Reopen(ProjectView):
 
     @extend_schema(request=None, responses=RoundSerializer)
     def post(self, request: Request, number: int) -> Response:
+        """Open a closed round again."""
         round = get_round(self.project, number)
         services.reopen_round(self.member, round)
         return Response(RoundSerializer(round).data)
@@ -108,12 +104,14 @@ class Reopen(ProjectView):
 class Annotators(ProjectView):
     needs = Permission.MANAGE
 
-    @extend_schema(request=RoundAnnotatorSerializer, responses=RoundSerializer)
+    @extend_schema(request=RoundAnnotatorSerializer, responses={201: RoundSerializer})
     def post(self, request: Request, number: int) -> Response:
         """Add an annotator to an open round."""
         round = get_round(self.project, number)
-        services.join_round(self.member, round, **validated(RoundAnnotatorSerializer, request.data))
-        return Response(RoundSerializer(round).data)
+        services.join_round(
+            self.member, round, validated(RoundAnnotatorSerializer, request.data)["annotator"]
+        )
+        return Response(RoundSerializer(round).data, 201)
 
 
 class Annotator(ProjectView):

@@ -44,6 +44,10 @@ class RoundDesignSerializer(Serializer):
     sample = SampleSerializer(default=dict)
 
 
+class RoundAnnotatorSerializer(Serializer):
+    annotator = serializers.CharField(help_text="A member's name.")
+
+
 class WorkloadSerializer(Serializer):
     available = serializers.IntegerField(help_text="The documents that the sample is drawn from.")
     documents = serializers.IntegerField()
@@ -56,16 +60,16 @@ class WorkloadSerializer(Serializer):
 
 
 class AnnotatorProgressSerializer(Serializer):
-    name = serializers.CharField()
+    annotator = serializers.CharField(source="name")
     present = serializers.BooleanField(help_text="False once they have left the round.")
     labels = serializers.IntegerField()
     remaining = serializers.IntegerField(help_text="Of their own share.")
     skips = serializers.IntegerField()
     unsure = serializers.IntegerField()
     late = serializers.IntegerField()
-    seconds_each = serializers.FloatField(allow_null=True)
-    last_at = serializers.DateTimeField(allow_null=True)
-    expected_finish = serializers.DateTimeField(allow_null=True)
+    mean_seconds = serializers.FloatField(source="seconds_each", allow_null=True)
+    last_label_at = serializers.DateTimeField(source="last_at", allow_null=True)
+    expected_finish_at = serializers.DateTimeField(source="expected_finish", allow_null=True)
 
 
 class RoundProgressSerializer(Serializer):

@@ -47,9 +47,11 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
     form = RoundSettingsForm(initial={"name": round.name, "cap": round.cap}, **posted(request))
     if form.is_valid():
         services.update_round(request.member, round, **form.cleaned_data)
+        messages.success(request, "The round's settings are saved.")
         return redirect(round)
     annotators = progress.annotator_progress(round)
     at_work = [annotator.name for annotator in annotators if annotator.present]
+    able = request.project.members.allowed_to(Permission.LABEL)
     context = {
         "round": round,
         "tab": "progress",
@@ -59,11 +61,8 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
         "late": sum(annotator.late for annotator in annotators),
         "too_few": round.is_open and len(at_work) < (round.overlap or 0),
         "annotating": round.is_open and request.member.name in at_work,
-        "others": request.project.members.allowed_to(Permission.LABEL)
-        .exclude(name__in=at_work)
-        .order_by("name")
-        if round.is_open
-        else [],
+        "others": able.exclude(name__in=at_work).order_by("name"),
+        "may_change": request.member.may(Permission.MANAGE) and not request.project.archived_at,
     }
     return render(request, "rounds/detail.html", context)
 

@@ -6,15 +6,19 @@ from rest_framework.response import Response
 from annotation.guidelines.queries import find_question
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
+from annotation.web.addresses import public_url
 from annotation.web.schema import Serializer
-from evaluation.dashboard.steps import Situation
+from evaluation.dashboard.steps import Situation, Step
 from evaluation.reports.responses import QUESTION
 
 
 class StepSerializer(Serializer):
     title = serializers.CharField()
     reason = serializers.CharField()
-    url = serializers.CharField(help_text="The path of the page on which it is done.")
+    url = serializers.SerializerMethodField(help_text="The page on which it is done.")
+
+    def get_url(self, step: Step) -> str:
+        return public_url(self.context["request"], step.url)
 
 
 class NextSteps(ProjectView):

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from django.urls import reverse
 
 from annotation.feedback.models import Thread
+from annotation.guidelines.models import Draft
 from annotation.projects.models import Member
 from annotation.projects.roles import Permission
 from annotation.rounds.progress import completions
+from annotation.rounds.proposal import any_unlabelled
 from annotation.web.components import counted
 from evaluation.adjudication.disputes import queue_for
 from evaluation.adjudication.tasks import disputes
@@ -74,49 +76,71 @@ class Situation:
                 yield Step(f"See round {round.number}'s progress", reason, url, Permission.REVIEW)
 
     def _revising(self) -> Iterator[Step]:
+        """The loop that comes before gold: read a round, revise, try again; and at last label the rest."""
         newest = next(iter(self.rounds), None)
-        if newest is None or newest.is_open:
+        if newest is None or newest.closed_at is None:
             return
         revision = self.project.revisions.latest()
-        standing = self.trend and self.trend.data and self.trend.data.latest
-        if revision != newest.revision:
+        if Draft.objects.filter(project=self.project).exists():
+            reason = "It has changes that annotators can't see until you publish them."
+            yield Step("Finish the guideline's draft", reason, self._url("guidelines:edit"))
+        elif revision != newest.revision:
             reason = "No round has been labelled under it, so nobody knows yet whether it helps."
             yield Step(f"Try revision {revision.number} in a round", reason, self._url("rounds:create"))
-        elif (
-            standing
-            and standing.headline.value is not None
-            and standing.headline.value < (self.project.target or -1)
-        ):
-            reason = f"Round {standing.round} is below your target. Its disagreements show what to revise."
+        elif not self.gold or self.gold.created_at < newest.closed_at:
+            yield from self._judging()
+
+    def _judging(self) -> Iterator[Step]:
+        standing = self.trend and self.trend.data and self.trend.data.latest
+        agreement, target = standing.headline.value if standing else None, self.project.target
+        if standing and agreement is not None and agreement < (1 if target is None else target):
+            reason = f"Round {standing.round}'s disagreements show what to revise."
+            reason = reason if target is None else f"Agreement is below your target. {reason}"
             url = self._url("agreement:disagreements", standing.round, ask=True)
             yield Step("Find what the guideline leaves open", reason, url, Permission.REVIEW)
+            if target is not None:
+                return
+        if any_unlabelled(self.project):
+            met = agreement is not None and target is not None
+            reason = "Agreement has reached your target." if met else "Once agreement is good enough."
+            url = self._url("rounds:create") + "?source=unlabelled&size="
+            yield Step("Label the rest", f"{reason} Some documents have no label yet.", url)
+            if target is None:
+                reason = "Then this page can tell you when the guideline is good enough."
+                yield Step("Set a target for agreement", reason, self._url("lifecycle:settings"))
 
     def _benchmarking(self) -> Iterator[Step]:
         closed = [round.closed_at for round in self.rounds if round.closed_at]
-        found = closed and self.disputes and self.disputes.data
-        if found and (waiting := len(queue_for(self.member, self.question_key, found).waiting)):
-            title, reason = (
-                f"Decide {counted(waiting, 'dispute')}",
-                "An expert's decision counts above any vote.",
-            )
-            yield Step(title, reason, self._url("adjudication:queue", ask=True), Permission.REVIEW)
+        build = self._url("gold:build", ask=True)
         if self.gold is None:
             if closed:
-                yield Step(
-                    "Build gold",
-                    "Turn the labels into one answer for each document.",
-                    self._url("gold:build", ask=True),
-                )
-        elif closed and max(closed) > self.gold.created_at:
-            reason = f"A round was closed after version {self.gold.number} was built."
-            yield Step("Build gold again", reason, self._url("gold:build", ask=True))
-        elif not self.project.runs.filter(gold__question_key=self.question_key).exists():
-            yield Step(
-                "Score a model", "Upload its predictions, and see how it compares.", self._url("runs:upload")
-            )
-        elif not self.project.releases.exists():
+                yield from self._deciding()
+                yield Step("Build gold", "Turn the labels into one answer for each document.", build)
+            return
+        since = self.gold.created_at
+        if closed and max(closed) > since:
+            yield from self._deciding()
+            yield Step("Build gold again", f"A round was closed after version {self.gold.number}.", build)
+            return
+        if self.project.adjudications.filter(question_key=self.question_key, created_at__gt=since).exists():
+            yield Step("Build gold again", f"Version {self.gold.number} lacks the latest decisions.", build)
+        if not self.project.runs.filter(gold__question_key=self.question_key).exists():
+            reason = "Upload its predictions, and see how it compares."
+            yield Step("Score a model", reason, self._url("runs:upload"))
+        if not self.project.releases.exists():
             reason = "One zip holds the gold, the labels, the guideline and a methods paragraph."
             yield Step("Make a release", reason, self._url("releases:list"))
+        if closed:
+            yield from self._deciding()
+
+    def _deciding(self) -> Iterator[Step]:
+        found = self.disputes and self.disputes.data
+        if found and (waiting := len(queue_for(self.member, self.question_key, found).waiting)):
+            reason, url = (
+                "An expert's decision counts above any vote.",
+                self._url("adjudication:queue", ask=True),
+            )
+            yield Step(f"Decide {counted(waiting, 'dispute')}", reason, url, Permission.REVIEW)
 
     def _url(self, route: str, *args: object, ask: bool = False) -> str:
         query = {"question": self.question_key} if ask else None

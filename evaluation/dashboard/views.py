@@ -11,7 +11,7 @@ from evaluation.comparison.summary import models_summary
 from evaluation.dashboard.steps import Situation
 from evaluation.gold.queries import versions_of
 
-NEWEST_VERSIONS = 5
+NEWEST_ROUNDS, NEWEST_VERSIONS = 6, 5
 
 
 @project_page(Permission.READ)
@@ -30,14 +30,14 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "questions": questions.values(),
         "situation": situation,
         "steps": situation.steps(),
+        "rounds": list(situation.rounds.items())[:NEWEST_ROUNDS],
         "versions": versions_of(project).filter(question_key=question.key)[:NEWEST_VERSIONS],
         "models": models_summary(member, question.key),
     }
-    if situation.rounds:
+    if labelled := [round for round, done in situation.rounds.items() if done.labels]:
+        round = next((round for round in labelled if not round.is_open), labelled[0])
         context |= trend_panel(member, question.key)
-    labelled = [round for round, done in situation.rounds.items() if done.labels]
-    if round := next((round for round in labelled if not round.is_open), labelled[0] if labelled else None):
         context |= matrix_panel(member, round, question.key) | {"matrix_round": round}
-    if situation.rounds and len(questions) > 1:
-        context |= questions_panel(member)
+        if len(questions) > 1:
+            context |= questions_panel(member)
     return render(request, "dashboard/overview.html", context)

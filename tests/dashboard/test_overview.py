@@ -20,14 +20,16 @@ def test_the_next_step_leads_from_an_empty_project_to_a_release(cast):
     assert steps(cast.lead) == ["Close round 1"]
     cast.lead.post("rounds/1/close/")
     cast.project.reports.all().delete()
-    assert steps(cast.lead) == ["Decide 1 dispute", "Build gold"]
-    assert steps(cast.expert) == ["Decide 1 dispute"]
+    assert steps(cast.lead)[-2:] == ["Decide 1 dispute", "Build gold"]
+    assert steps(cast.expert)[-1] == "Decide 1 dispute"
     cast.expert.post("adjudications/", document="d0", value="pos")
     cast.lead.post("gold/", rounds=[1], strategy="expert")
     cast.project.reports.all().delete()
-    assert steps(cast.lead) == ["Score a model"]
+    assert steps(cast.lead) == ["Score a model", "Make a release"]
     cast.modeller.post("gold/1/runs/", model="lazy", predictions=[{"id": "d0", "label": "pos"}])
     assert steps(cast.lead) == ["Make a release"]
+    cast.expert.post("adjudications/", document="d0", value="neg")
+    assert steps(cast.lead)[0] == "Build gold again"
 
 
 def test_a_lead_who_is_alone_is_told_to_invite(cast):
@@ -42,6 +44,22 @@ def test_agreement_below_the_target_leads_to_a_revision_and_that_to_a_round(cast
     assert steps(cast.lead)[0] == "Find what the guideline leaves open"
     cast.lead.post("revisions/", guideline="Clearer", questions=[TONE], summary="Irony")
     assert steps(cast.lead)[0] == "Try revision 2 in a round"
+
+
+def test_after_a_pilot_the_guideline_comes_before_gold(cast):
+    cast.add_labels(LABELS)
+    cast.add_documents({"fresh": "Nobody has labelled this."})
+    read, rest = "Find what the guideline leaves open", "Label the rest"
+    assert steps(cast.lead)[:3] == [read, rest, "Set a target for agreement"]
+    cast.lead.patch("", target=0.8)
+    assert steps(cast.lead) == [read, "Decide 1 dispute", "Build gold"]
+    cast.lead.patch("", target=0.4)
+    first = cast.lead.get("next-steps/")["results"][0]
+    assert (first["title"], "reached your target" in first["reason"]) == (rest, True)
+    form = cast.lead.browser.get(first["url"]).context["form"]
+    assert (form["source"].value(), form["size"].value()) == ("unlabelled", "")
+    cast.lead.put("draft/", **cast.lead.get("draft/") | {"guideline": "Clearer"})
+    assert steps(cast.lead)[0] == "Finish the guideline's draft"
 
 
 def test_the_overview_shows_agreement_pairs_gold_and_models(cast):

@@ -90,7 +90,7 @@ def test_labels_outlast_a_restart_of_the_server(sit_down, server):
 
 def test_labels_wait_for_their_own_author_to_sign_in_again(sit_down):
     desk = sit_down()
-    desk.cast.lead.post("rounds/1/annotators/", name="ben")
+    desk.cast.lead.post("rounds/1/annotators/", annotator="ben")
     Session.objects.all().delete()
     first = desk.label("2")
     expect(desk.state).to_have_text("Signed out · 1 unsaved")

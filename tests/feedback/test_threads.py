@@ -84,7 +84,7 @@ def test_only_its_author_and_the_leads_see_a_thread(cast, thread):
 
 
 def test_a_lead_who_annotates_sees_a_question_only_after_labelling_its_document(cast, thread):
-    cast.lead.post("rounds/1/annotators/", name="lea")
+    cast.lead.post("rounds/1/annotators/", annotator="lea")
     cast.ana.post("threads/", text="What is tone?", round=1)
     assert [each["text"] for each in cast.lead.get("threads/")["results"]] == ["What is tone?"]
     cast.lead.page(page_of(thread), expect=404)

@@ -113,7 +113,7 @@ def test_annotators_join_and_leave_an_open_round(cast):
     assert "no longer an annotator" in reason(cast.ana)
     assert work(cast.ben) == ["d1"]
     progress = cast.lead.get("rounds/1/progress/")
-    assert [(row["name"], row["present"], row["labels"]) for row in progress["annotators"]] == [
+    assert [(row["annotator"], row["present"], row["labels"]) for row in progress["annotators"]] == [
         ("ana", False, 1),
         ("ben", True, 1),
     ]
@@ -150,8 +150,8 @@ def test_the_lead_sees_pace_skips_and_the_expected_finish(cast):
 
     ana, ben = cast.lead.get("rounds/1/progress/")["annotators"]
 
-    assert (ana["labels"], ana["remaining"], ana["skips"], ana["seconds_each"]) == (5, 10, 1, 3)
-    assert ben["expected_finish"] is None
+    assert (ana["labels"], ana["remaining"], ana["skips"], ana["mean_seconds"]) == (5, 10, 1, 3)
+    assert ben["expected_finish_at"] is None
     assert "10\xa0hours from now" in cast.lead.page("rounds/1/")
 
 

@@ -111,6 +111,20 @@ def test_the_form_previews_the_workload_and_opens_the_round(cast):
     assert "0 of 30 labels are in" in cast.lead.submit("rounds/new/", **form)
 
 
+def test_the_form_proposes_a_team_that_can_agree_and_then_the_same_one(cast):
+    def proposed():
+        form = cast.lead.browser.get(cast.lead.url("rounds/new/")).context["form"]
+        return [form[name].value() for name in ("name", "source", "annotators", "overlap")]
+
+    cast.add_documents(3)
+    assert proposed() == ["Round 1", "all", ["ana", "ben"], 2]
+    cast.lead.delete("members/ben/")
+    assert proposed() == ["Round 1", "all", ["ana", "eve", "lea"], 3]
+    cast.open_round(["eve", "lea"], name="Pilot")
+    assert proposed() == ["Round 2", "unlabelled", ["eve", "lea"], 2]
+    assert "Round 1: Pilot" in cast.lead.page("rounds/")
+
+
 def test_the_form_keeps_what_was_typed(cast):
     cast.add_documents(2)
     page = cast.lead.submit("rounds/new/", **FORM | {"overlap": 3})

@@ -1,0 +1,30 @@
+"""The round that a project most likely needs next."""
+
+from annotation.guidelines.queries import example_ids
+from annotation.projects.models import Member, Project
+from annotation.projects.roles import Permission
+from annotation.rounds.models import Round, Sample, Source
+from annotation.rounds.sampling import unlabelled
+from annotation.rounds.services import RoundDesign
+
+PILOT_SIZE, PILOT_OVERLAP = 50, 3
+
+
+def any_unlabelled(project: Project) -> bool:
+    drawable = project.documents.filter(withdrawn_at=None).exclude(key__in=example_ids(project))
+    return unlabelled(project, drawable).exists()
+
+
+def propose_round(able: list[Member], newest: Round | None) -> RoundDesign:
+    """A small one on fresh documents, by the last team or else by the annotators, if they are enough."""
+    number = newest.number + 1 if newest and newest.number else 1
+    last_team = set(newest.participants.filter(left_at=None).values_list("member", flat=True) if newest else ())
+    teams = [m for m in able if m.pk in last_team], [m for m in able if not m.may(Permission.REVIEW)]
+    team = next((team for team in teams if len(team) > 1), able)
+    source = Source.UNLABELLED if newest and any_unlabelled(newest.project) else Source.ALL
+    return RoundDesign(
+        name=f"Round {number}",
+        annotators=[member.name for member in team],
+        overlap=min(PILOT_OVERLAP, len(team)),
+        sample=Sample(source, size=PILOT_SIZE, seed=number),
+    )
