@@ -1,26 +1,33 @@
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.documents.queries import find_document
-from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.web.api import validated
 from evaluation.adjudication import services, tasks
+from evaluation.adjudication.camps import disputes_on
 from evaluation.adjudication.disputes import queue_for
 from evaluation.adjudication.queries import visible_adjudications
 from evaluation.adjudication.serializers import (
     AdjudicationFilterSerializer,
     AdjudicationSerializer,
     DecisionSerializer,
+    DisputeListSerializer,
     DisputeQuerySerializer,
-    OpenDisputesSerializer,
+    DisputeSerializer,
     ReferralSerializer,
     question_in,
-    queue_body,
 )
+from evaluation.reports.files import awaited
+from evaluation.reports.responses import STALE
+
+PAGING = [
+    OpenApiParameter("page", int, description="The page, from 1."),
+    OpenApiParameter("page_size", int, description="How many results a page has."),
+]
 
 
 class Adjudications(ProjectView):
@@ -66,24 +73,28 @@ class AdjudicationDetail(ProjectView):
 class OpenDisputes(ProjectView):
     needs = Permission.REVIEW
 
-    @job_schema(OpenDisputesSerializer, status=200, parameters=[DisputeQuerySerializer])
+    @extend_schema(parameters=[DisputeQuerySerializer, STALE, *PAGING], responses=DisputeListSerializer)
     def get(self, request: Request) -> Response:
-        """The documents that wait for an expert: sent back, overtaken, tied, then the closest votes."""
+        """The documents that wait for an expert, with their votes.
+
+        First come those that were sent back or overtaken, then the ties, then the closest votes.
+        """
         asked = validated(DisputeQuerySerializer, request.query_params)
         key, rounds = question_in(request, self.project, asked).key, sorted(set(asked["rounds"]))
-        snapshot = tasks.disputes.stored(self.project, question=key, rounds=rounds)
-        if snapshot.data is not None and not snapshot.stale:
-            return Response(queue_body(queue_for(self.member, key, snapshot.data), asked["show"]))
-        job = tasks.list_disputes.start(self.member, question=key, rounds=rounds, show=asked["show"])
-        return job_response(request, job)
+        found = awaited(request, self.member, tasks.disputes, question=key, rounds=rounds)
+        queue = queue_for(self.member, key, found)
+        documents = self.paginate_queryset(queue.showing(asked["show"]))  # type: ignore[arg-type]
+        page = disputes_on(self.project, key, rounds, documents or [])
+        response = self.get_paginated_response(DisputeSerializer(page, many=True).data)
+        counts = {name: len(queue.showing(name)) for name in ("waiting", "ties", "overtaken", "referred")}
+        response.data |= counts | {"decided": queue.decided}
+        return response
 
     @extend_schema(request=ReferralSerializer, responses={201: ReferralSerializer})
     def post(self, request: Request) -> Response:
-        """Send a document to the head of the queue, whatever its labels and earlier decisions say."""
+        """Send a document to the head of the queue, whatever its labels say."""
         body = validated(ReferralSerializer, request.data)
-        document, question = (
-            find_document(self.project, body["document"]),
-            question_in(request, self.project, body),
-        )
+        document = find_document(self.project, body["document"])
+        question = question_in(request, self.project, body)
         referral = services.refer(self.member, document, question.key, note=body["note"])
         return Response(ReferralSerializer(referral).data, 201)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from annotation.documents.models import Document
+from annotation.guidelines.queries import find_question
 from annotation.projects.models import Project
 from annotation.question_types import Part, Question, Value
 from evaluation.adjudication.counting import count, finished_labels, rounds_asking
@@ -17,7 +18,7 @@ class Camp:
     """The annotators who gave one answer."""
 
     value: Value
-    members: list[str]
+    annotators: list[str]
 
     @property
     def json(self) -> str:
@@ -33,13 +34,25 @@ class Contest:
     marked_by: list[bool]
 
 
+@dataclass(frozen=True)
+class Dispute:
+    """A document in the queue."""
+
+    document: Document
+    question: Question
+    """As it was asked."""
+    camps: list[Camp]
+
+
 def camps_of(labels: Mapping[int, Value], names: Mapping[int, str]) -> list[Camp]:
     """The largest first. Equals are in the order of their answers, which doesn't give away who is who."""
     members = defaultdict(list)
     for annotator, value in labels.items():
         members[msgspec.json.encode(value, order="sorted")].append(names[annotator])
     camps = [Camp(msgspec.json.decode(answer), sorted(members[answer])) for answer in sorted(members)]
-    return sorted(camps, key=lambda c: (-len(c.members), c.value if isinstance(c.value, int | float) else 0))
+    return sorted(
+        camps, key=lambda c: (-len(c.annotators), c.value if isinstance(c.value, int | float) else 0)
+    )
 
 
 def contests(question: Question, camps: Sequence[Camp], text: str) -> list[Contest]:
@@ -54,10 +67,10 @@ def member_names(project: Project) -> dict[int, str]:
     return dict(project.members.values_list("pk", "name"))
 
 
-def summaries(
+def disputes_on(
     project: Project, question_key: str, numbers: Sequence[int], documents: Sequence[int]
-) -> list[tuple[Document, Question, list[Camp]]]:
-    """A few documents, in the order given, each with its question as it was asked and its camps."""
+) -> list[Dispute]:
+    """For a few documents, in the order given. One whose labels don't count yet has no camps."""
     rounds, names = rounds_asking(project, question_key, numbers), member_names(project)
     found = {
         document: (part.revision.question(question_key), camps_of(labels, names))
@@ -67,4 +80,5 @@ def summaries(
         for document, labels in part.answers.by_document()
     }
     texts = Document.objects.in_bulk(documents)
-    return [(texts[document], *found[document]) for document in documents if document in found]
+    question = find_question(project, question_key)
+    return [Dispute(texts[document], *found.get(document, (question, []))) for document in documents]

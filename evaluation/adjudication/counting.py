@@ -13,10 +13,10 @@ from annotation.documents.models import Document
 from annotation.errors import Invalid, quote
 from annotation.guidelines.models import Revision
 from annotation.labels.models import Label
-from annotation.labels.queries import answer_rows
 from annotation.projects.models import Project
 from annotation.question_types import Value
 from annotation.rounds.models import Place, Round
+from evaluation.agreement.loading import load_answers
 from evaluation.scoring.answers import Answers
 
 
@@ -74,12 +74,10 @@ def count(labels: QuerySet[Label], rounds: Sequence[Round], question_key: str) -
     newest_first = sorted(rounds, key=lambda round: -round.revision.number)
     for revision, group in groupby(newest_first, key=lambda round: round.revision):
         peers = list(group)
-        theirs = labels.filter(round__in=peers)
-        if len(peers) == 1:
-            # In this order the database reads the table nearly straight through.
-            answers = Answers.of(answer_rows(theirs.order_by("document"), question_key))
-        else:
-            answers = _first_of_each(Answers.of(answer_rows(theirs.order_by("-pk"), question_key)))
+        several = len(peers) > 1
+        answers = load_answers(labels.filter(round__in=peers), question_key, newest_first=several)
+        if several:
+            answers = _first_of_each(answers)
         for newer in counted:
             answers = answers.where(~np.isin(answers.documents, newer.answers.documents))
         if len(answers):

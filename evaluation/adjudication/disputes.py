@@ -1,8 +1,10 @@
 """The experts' queue: the disputes, which the worker finds, less the decisions made up to this moment."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import filterfalse
+
+import numpy as np
+from numpy.typing import NDArray
 
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
@@ -12,15 +14,18 @@ from evaluation.adjudication.queries import standing
 from evaluation.scoring import scoring_for
 from evaluation.scoring.consensus.verdicts import Outcome
 
+FILTERS = {"all": "All", "ties": "Ties", "overtaken": "Labels changed", "referred": "Sent back"}
+ROW = np.dtype([("document", "<i8"), ("basis", "<i8")])
+
 
 @dataclass(frozen=True)
 class Disputes:
-    ties: list[int]
-    """The documents on which the vote gives no winner."""
-    outvoted: list[int]
-    """Those on which it gives one, against someone. The closest votes come first."""
-    bases: dict[int, int]
-    """The digest of the labels on each of these, and on each other document that had a decision."""
+    rows: bytes
+    """Documents with the digests of their labels: the ties, the other disputes from the closest vote on,
+    and then the rest of those that had a decision. Packed, since they are read anew for each decision."""
+    ties: int
+    disputed: int
+    all_rounds: bool
 
 
 @dataclass(frozen=True)
@@ -43,40 +48,49 @@ class Queue:
 def find_disputes(project: Project, question_key: str, numbers: Sequence[int]) -> Disputes:
     rounds = rounds_asking(project, question_key, numbers)
     decided = set(standing(project, question_key).values_list("document", flat=True))
-    support: dict[int, float | None] = {}
+    support: dict[int, float] = {}
     bases: dict[int, int] = {}
     for part in count(finished_labels(project, rounds), rounds, question_key):
         question = part.revision.question(question_key)
         for document, verdict in scoring_for(question).consensus(question).tally(part.answers).items():
             if verdict.outcome not in (Outcome.SINGLE, Outcome.UNANIMOUS):
-                support[document] = verdict.support
+                support[document] = verdict.support or 0
         bases |= {document: part.basis(labels) for document, labels in part.of(support.keys() | decided)}
-    ties = sorted(document for document, share in support.items() if share is None)
-    won = sorted((share, document) for document, share in support.items() if share is not None)
-    return Disputes(ties, [document for _, document in won], bases)
+    rows = sorted(bases.items(), key=lambda row: (support.get(row[0], np.inf), row[0]))
+    return Disputes(
+        np.array(rows, dtype=ROW).tobytes(),
+        ties=sum(share == 0 for share in support.values()),
+        disputed=len(support),
+        all_rounds=len(rounds) == len(rounds_asking(project, question_key)),
+    )
 
 
 def queue_for(member: Member, question_key: str, disputes: Disputes) -> Queue:
-    made = list(standing(member.project, question_key).values_list("document", "basis"))
-    known = [(document, basis) for document, basis in made if document in disputes.bases]
-    decided = {document for document, basis in known if basis == disputes.bases[document]}
-    overtaken = sorted({document for document, _ in known} - decided)
+    rows = np.frombuffer(disputes.rows, dtype=ROW)
+    documents = rows["document"]
+    made = set(standing(member.project, question_key).values_list("document", "basis"))
+    judged = rows[np.isin(documents, [document for document, _ in made])].tolist()
+    decided = {document for document, basis in judged if (document, basis) in made}
+    # Among some of the rounds, a decision that doesn't fit may well have been made on the others' labels.
+    overtaken = sorted({document for document, _ in judged} - decided) if disputes.all_rounds else []
     referrals = Referral.objects.waiting().filter(project=member.project, question_key=question_key)
     referred = list(dict.fromkeys(referrals.values_list("document", flat=True)))
     urgent = list(dict.fromkeys(referred + overtaken))
-    waiting = urgent + _without(disputes.ties + disputes.outvoted, decided.union(urgent))
+    waiting = np.concatenate(
+        [np.array(urgent, dtype=np.int64), _without(documents[: disputes.disputed], decided.union(urgent))]
+    )
 
     blind = set(blind_documents(member).values_list("pk", flat=True))
-    visible = _without(waiting, blind)
+    visible = _without(waiting, blind).tolist()
     return Queue(
         waiting=visible,
-        ties=_without(disputes.ties, decided | blind),
-        overtaken=_without(overtaken, blind),
-        referred=_without(referred, blind),
+        ties=_without(documents[: disputes.ties], decided | blind).tolist(),
+        overtaken=[document for document in overtaken if document not in blind],
+        referred=[document for document in referred if document not in blind],
         decided=len(decided),
         hidden=len(waiting) - len(visible),
     )
 
 
-def _without(documents: list[int], unwanted: set[int]) -> list[int]:
-    return list(filterfalse(unwanted.__contains__, documents))
+def _without(documents: NDArray[np.int64], unwanted: Collection[int]) -> NDArray[np.int64]:
+    return documents[~np.isin(documents, list(unwanted))]

@@ -1,19 +1,17 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from annotation.documents.models import Document
 from annotation.guidelines.queries import find_question
 from annotation.projects.models import Project
 from annotation.question_types import Question
 from annotation.web.schema import LARGEST_INTEGER, Serializer
-from evaluation.adjudication.disputes import Queue
+from evaluation.adjudication.disputes import FILTERS
 from evaluation.adjudication.models import Adjudication, Referral
 
 LONGEST_REASON = 10_000
-MOST_LISTED = 500
-FILTERS = {"all": "All", "ties": "Ties only", "overtaken": "Overtaken", "referred": "Sent back"}
 
 
 def round_numbers(**options: Any) -> serializers.ListField:
@@ -37,7 +35,7 @@ def question_in(request: Request, project: Project, given: dict[str, Any]) -> Qu
 
 class DisputeQuerySerializer(AboutQuestionSerializer):
     rounds = round_numbers(default=list, help_text="Those whose labels count. Default: all.")
-    show = serializers.ChoiceField(list(FILTERS), default="all")
+    show = serializers.ChoiceField(list(FILTERS), default="all", help_text="Which of those that wait.")
 
 
 class DecisionSerializer(AboutQuestionSerializer):
@@ -57,8 +55,10 @@ class DecisionSerializer(AboutQuestionSerializer):
 
 
 class AdjudicationFilterSerializer(Serializer):
-    question = serializers.CharField(required=False)
-    document = serializers.CharField(required=False, trim_whitespace=False)
+    question = serializers.CharField(required=False, help_text="Only those on the question with this key.")
+    document = serializers.CharField(
+        required=False, trim_whitespace=False, help_text="Only those on this id."
+    )
 
 
 class AdjudicationSerializer(serializers.ModelSerializer[Adjudication]):
@@ -83,19 +83,25 @@ class ReferralSerializer(AboutQuestionSerializer):
         return {"document": instance.document.key, "question": instance.question_key, "note": instance.note}
 
 
-class OpenDisputesSerializer(Serializer):
-    waiting = serializers.IntegerField(help_text="The documents that wait for an expert.")
+class CampSerializer(Serializer):
+    value = serializers.JSONField()
+    annotators = serializers.ListField(child=serializers.CharField())
+
+
+class DisputeSerializer(Serializer):
+    document = serializers.CharField(source="document.key", help_text="Its id.")
+    text = serializers.CharField(source="document.text")
+    votes = CampSerializer(source="camps", many=True, help_text="The commonest answer first.")
+
+
+@extend_schema_serializer(many=False)
+class DisputeListSerializer(Serializer):
+    count = serializers.IntegerField(help_text="The documents that `show` names.")
+    next = serializers.URLField(allow_null=True)
+    previous = serializers.URLField(allow_null=True)
+    results = DisputeSerializer(many=True)
+    waiting = serializers.IntegerField(help_text="All documents that wait for an expert.")
     ties = serializers.IntegerField()
     overtaken = serializers.IntegerField(help_text="Decided on labels that have changed since.")
     referred = serializers.IntegerField()
     decided = serializers.IntegerField()
-    documents = serializers.ListField(
-        child=serializers.CharField(), help_text=f"The ids of the first {MOST_LISTED} that `show` names."
-    )
-
-
-def queue_body(queue: Queue, show: str) -> dict[str, Any]:
-    first = queue.showing(show)[:MOST_LISTED]
-    keys = dict(Document.objects.filter(pk__in=first).values_list("pk", "key"))
-    counts = {name: len(queue.showing(name)) for name in ("waiting", "ties", "overtaken", "referred")}
-    return counts | {"decided": queue.decided, "documents": [keys[document] for document in first]}

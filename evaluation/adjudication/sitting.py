@@ -9,8 +9,7 @@ from annotation.guidelines.queries import find_question, published_questions
 from annotation.projects.access import ProjectRequest
 from evaluation.adjudication import tasks
 from evaluation.adjudication.counting import rounds_asking
-from evaluation.adjudication.disputes import Queue, queue_for
-from evaluation.adjudication.serializers import FILTERS
+from evaluation.adjudication.disputes import FILTERS, Queue, queue_for
 
 
 def asked_question(request: ProjectRequest) -> dict[str, Any]:

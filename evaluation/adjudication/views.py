@@ -1,4 +1,5 @@
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from django.contrib import messages
@@ -17,10 +18,10 @@ from annotation.web.addresses import way_back
 from annotation.web.forms import refusals_on
 from annotation.web.pagination import paginate
 from evaluation.adjudication import camps, services
+from evaluation.adjudication.disputes import FILTERS
 from evaluation.adjudication.forms import DecisionForm, ReferralForm, UndoForm
 from evaluation.adjudication.models import Referral
 from evaluation.adjudication.queries import load_case, visible_adjudications
-from evaluation.adjudication.serializers import FILTERS
 from evaluation.adjudication.sitting import Sitting, asked_question, following
 
 PICK_KEYS = "abc"
@@ -35,9 +36,13 @@ def queue(request: ProjectRequest) -> HttpResponse:
         page = paginate(request, found.showing(sitting.show), 25)
         context |= {
             "queue": found,
-            "filters": [(key, name, len(found.showing(key))) for key, name in FILTERS.items()],
+            "filters": [
+                (key, name, len(documents))
+                for key, name in FILTERS.items()
+                if (documents := found.showing(key)) or key in ("all", sitting.show)
+            ],
             "page": page,
-            "rows": camps.summaries(request.project, sitting.key, sitting.rounds, list(page)),
+            "disputes": camps.disputes_on(request.project, sitting.key, sitting.rounds, list(page)),
         }
     return render(request, "adjudication/queue.html", context)
 
@@ -93,7 +98,7 @@ def _case(request: ProjectRequest, sitting: Sitting, document: Document, **more:
         "case": case,
         "document": document,
         "context": document.context(context_fields(request.project)),
-        "camps": list(zip(sides, [*PICK_KEYS, *[""] * len(sides)], strict=False)),
+        "camps": list(zip_longest(sides, PICK_KEYS[: len(sides)], fillvalue="")),
         "contests": camps.contests(case.question, sides, document.text),
         "in_text": case.question.marks_text and len(document.text) <= SHORT_TEXT,
         "remarks": remarks.exclude(comment="", unsure=False).select_related("annotator"),

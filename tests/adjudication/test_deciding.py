@@ -10,6 +10,10 @@ def gold(cast, rounds=(1,), strategy="expert"):
     return {row["id"]: row["label"] for row in cast.lead.rows(f"gold/{number}/items.jsonl")}
 
 
+def waiting(person, query=""):
+    return [row["document"] for row in person.get(f"disputes/{query}")["results"]]
+
+
 def label(person, document, value, round=1):
     person.post(f"rounds/{round}/labels/", document=document, answers={"tone": value})
 
@@ -54,7 +58,7 @@ def test_a_changed_label_overtakes_a_decision_and_a_repeated_one_does_not(cast):
     assert gold(cast) == {"d0": "neu"}
     label(cast.ben, "d0", "pos")
     assert gold(cast) == {"d0": "pos"}
-    assert cast.expert.get("disputes/?show=overtaken")["documents"] == ["d0"]
+    assert waiting(cast.expert, "?show=overtaken") == ["d0"]
 
 
 def test_each_round_keeps_the_decision_made_on_its_labels(cast):
@@ -67,17 +71,41 @@ def test_each_round_keeps_the_decision_made_on_its_labels(cast):
     assert (gold(cast, [1]), gold(cast, [1, 2])) == ({"d0": "pos"}, {"d0": "neg"})
 
 
+def test_a_decision_on_a_later_round_is_not_overtaken_by_an_earlier_one(cast):
+    cast.add_labels({"d0": {"ana": "pos", "ben": "pos"}})
+    cast.add_labels({"d0": SPLIT})
+    cast.expert.post("adjudications/", document="d0", value="neg")
+    assert waiting(cast.expert, "?rounds=1") == waiting(cast.expert) == []
+    path = f"adjudication/{cast.project.documents.get().pk}/?rounds=1"
+    assert "no longer counts" not in cast.expert.page(path)
+
+
+def test_a_document_that_is_sent_back_before_it_has_all_its_labels_is_listed(cast):
+    cast.add_documents(1)
+    cast.open_round()
+    label(cast.ana, "d0", "pos")
+    cast.lead.post("disputes/", document="d0")
+    assert waiting(cast.expert) == ["d0"]
+    assert "Start deciding" in cast.expert.page("adjudication/")
+    cast.expert.get("disputes/?rounds=2", expect=400)
+
+
 def test_the_queue_puts_referrals_first_then_ties_then_close_votes(cast):
     votes = {"clear": "pppn", "close": "ppn", "tie": "pn", "agreed": "pp", "done": "pn"}
     names = {"p": "pos", "n": "neg"}
     cast.add_labels({key: {f"w{n}": names[v] for n, v in enumerate(row)} for key, row in votes.items()})
     cast.expert.post("adjudications/", document="done", value="pos")
     cast.lead.post("disputes/", document="agreed", note="The model doubts it.")
-    queue = cast.expert.get("disputes/")
-    assert (queue["documents"], queue["decided"]) == (["agreed", "tie", "close", "clear"], 1)
+    assert waiting(cast.expert) == ["agreed", "tie", "close", "clear"]
+    queue = cast.expert.get("disputes/?page_size=2&page=2")
+    assert (queue["count"], queue["ties"], queue["decided"]) == (4, 1, 1)
+    assert queue["results"][0]["votes"] == [
+        {"value": "pos", "annotators": ["w0", "w1"]},
+        {"value": "neg", "annotators": ["w2"]},
+    ]
     cast.expert.post("adjudications/", document="agreed", value="neg")
     assert cast.expert.get("disputes/")["waiting"] == 3
-    assert cast.expert.get("disputes/?show=ties")["documents"] == ["tie"]
+    assert waiting(cast.expert, "?show=ties") == ["tie"]
 
 
 def test_an_expert_who_annotates_learns_nothing_of_unfinished_documents(cast):
@@ -86,7 +114,7 @@ def test_an_expert_who_annotates_learns_nothing_of_unfinished_documents(cast):
     cast.lead.post("disputes/", document="d0")
     cast.lead.post("gold/", rounds=[1], strategy="expert")
     cast.open_round(["eve", "ana"])
-    assert cast.expert.get("disputes/")["documents"] == cast.expert.get("adjudications/")["results"] == []
+    assert waiting(cast.expert) == cast.expert.get("adjudications/")["results"] == []
     assert cast.expert.rows("gold/1/items.jsonl?votes=true")[0]["label"] is None
     cast.expert.post("adjudications/", expect=403, document="d0", value="neg")
     label(cast.expert, "d0", "neg", round=2)
