@@ -1,19 +1,18 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.imports.api import ImportView
 from annotation.jobs.responses import job_response, job_schema
-from annotation.jobs.uploads import store_upload
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.web.api import validated
 from evaluation.adjudication.serializers import question_in
 from evaluation.gold import serializers, tasks
 from evaluation.gold.building import check_recipe
-from evaluation.gold.queries import get_version, versions_of
+from evaluation.gold.queries import find_rival, get_version, versions_of
 from evaluation.gold.serializers import GoldVersionSerializer, recipe_in
 from evaluation.reports.responses import STALE, report_response
 
@@ -48,20 +47,13 @@ class VersionDetail(VersionView):
         return Response(self.get_serializer(get_version(self.project, number)).data)
 
 
-class Import(ProjectView):
-    needs = Permission.MANAGE
-    parser_classes = [MultiPartParser]
-
+class Import(ImportView):
     @job_schema(GoldVersionSerializer, request=serializers.GoldUploadSerializer)
     def post(self, request: Request) -> Response:
         """Add a ready-made gold standard as a version, with any documents that are new."""
         given = validated(serializers.GoldUploadSerializer, request.data)
         key = question_in(request, self.project, given).key
-        upload = store_upload(request.user, given["file"])  # type: ignore[arg-type]
-        job = tasks.import_gold.start(
-            self.member, upload=upload.pk, name=upload.name, options=given["options"], question=key
-        )
-        return job_response(request, job)
+        return self.start(tasks.import_gold, given | {"question": key})
 
 
 class Preview(ProjectView):
@@ -79,11 +71,12 @@ class Preview(ProjectView):
         return report_response(request, self.member, tasks.preview, recipe=recipe)
 
 
-class Difference(ProjectView):
+class Changes(ProjectView):
     needs = Permission.REVIEW
 
-    @job_schema(serializers.GoldDifferenceSerializer, status=200)
-    def get(self, request: Request, number: int, other: int) -> Response:
-        """The documents that this version changes, adds and removes, against the other."""
-        new, old = get_version(self.project, number), get_version(self.project, other)
-        return report_response(request, self.member, tasks.difference, old=old.number, new=new.number)
+    @job_schema(serializers.GoldChangesSerializer, status=200, parameters=[serializers.AgainstSerializer])
+    def get(self, request: Request, number: int) -> Response:
+        """The documents that this version changes, adds and removes, against another."""
+        against = validated(serializers.AgainstSerializer, request.query_params)["against"]
+        old = find_rival(get_version(self.project, number), against)
+        return report_response(request, self.member, tasks.changes, old=old.number, new=number)

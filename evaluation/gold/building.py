@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -18,13 +18,14 @@ from annotation.projects.models import Project
 from annotation.projects.services import members_named
 from annotation.question_types import Question, Value
 from annotation.rounds.models import Round
-from evaluation.adjudication.counting import count, finished_labels, rounds_asking, withdrawn
+from annotation.web.components import counted
+from evaluation.adjudication.counting import Counted, count, finished_labels, rounds_asking, withdrawn
 from evaluation.adjudication.queries import decisions_on
 from evaluation.gold.recipes import Recipe
 from evaluation.scoring import scoring_for
 from evaluation.scoring.answers import Answers
 from evaluation.scoring.consensus.base import Consensus
-from evaluation.scoring.consensus.verdicts import Gold, Outcome, Strategy
+from evaluation.scoring.consensus.verdicts import ClassSize, Gold, Outcome, Strategy
 
 FEW_LABELS = 20
 
@@ -52,8 +53,10 @@ class Electorate:
     consensus: Consensus[Any]
     answers: Answers
     decisions: dict[int, Value | None]
-    absent: Counter[str]
-    """The documents that never come to a vote, by reason."""
+    unheard: set[int]
+    """The documents that only annotators who are left out have labelled."""
+    withdrawn: int
+    notes: list[str]
     last_label: int
 
     @classmethod
@@ -62,26 +65,32 @@ class Electorate:
         rounds, revision, left_out = check_recipe(project, recipe)
         question = revision.question(recipe.question)
         consensus = scoring_for(question).consensus(question).within(recipe.tolerance)
+        parts = count(finished_labels(project, rounds), rounds, question.key)
         decisions: dict[int, Value | None] = {}
-        parts, unheard = [], 0
-        for counted in count(finished_labels(project, rounds), rounds, question.key):
+        voting, unheard = [], set[int]()
+        for part in parts:
+            translate = Translator(question.key, part.revision, revision)
             # Decisions are matched first: leaving an annotator out doesn't undo an expert's work.
-            decided = decisions_on(project, question.key, counted)
-            answers = counted.answers.where(~np.isin(counted.answers.annotators, left_out))
+            for document, value in decisions_on(project, question.key, part).items():
+                decisions[document] = None if value is None else translate(value)
+            answers = part.answers.where(~np.isin(part.answers.annotators, left_out))
             if left_out:
-                unheard += len(np.setdiff1d(counted.answers.documents, answers.documents))
-            translate = Translator(question.key, counted.revision, revision)
-            parts.append(
+                unheard.update(np.setdiff1d(part.answers.documents, answers.documents).tolist())
+            voting.append(
                 (answers, {c: translate(answers.values[c]) for c in np.unique(answers.codes).tolist()})
             )
-            decisions |= {d: None if value is None else translate(value) for d, value in decided.items()}
         labelled = Label.objects.answered().filter(round__in=rounds, document=OuterRef("pk"))
-        absent = {
-            Outcome.WITHDRAWN: withdrawn(project).filter(Exists(labelled)).count(),
-            Outcome.TOO_FEW_LABELS: unheard,
-        }
-        recipe = replace(recipe, revision=revision.number, tolerance=consensus.tolerance)
-        return cls(recipe, revision, consensus, _merged(parts), decisions, +Counter[str](absent), last_label)
+        return cls(
+            recipe=replace(recipe, revision=revision.number, tolerance=consensus.tolerance),
+            revision=revision,
+            consensus=consensus,
+            answers=_merged(voting),
+            decisions=decisions,
+            unheard=unheard,
+            withdrawn=withdrawn(project).filter(Exists(labelled)).count(),
+            notes=list(_coverage(project, parts)),
+            last_label=last_label,
+        )
 
     def gold(self, strategy: Strategy) -> Gold:
         return self.consensus.gold(
@@ -93,13 +102,29 @@ class Electorate:
         )
 
     def outcomes(self, gold: Gold) -> dict[str, int]:
-        return dict(Counter[str](verdict.outcome for verdict in gold.verdicts.values()) + self.absent)
+        outcomes = Counter[str](verdict.outcome for verdict in gold.verdicts.values())
+        outcomes[Outcome.TOO_FEW_LABELS] += len(self.unheard - gold.verdicts.keys())
+        outcomes[Outcome.WITHDRAWN] = self.withdrawn
+        return dict(+outcomes)
 
-    def balance(self, gold: Gold) -> list[int]:
+    def balance(self, gold: Gold) -> list[ClassSize]:
         return self.consensus.balance(v.value for v in gold.verdicts.values() if v.value is not None)
 
 
-def warnings_on(gold: Gold) -> list[str]:
+def _coverage(project: Project, parts: Sequence[Counted]) -> Iterator[str]:
+    """What the labels don't reach, or reach only under an older guideline. `parts` are newest first."""
+    sizes = [len(np.unique(part.answers.documents)) for part in parts]
+    if older := sum(sizes[1:]):
+        yield (
+            f"The labels of {counted(older, 'document')} were given before revision "
+            f"{parts[0].revision.number}, and may not follow it."
+        )
+    total = project.documents.filter(withdrawn_at=None).count()
+    if parts and total > sum(sizes):
+        yield f"These rounds don't cover {total - sum(sizes):,} of the project's {total:,} documents."
+
+
+def notes_on(gold: Gold) -> list[str]:
     if gold.reliability and np.median([one.labels for one in gold.reliability]) < FEW_LABELS:
         return [
             f"Most annotators have under {FEW_LABELS} labels, too few to tell how reliable they are. "

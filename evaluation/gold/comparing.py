@@ -1,15 +1,15 @@
-"""Gold side by side: what each strategy would give, and how two versions differ."""
+"""Gold side by side: what each strategy would give, and what one version changes against another."""
 
 from dataclasses import dataclass
 from typing import Self
 
-from annotation.errors import Invalid, TooLarge
+from annotation.errors import TooLarge
 from annotation.projects.models import Project
-from evaluation.gold.building import Electorate, warnings_on
+from evaluation.gold.building import Electorate, notes_on
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import gold_values
 from evaluation.gold.recipes import SOURCES, STRATEGY_NAMES, STRATEGY_SUMMARIES, Recipe
-from evaluation.scoring.consensus.verdicts import Outcome, Strategy
+from evaluation.scoring.consensus.verdicts import ClassSize, Outcome, Strategy
 
 
 @dataclass(frozen=True)
@@ -19,22 +19,22 @@ class Prospect:
     unresolved: int
     dropped: int
     outcomes: dict[str, int]
-    balance: list[int]
-    warnings: list[str]
+    balance: list[ClassSize]
+    notes: list[str]
 
     @classmethod
     def of(cls, electorate: Electorate, strategy: Strategy) -> Self:
         gold = electorate.gold(strategy)
-        outcomes, warnings = electorate.outcomes(gold), warnings_on(gold)
+        outcomes, notes = electorate.outcomes(gold), notes_on(gold)
         size = sum(outcomes.get(source, 0) for source in SOURCES)
         unresolved, total = outcomes.get(Outcome.UNRESOLVED, 0), sum(outcomes.values())
         if disputed := outcomes.get(Outcome.DISPUTED):
-            warnings.append(
+            notes.append(
                 f"Discarding leaves the easy documents: {disputed:,} of {total:,} go, and models will look "
                 "better on the rest than they are."
             )
         dropped = total - size - unresolved
-        return cls(strategy, size, unresolved, dropped, outcomes, electorate.balance(gold), warnings)
+        return cls(strategy, size, unresolved, dropped, outcomes, electorate.balance(gold), notes)
 
     @property
     def name(self) -> str:
@@ -48,15 +48,13 @@ class Prospect:
 @dataclass(frozen=True)
 class Preview:
     documents: int
-    classes: list[str]
-    """What each strategy's `balance` counts."""
     rule: str
     strategies: list[Prospect]
     notes: list[str]
 
 
 @dataclass(frozen=True)
-class Difference:
+class Changes:
     """Documents, by what became of them between one version and another."""
 
     changed: list[int]
@@ -67,24 +65,18 @@ class Difference:
 
 def preview(project: Project, recipe: Recipe) -> Preview:
     electorate = Electorate.load(project, recipe)
-    prospects, notes = [], []
+    prospects, notes = [], list(electorate.notes)
     for strategy in electorate.consensus.strategies:
         try:
             prospects.append(Prospect.of(electorate, strategy))
         except TooLarge as refusal:
             notes.append(str(refusal))
     documents = sum(prospects[0].outcomes.values())
-    return Preview(documents, electorate.consensus.classes, electorate.consensus.rule, prospects, notes)
+    return Preview(documents, electorate.consensus.rule, prospects, notes)
 
 
-def check_comparable(old: GoldVersion, new: GoldVersion) -> None:
-    if old.question_key != new.question_key:
-        raise Invalid(f"Versions {old.number} and {new.number} answer different questions.")
-
-
-def difference(old: GoldVersion, new: GoldVersion) -> Difference:
-    check_comparable(old, new)
+def changes(old: GoldVersion, new: GoldVersion) -> Changes:
     before, after = gold_values(old.items.all()), gold_values(new.items.all())
     changed = [document for document, value in after.items() if before.get(document, value) != value]
     added, removed = sorted(after.keys() - before.keys()), sorted(before.keys() - after.keys())
-    return Difference(changed, added, removed, unchanged=len(after) - len(added) - len(changed))
+    return Changes(changed, added, removed, unchanged=len(after) - len(added) - len(changed))

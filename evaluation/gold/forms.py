@@ -1,8 +1,9 @@
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
+from django.utils.http import urlencode
 
-from annotation.files.options import ENCODINGS, Options
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question
 from annotation.rounds.models import Round
@@ -24,12 +25,12 @@ class RecipeForm(forms.Form):
     """Always bound to the query string. The post that builds adds only the strategy."""
 
     min_labels = forms.IntegerField(
-        label="Fewest labels",
+        label="Labels that a document needs",
         min_value=1,
         max_value=LARGEST_INTEGER,
         required=False,
         widget=forms.NumberInput({"placeholder": 1}),
-        help_text="A document with fewer is dropped.",
+        help_text="One with fewer is dropped.",
     )
     min_percent = forms.FloatField(
         label="Smallest winning share, %",
@@ -45,7 +46,7 @@ class RecipeForm(forms.Form):
         super().__init__(**kwargs)
         self.question = question
         self.fields["rounds"] = forms.TypedMultipleChoiceField(
-            choices=[(r.number, f"{r.number}: {r.name}{' (open)' * r.is_open}") for r in rounds],
+            choices=[(r.number, r.title + " (open)" * r.is_open) for r in rounds],
             coerce=int,
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": "Choose at least one round."},
@@ -58,11 +59,13 @@ class RecipeForm(forms.Form):
             required=False,
         )
         first = min((round.revision.number for round in rounds), default=0)
-        later = [r.number for r in project.revisions.filter(number__gt=first) if question.key in r.questions]
-        if later and question.categories:
+        revisions = [
+            r.number for r in project.revisions.filter(number__gte=first) if question.key in r.questions
+        ]
+        if len(revisions) > 1 and question.categories:
             self.fields["revision"] = forms.TypedChoiceField(
                 label="Categories as in",
-                choices=[("", "The rounds' newest revision"), *((n, f"Revision {n}") for n in later)],
+                choices=[("", "The rounds' newest revision"), *((n, f"Revision {n}") for n in revisions)],
                 coerce=int,
                 empty_value=None,
                 required=False,
@@ -75,6 +78,13 @@ class RecipeForm(forms.Form):
                     label=setting.label, help_text=setting.hint, min_value=0, required=False, widget=widget
                 )
 
+    @staticmethod
+    def query_for(recipe: Recipe) -> str:
+        """The query string that fills the form in with a recipe."""
+        fields = asdict(recipe) | {"min_percent": f"{recipe.min_share * 100:g}"}
+        names = "question", "rounds", "min_labels", "min_percent", "tolerance", "leave_out", "revision"
+        return urlencode({name: fields[name] for name in names if fields[name] is not None}, doseq=True)
+
     def recipe(self) -> Recipe:
         data = self.cleaned_data
         return Recipe(
@@ -86,26 +96,4 @@ class RecipeForm(forms.Form):
             tolerance=data.get("tolerance"),
             leave_out=sorted(set(data["leave_out"])),
             revision=data.get("revision"),
-        )
-
-
-def column_field(label: str, usual: str) -> forms.CharField:
-    return forms.CharField(
-        label=label, required=False, max_length=200, widget=forms.TextInput({"placeholder": usual})
-    )
-
-
-class GoldFileForm(forms.Form):
-    file = forms.FileField(help_text="CSV, TSV, Excel, JSON or JSON Lines; for spans, CoNLL too.")
-    id = column_field("Column of ids", "id")
-    text = column_field("Column of texts", "text")
-    label = column_field("Column of labels", "label")
-    sheet = column_field("Sheet of a workbook", "The first")
-    encoding = forms.ChoiceField(choices=ENCODINGS)
-
-    def options(self, question: Question) -> Options:
-        data = self.cleaned_data
-        return Options(
-            answers={question.key: data["label"]} if data["label"] else {},
-            **{name: data[name] for name in ("id", "text", "sheet", "encoding") if data[name]},
         )

@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Any
 
 import msgspec
 from django.db import models
@@ -11,6 +12,8 @@ from annotation.jobs.models import Batch, Numbered
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question, Value
 from evaluation.gold.recipes import SOURCES, STRATEGY_NAMES, Recipe
+from evaluation.scoring import scoring_for
+from evaluation.scoring.consensus.base import Consensus
 from evaluation.scoring.consensus.verdicts import Outcome, Votes
 
 
@@ -53,6 +56,10 @@ class GoldVersion(models.Model):
     @property
     def question(self) -> Question:
         return self.revision.question(self.question_key)
+
+    @cached_property
+    def consensus(self) -> Consensus[Any]:
+        return scoring_for(self.question).consensus(self.question)
 
     @cached_property
     def recipe(self) -> Recipe | None:

@@ -6,12 +6,15 @@ from django.db.models.functions import Cast
 from django.http import Http404
 
 from annotation.documents.models import Document
+from annotation.errors import Invalid
 from annotation.guidelines.models import Revision
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
 from annotation.question_types import Value
+from evaluation.adjudication.queries import standing
 from evaluation.gold.models import GoldItem, GoldVersion
 from evaluation.scoring.answers import Answers
+from evaluation.scoring.consensus.verdicts import Strategy
 
 
 def versions_of(project: Project) -> QuerySet[GoldVersion]:
@@ -25,6 +28,31 @@ def get_version(project: Project, number: int) -> GoldVersion:
         return project.gold_versions.select_related("revision").get(number=number)
     except GoldVersion.DoesNotExist:
         raise Http404(f"This project has no gold version {number}.") from None
+
+
+def rivals_of(version: GoldVersion) -> QuerySet[GoldVersion]:
+    """The other versions of its question, newest first."""
+    return versions_of(version.project).filter(question_key=version.question_key).exclude(pk=version.pk)
+
+
+def find_rival(version: GoldVersion, number: int | None) -> GoldVersion:
+    """The version to compare with: by default the one before or, for the first, the one after."""
+    rivals = rivals_of(version)
+    if number is None:
+        found = rivals.filter(number__lt=version.number).first() or rivals.last()
+    else:
+        found = rivals.filter(number=number).first()
+    if found is None:
+        raise Invalid(f"Compare version {version.number} with another one of its question.", field="against")
+    return found
+
+
+def decided_since(version: GoldVersion) -> int:
+    """How many documents have a decision that came too late for it."""
+    if not version.recipe or version.recipe.strategy is Strategy.DISCARD:
+        return 0
+    late = standing(version.project, version.question_key).filter(created_at__gt=version.created_at)
+    return late.order_by().values("document").distinct().count()
 
 
 def revision_with(project: Project, question_key: str) -> Revision:

@@ -22,7 +22,12 @@ def finite(number: float) -> None:
 
 class GoldOptionsSerializer(AboutQuestionSerializer):
     rounds = round_numbers(min_length=1, help_text="Their numbers.")
-    min_labels = serializers.IntegerField(min_value=1, max_value=LARGEST_INTEGER, default=1)
+    min_labels = serializers.IntegerField(
+        min_value=1,
+        max_value=LARGEST_INTEGER,
+        default=1,
+        help_text="A document with fewer labels is dropped.",
+    )
     min_share = serializers.FloatField(
         min_value=0,
         max_value=1,
@@ -69,7 +74,7 @@ class GoldUploadSerializer(UploadSerializer, AboutQuestionSerializer):
 
 
 class ClassSizeSerializer(Serializer):
-    name = serializers.CharField()
+    name = serializers.CharField(help_text="A category, a range of numbers, or that of the empty answer.")
     documents = serializers.IntegerField()
 
 
@@ -118,19 +123,27 @@ class ProspectSerializer(Serializer):
     unresolved = serializers.IntegerField()
     dropped = serializers.IntegerField()
     outcomes = serializers.DictField(child=serializers.IntegerField())
-    balance = serializers.ListField(child=serializers.IntegerField(), help_text="In the order of `classes`.")
-    warnings = serializers.ListField(child=serializers.CharField())
+    balance = ClassSizeSerializer(many=True)
+    notes = serializers.ListField(child=serializers.CharField())
 
 
 class GoldPreviewSerializer(ReportSerializer):
     documents = serializers.IntegerField()
-    classes = serializers.ListField(child=serializers.CharField())
     rule = serializers.CharField(help_text="What the vote takes, for this type of question.")
     strategies = ProspectSerializer(many=True)
     notes = serializers.ListField(child=serializers.CharField())
 
 
-class GoldDifferenceSerializer(ReportSerializer):
+class AgainstSerializer(Serializer):
+    against = serializers.IntegerField(
+        min_value=1,
+        max_value=LARGEST_INTEGER,
+        default=None,
+        help_text="Another version of the question. Default: the one before.",
+    )
+
+
+class GoldChangesSerializer(ReportSerializer):
     changed = serializers.ListField(child=serializers.CharField(), help_text="The ids of documents.")
     added = serializers.ListField(child=serializers.CharField())
     removed = serializers.ListField(child=serializers.CharField())

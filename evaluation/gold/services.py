@@ -1,9 +1,11 @@
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from itertools import pairwise
 from typing import Any
 
 import msgspec
+import numpy as np
 from django.db import transaction
 from django.dispatch import Signal
 
@@ -17,10 +19,10 @@ from annotation.projects.models import Member, Project
 from annotation.question_types import Question, Value
 from evaluation.adjudication.camps import member_names
 from evaluation.adjudication.counting import withdrawn
-from evaluation.gold.building import Electorate, warnings_on
+from evaluation.gold.building import Electorate, notes_on
 from evaluation.gold.models import GoldItem, GoldVersion
 from evaluation.gold.recipes import Recipe
-from evaluation.scoring import scoring_for
+from evaluation.scoring.answers import Answers
 from evaluation.scoring.consensus.verdicts import Outcome
 
 version_staged = Signal()
@@ -40,16 +42,29 @@ def stage_built(attempt: Attempt, recipe: Recipe) -> GoldVersion:
         last_label=electorate.last_label,
         outcomes=electorate.outcomes(gold),
         reliability=[asdict(one) | {"annotator": names[one.annotator]} for one in gold.reliability],
-        notes=warnings_on(gold),
+        notes=electorate.notes + notes_on(gold),
     )
     values = {d: verdict.value for d, verdict in gold.verdicts.items() if verdict.value is not None}
+    labels = _labels_as_json(electorate.answers)
     rows = (
-        (document, as_json(verdict.value), verdict.outcome.value, verdict.support, as_json([*labels.items()]))
-        for document, labels in electorate.answers.by_document()
-        if (verdict := gold.verdicts[document]).value is not None
+        (document, as_json(verdict.value), str(verdict.outcome), verdict.support, labels.get(document, "[]"))
+        for document, verdict in gold.verdicts.items()
+        if verdict.value is not None
     )
     _stage(attempt, version, values, ["document", "value", "source", "support", "labels"], rows, since=0.3)
     return version
+
+
+def _labels_as_json(answers: Answers) -> dict[int, str]:
+    """Each document's `GoldItem.labels`. A million labels are few distinct pairs, so each is encoded once."""
+    order = np.argsort(answers.documents, kind="stable")
+    pairs, which = np.unique(answers.annotators * len(answers.values) + answers.codes, return_inverse=True)
+    annotators, codes = (column.tolist() for column in np.divmod(pairs, len(answers.values)))
+    encoded = [as_json([a, answers.values[code]]) for a, code in zip(annotators, codes, strict=True)]
+    pieces = np.array(encoded, dtype=object)[which[order]].tolist()
+    documents, starts = np.unique(answers.documents[order], return_index=True)
+    bounds = zip(documents.tolist(), pairwise([*starts.tolist(), len(pieces)]), strict=True)
+    return {document: f"[{','.join(pieces[start:end])}]" for document, (start, end) in bounds}
 
 
 def stage_imported(
@@ -104,11 +119,9 @@ def _stage(
     *,
     since: float,
 ) -> None:
-    consensus = scoring_for(version.question).consensus(version.question)
-    balance = zip(consensus.classes, consensus.balance(values.values()), strict=True)
     version.project, version.author, version.batch = attempt.member.project, attempt.member, attempt.batch
     version.size, version.fingerprint = len(values), fingerprint(version.project, values)
-    version.balance = [{"name": name, "documents": documents} for name, documents in balance]
+    version.balance = version.consensus.balance(values.values())
     version.save()
     insert_rows(
         GoldItem(version=version),

@@ -1,7 +1,9 @@
 """Counts, arranged as the pages' tables show them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+
+from evaluation.scoring.consensus.verdicts import ClassSize
 
 
 @dataclass(frozen=True)
@@ -17,12 +19,15 @@ class Row:
     cells: list[Cell]
 
 
-def class_rows(classes: Sequence[str], columns: Sequence[tuple[Sequence[int], int]]) -> list[Row]:
+def class_rows(columns: Sequence[tuple[Sequence[ClassSize], int]]) -> list[Row]:
     """A row for each class that occurs, from each column's balance and its number of documents."""
-    rows = (
-        Row(n, name, [Cell(balance[n], balance[n] / size if size else None) for balance, size in columns])
-        for n, name in enumerate(classes)
-    )
+
+    def cells(position: int) -> Iterator[Cell]:
+        for balance, size in columns:
+            count = balance[position]["documents"]
+            yield Cell(count, count / size if size else None)
+
+    rows = (Row(n, one["name"], list(cells(n))) for n, one in enumerate(columns[0][0]))
     return [row for row in rows if any(cell.count for cell in row.cells)]
 
 

@@ -17,7 +17,7 @@ from annotation.web.components import counted
 from evaluation.adjudication.counting import labels_state
 from evaluation.adjudication.queries import decisions_state
 from evaluation.gold import comparing, services
-from evaluation.gold.comparing import Difference, Preview
+from evaluation.gold.comparing import Changes, Preview
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import get_version, revision_with
 from evaluation.gold.recipes import Recipe
@@ -31,14 +31,14 @@ def build_gold(attempt: Attempt, *, recipe: Recipe) -> None:
 
 
 @task("Importing the gold", exclusive=True)
-def import_gold(attempt: Attempt, *, upload: UUID, name: str, options: Options, question: str) -> None:
+def import_gold(attempt: Attempt, *, upload: UUID, options: Options, question: str) -> None:
     project = attempt.member.project
     revision = revision_with(project, question)
     asked = revision.question(question)
     with uploaded_table(attempt, upload, options, [asked]) as table:
         file = read_gold(table, options, asked, stored_texts(project))
     documents = stage_documents(attempt, file.documents, file.context)
-    version = services.stage_imported(attempt, file, revision, asked, name)
+    version = services.stage_imported(attempt, file, revision, asked, Upload.objects.get(pk=upload).name)
     with transaction.atomic():
         documents.publish()
         _publish(attempt, version)
@@ -56,7 +56,7 @@ def _publish(attempt: Attempt, version: GoldVersion) -> None:
 
 
 def _inputs(project: Project, recipe: Recipe) -> object:
-    return labels_state(project, recipe.rounds), decisions_state(project)
+    return labels_state(project, recipe.rounds), decisions_state(project), project.documents.count()
 
 
 @report("Trying each strategy", basis=_inputs)
@@ -64,7 +64,7 @@ def preview(attempt: Attempt, *, recipe: Recipe) -> Preview:
     return comparing.preview(attempt.member.project, recipe)
 
 
-def _with_ids(found: Difference) -> dict[str, Any]:
+def _with_ids(found: Changes) -> dict[str, Any]:
     def ids(documents: list[int]) -> list[str]:
         chunks = (Document.objects.filter(pk__in=chunk).order_by("pk") for chunk in batched(documents, 900))
         return [key for chunk in chunks for key in chunk.values_list("key", flat=True)]
@@ -74,6 +74,6 @@ def _with_ids(found: Difference) -> dict[str, Any]:
 
 
 @report("Comparing the versions", basis=lambda project, old, new: "immutable", present=_with_ids)
-def difference(attempt: Attempt, *, old: int, new: int) -> Difference:
+def changes(attempt: Attempt, *, old: int, new: int) -> Changes:
     project = attempt.member.project
-    return comparing.difference(get_version(project, old), get_version(project, new))
+    return comparing.changes(get_version(project, old), get_version(project, new))

@@ -6,20 +6,15 @@ pages = [
     path("projects/<slug:slug>/gold/", views.versions, name="list"),
     path("projects/<slug:slug>/gold/new/", views.build, name="build"),
     path("projects/<slug:slug>/gold/import/", views.import_file, name="import"),
+    path("projects/<slug:slug>/gold/import/<uuid:job>/", views.import_file, name="import"),
     path("projects/<slug:slug>/gold/<int:number>/", views.detail, name="detail"),
     path("projects/<slug:slug>/gold/<int:number>/items/", views.items, name="items"),
-    path(
-        "projects/<slug:slug>/gold/<int:number>/difference/<int:other>/", views.difference, name="difference"
-    ),
+    path("projects/<slug:slug>/gold/<int:number>/changes/", views.changes, name="changes"),
 ]
 routes = [
     path("projects/<slug:slug>/gold/", api.Versions.as_view(), name="gold-versions"),
     path("projects/<slug:slug>/gold/import/", api.Import.as_view(), name="gold-import"),
     path("projects/<slug:slug>/gold/preview/", api.Preview.as_view(), name="gold-preview"),
     path("projects/<slug:slug>/gold/<int:number>/", api.VersionDetail.as_view(), name="gold-version"),
-    path(
-        "projects/<slug:slug>/gold/<int:number>/difference/<int:other>/",
-        api.Difference.as_view(),
-        name="gold-difference",
-    ),
+    path("projects/<slug:slug>/gold/<int:number>/changes/", api.Changes.as_view(), name="gold-changes"),
 ]

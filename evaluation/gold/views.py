@@ -1,22 +1,24 @@
+from operator import itemgetter
 from typing import Any
+from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from annotation.documents.models import Document
-from annotation.jobs.uploads import store_upload
+from annotation.imports.pages import import_page
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
-from annotation.web.forms import posted, refusals_on
+from annotation.web.forms import refusals_on
 from annotation.web.pagination import paginate
 from evaluation.adjudication.counting import rounds_asking
 from evaluation.adjudication.sitting import asked_question
 from evaluation.gold import tasks
 from evaluation.gold.building import check_recipe
-from evaluation.gold.comparing import check_comparable
-from evaluation.gold.forms import GoldFileForm, RecipeForm
+from evaluation.gold.forms import RecipeForm
+from evaluation.gold.importing import NewGold
 from evaluation.gold.models import GoldVersion
-from evaluation.gold.queries import get_version, given_away, versions_of
+from evaluation.gold.queries import decided_since, find_rival, get_version, given_away, rivals_of, versions_of
 from evaluation.gold.recipes import OMISSIONS, SOURCES, STRATEGY_NAMES, STRATEGY_SUMMARIES
 from evaluation.gold.tables import class_rows, outcome_rows
 
@@ -51,29 +53,13 @@ def build(request: ProjectRequest) -> HttpResponse:
                 "open_rounds": [r for r in chosen if r.is_open],
             }
             if preview := snapshot.data:
-                context["classes"] = class_rows(
-                    preview.classes, [(p.balance, p.size) for p in preview.strategies]
-                )
+                context["classes"] = class_rows([(one.balance, one.size) for one in preview.strategies])
     return render(request, "gold/build.html", context | {"form": form, "has_rounds": bool(rounds)})
 
 
 @project_page(Permission.MANAGE)
-def import_file(request: ProjectRequest) -> HttpResponse:
-    context = asked_question(request)
-    form = GoldFileForm(**posted(request))
-    if form.is_valid():
-        with refusals_on(form):
-            upload = store_upload(request.user, form.cleaned_data["file"])
-            job = tasks.import_gold.start(
-                request.member,
-                upload=upload.pk,
-                name=upload.name,
-                options=form.options(context["question"]),
-                question=context["question"].key,
-                back_url=request.get_full_path(),
-            )
-            return redirect(job)
-    return render(request, "gold/import.html", context | {"form": form})
+def import_file(request: ProjectRequest, job: UUID | None = None) -> HttpResponse:
+    return import_page(request, NewGold(request.member, asked_question(request)["question"]), job)
 
 
 @project_page(Permission.BENCHMARK)
@@ -81,12 +67,14 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
     version = get_version(request.project, number)
     if not request.member.may(Permission.REVIEW):
         return render(request, "gold/for_modellers.html", {"version": version})
-    names, counts = ([entry[key] for entry in version.balance] for key in ("name", "documents"))
+    is_newest = not rivals_of(version).filter(number__gt=number).exists()
     context = {
+        "decided_since": decided_since(version) if is_newest else 0,
+        "rebuild": version.recipe and RecipeForm.query_for(version.recipe),
         "sources": outcome_rows(version.outcomes, SOURCES),
         "omissions": outcome_rows(version.outcomes, OMISSIONS),
-        "classes": class_rows(names, [(counts, version.size)]),
-        "reliability": sorted(version.reliability, key=lambda one: one["accuracy"]),
+        "classes": class_rows([(version.balance, version.size)]),
+        "reliability": sorted(version.reliability, key=itemgetter("accuracy")),
     }
     return render(request, "gold/detail.html", _shared(version, "summary") | context)
 
@@ -109,10 +97,13 @@ def items(request: ProjectRequest, number: int) -> HttpResponse:
 
 
 @project_page(Permission.REVIEW)
-def difference(request: ProjectRequest, number: int, other: int) -> HttpResponse:
-    version, old = get_version(request.project, number), get_version(request.project, other)
-    check_comparable(old, version)
-    snapshot = tasks.difference.latest(request.member, old=other, new=number)
+def changes(request: ProjectRequest, number: int) -> HttpResponse:
+    version = get_version(request.project, number)
+    against = request.GET.get("against", "")
+    old = find_rival(
+        version, next((one.number for one in rivals_of(version) if str(one.number) == against), None)
+    )
+    snapshot = tasks.changes.latest(request.member, old=old.number, new=number)
     context: dict[str, Any] = {"old": old, "snapshot": snapshot}
     if found := snapshot.data:
         kinds = {"changed": found.changed, "added": found.added, "removed": found.removed}
@@ -131,21 +122,12 @@ def difference(request: ProjectRequest, number: int, other: int) -> HttpResponse
             "rows": [(d, [(v, own.get(d.pk)) for v, own in sides]) for d in documents],
             "hidden": _hidden(request, [old, version], list(page)),
         }
-    return render(request, "gold/difference.html", _shared(version, "difference") | context)
+    return render(request, "gold/changes.html", _shared(version, "changes") | context)
 
 
 def _shared(version: GoldVersion, tab: str) -> dict[str, Any]:
-    """What `gold/version.html` needs. The nearest earlier version is the first to compare with."""
-    peers = versions_of(version.project).filter(question_key=version.question_key).exclude(pk=version.pk)
-    others = list(peers)
-    nearest = next((one for one in others if one.created_at < version.created_at), others and others[-1])
-    return {
-        "version": version,
-        "question": version.question,
-        "tab": tab,
-        "others": others,
-        "nearest": nearest,
-    }
+    """What `gold/version.html` needs."""
+    return {"version": version, "question": version.question, "tab": tab, "rivals": rivals_of(version)}
 
 
 def _hidden(request: ProjectRequest, versions: list[GoldVersion], documents: list[int]) -> set[int]:

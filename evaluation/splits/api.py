@@ -29,7 +29,9 @@ class Splits(ProjectView):
 
     @job_schema(SplitSerializer, request=serializers.SplitDesignSerializer)
     def post(self, request: Request) -> Response:
-        """Draw a stratified split. It gives every document a part, and so holds for every gold version."""
+        """Draw a stratified split.
+
+        It gives every document a part, and so holds for every gold version."""
         design = msgspec.convert(
             validated(serializers.SplitDesignSerializer, request.data), services.SplitDesign
         )
@@ -77,8 +79,22 @@ class ItemsView(ProjectView):
     def export(self, request: Request, number: int) -> Export:
         version = get_version(self.project, number)
         asked = validated(serializers.ItemsQuerySerializer, request.query_params)
-        split = find_split(self.project, asked["split"], asked["part"])
-        return Export.to(self.member, version, split, asked["part"], votes=asked["votes"])
+        asked["split"] = find_split(self.project, asked["split"], asked["part"])
+        return Export.to(self.member, version, **asked)
+
+
+class Items(ItemsView):
+    @extend_schema(
+        parameters=[serializers.ItemsQuerySerializer], responses=serializers.GoldItemSerializer(many=True)
+    )
+    def get(self, request: Request, number: int) -> Response:
+        """A gold version's items, a page at a time.
+
+        A modeller gets no `source`, and sealed documents without their `label`.
+        """
+        export = self.export(request, number)
+        documents = self.paginate_queryset(export.items.values_list("document", flat=True))
+        return self.get_paginated_response(export.page(documents or []))
 
 
 class ItemsFile(ItemsView):

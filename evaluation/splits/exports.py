@@ -17,8 +17,8 @@ from annotation.projects.models import Member
 from annotation.projects.roles import Permission
 from evaluation.gold.models import GoldItem, GoldVersion, votes_in
 from evaluation.gold.queries import given_away
-from evaluation.splits.models import Split
-from evaluation.splits.queries import items_in, parts_by_document
+from evaluation.splits.models import Assignment, Split
+from evaluation.splits.queries import items_in
 from evaluation.splits.seal import sealed_documents
 
 OWN_COLUMNS = {"id", "text", "label", "source", "votes", "part"}
@@ -31,19 +31,27 @@ class Export:
     """These come with their id, text and context only."""
     split: Split | None = None
     part: str | None = None
-    source: bool = True
+    sources: bool = True
     votes: bool = False
+    only_source: str | None = None
 
     @classmethod
     def to(
-        cls, member: Member, version: GoldVersion, split: Split | None, part: str | None, *, votes: bool
+        cls,
+        member: Member,
+        version: GoldVersion,
+        *,
+        split: Split | None,
+        part: str | None,
+        votes: bool,
+        source: str | None,
     ) -> Self:
         """As much as this member may see."""
         if member.may(Permission.REVIEW):
-            return cls(version, given_away(member, version), split, part, votes=votes)
-        if votes:
+            return cls(version, given_away(member, version), split, part, votes=votes, only_source=source)
+        if votes or source:
             raise Forbidden(f"Your role, {member.role}, doesn't let you {Permission.REVIEW.value}.")
-        return cls(version, sealed_documents(member, version.question_key), split, part, source=False)
+        return cls(version, sealed_documents(member, version.question_key), split, part, sources=False)
 
     @property
     def name(self) -> str:
@@ -58,15 +66,29 @@ class Export:
 
     @property
     def columns(self) -> list[str]:
-        optional = {"source": self.source, "votes": self.votes, "part": self.split and not self.part}
+        optional = {"source": self.sources, "votes": self.votes, "part": self.split and not self.part}
         return ["id", "text", *self.context, "label", *(name for name, wanted in optional.items() if wanted)]
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        withheld = set(self.withheld.values_list("pk", flat=True))
-        parts = parts_by_document(self.split) if self.split and not self.part else {}
-        for pk, key, text, metadata, value, source, labels in _read(
-            items_in(self.version, self.split, self.part)
-        ):
+    @property
+    def items(self) -> QuerySet[GoldItem]:
+        items = items_in(self.version, self.split, self.part).order_by("document")
+        return items.filter(source=self.only_source) if self.only_source else items
+
+    def page(self, documents: Sequence[int]) -> list[dict[str, Any]]:
+        """A few of the items, with the keys that a file has as its columns."""
+        return [{name: record.get(name) for name in self.columns} for record in self.records(documents)]
+
+    def records(self, documents: Sequence[int] | None = None) -> Iterator[dict[str, Any]]:
+        items, hidden = self.items, self.withheld
+        homes = self.split.assignments.all() if self.split and not self.part else Assignment.objects.none()
+        if documents is not None:
+            items, homes = items.filter(document__in=documents), homes.filter(document__in=documents)
+            hidden = hidden.filter(pk__in=documents)
+        withheld, parts = (
+            set(hidden.values_list("pk", flat=True)),
+            dict(homes.values_list("document", "part")),
+        )
+        for pk, key, text, metadata, value, source, labels in _read(items):
             record = {"id": key, "text": text, "part": parts.get(pk)}
             if self.context:
                 metadata = msgspec.json.decode(metadata)
@@ -95,4 +117,4 @@ class Export:
 def _read(items: QuerySet[GoldItem]) -> Iterator[tuple[Any, ...]]:
     metadata, value, labels = (Cast(name, TextField()) for name in ("document__metadata", "value", "labels"))
     columns = "document", "document__key", "document__text", metadata, value, "source", labels
-    return items.order_by("document").values_list(*columns).iterator(500)
+    return items.values_list(*columns).iterator(500)

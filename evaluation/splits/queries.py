@@ -2,6 +2,7 @@ from django.db.models import Count, QuerySet
 from django.http import Http404
 
 from annotation.errors import Invalid, quote
+from annotation.guidelines.queries import example_ids
 from annotation.projects.models import Project
 from evaluation.gold.models import GoldItem, GoldVersion
 from evaluation.splits.models import Split
@@ -36,6 +37,11 @@ def find_split(project: Project, number: int | None, part: str | None = None) ->
         names = ", ".join(split.part_names)
         raise Invalid(f"Split {number} has no part {quote(part)}, only {names}.", field="part")
     return split
+
+
+def examples_of(project: Project) -> list[int]:
+    """The documents whose answers the guideline gives away."""
+    return list(project.documents.filter(key__in=example_ids(project)).values_list("pk", flat=True))
 
 
 def items_in(version: GoldVersion, split: Split | None = None, part: str | None = None) -> QuerySet[GoldItem]:

@@ -1,7 +1,8 @@
 from rest_framework import serializers
 
 from annotation.web.schema import LARGEST_INTEGER, Serializer
-from evaluation.gold.serializers import finite
+from evaluation.gold.recipes import SOURCES
+from evaluation.gold.serializers import ClassSizeSerializer, finite
 from evaluation.reports.responses import ReportSerializer
 from evaluation.splits.models import Kind, Split
 from evaluation.splits.queries import part_sizes
@@ -61,19 +62,41 @@ class BalanceQuerySerializer(Serializer):
 class PartBalanceSerializer(Serializer):
     name = serializers.CharField()
     size = serializers.IntegerField()
-    balance = serializers.ListField(child=serializers.IntegerField(), help_text="In the order of `classes`.")
+    balance = ClassSizeSerializer(many=True)
     missing = serializers.ListField(child=serializers.CharField(), help_text="The classes that it lacks.")
 
 
 class SplitBalanceSerializer(ReportSerializer):
-    classes = serializers.ListField(child=serializers.CharField())
     parts = PartBalanceSerializer(many=True)
 
 
 class PartQuerySerializer(Serializer):
-    split = serializers.IntegerField(min_value=1, max_value=LARGEST_INTEGER, default=None)
-    part = serializers.CharField(default=None, help_text="Without it, a column gives each item's part.")
+    split = serializers.IntegerField(
+        min_value=1, max_value=LARGEST_INTEGER, default=None, help_text="A split's number."
+    )
+    part = serializers.CharField(
+        default=None, help_text="Only this part of the split. Without it, each item names its `part`."
+    )
 
 
 class ItemsQuerySerializer(PartQuerySerializer):
     votes = serializers.BooleanField(default=False, help_text="Adds each item's distribution of votes.")
+    source = serializers.ChoiceField(  # type: ignore[assignment]
+        list(SOURCES), default=None, help_text="Only the items settled in this way."
+    )
+
+
+class VoteSerializer(Serializer):
+    value = serializers.JSONField()
+    count = serializers.IntegerField()
+
+
+class GoldItemSerializer(Serializer):
+    """Its context fields stand beside these."""
+
+    id = serializers.CharField()
+    text = serializers.CharField()
+    label = serializers.JSONField(allow_null=True, help_text="Null where it is kept from you.")  # type: ignore[assignment]
+    source = serializers.CharField(required=False, allow_null=True)  # type: ignore[assignment]
+    votes = VoteSerializer(many=True, required=False, allow_null=True)
+    part = serializers.CharField(required=False)

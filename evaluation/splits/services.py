@@ -8,7 +8,6 @@ from django.utils import timezone
 from annotation.documents.models import Document
 from annotation.documents.queries import check_field
 from annotation.errors import Conflict, Invalid
-from annotation.guidelines.queries import example_ids
 from annotation.guidelines.services import promoting
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import insert_rows
@@ -68,11 +67,8 @@ def stage_split(attempt: Attempt, design: SplitDesign) -> Split:
     project = attempt.member.project
     version, names = check_design(project, design), list(design.shares)
     attempt.progress(0, "Dealing the documents")
-    deck = Deck.of(version, design.group_by)
+    deck = Deck.of(version, design.group_by, sealed=design.sealed)
     parts = deck.deal(list(design.shares.values()), design.seed)
-    if design.sealed and not design.group_by:  # With groups, one example would move a whole group.
-        examples = project.documents.filter(key__in=example_ids(project)).values_list("pk", flat=True)
-        parts = deck.moved(parts, list(examples), out_of=names.index(TEST), into=names.index(TRAIN))
     sizes = np.bincount(parts[deck.labelled]).tolist()
     split = Split.objects.create(
         project=project,
@@ -109,7 +105,8 @@ def extend_splits(version: GoldVersion, **_: object) -> None:
     for split in list(version.project.splits.all()):
         if not version.items.exclude(document__in=split.assignments.values("document")).exists():
             continue
-        deck, known, names = Deck.of(version, split.group_by), parts_by_document(split), split.part_names
+        deck = Deck.of(version, split.group_by, sealed=split.sealed)
+        known, names = parts_by_document(split), split.part_names
         dealt = np.array([names.index(known[pk]) if pk in known else UNDEALT for pk in deck.documents])
         parts = deck.deal_rest(dealt, [part["share"] for part in split.parts], split.seed).tolist()
         rows = ((pk, names[part]) for pk, part in zip(deck.documents, parts, strict=True) if pk not in known)

@@ -12,6 +12,7 @@ routes = [
     path("projects/<slug:slug>/splits/<int:number>/", api.SplitDetail.as_view(), name="split"),
     path("projects/<slug:slug>/splits/<int:number>/balance/", api.Balance.as_view(), name="split-balance"),
     path("projects/<slug:slug>/splits/<int:number>/unseal/", api.Unseal.as_view(), name="unseal"),
+    path("projects/<slug:slug>/gold/<int:number>/items/", api.Items.as_view(), name="gold-items"),
     path(
         "projects/<slug:slug>/gold/<int:number>/items.conll",
         api.ItemsConll.as_view(),

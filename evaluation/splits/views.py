@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.guidelines.queries import example_ids
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from annotation.web.forms import posted, refusals_on
@@ -13,7 +12,7 @@ from evaluation.gold.tables import class_rows
 from evaluation.splits import services, tasks
 from evaluation.splits.forms import SplitForm
 from evaluation.splits.models import TEST
-from evaluation.splits.queries import get_split, part_sizes, splits_of
+from evaluation.splits.queries import examples_of, get_split, part_sizes, splits_of
 
 
 @project_page(Permission.BENCHMARK)
@@ -56,10 +55,11 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
     context["snapshot"] = snapshot = tasks.balance.latest(request.member, split=number, gold=version.number)
     if snapshot.data:
         columns = [(part.balance, part.size) for part in snapshot.data.parts]
-        examples = request.project.documents.filter(key__in=example_ids(request.project))
         context |= {
-            "classes": class_rows(snapshot.data.classes, columns),
+            "classes": class_rows(columns),
             "lacking": [part for part in snapshot.data.parts if part.missing],
-            "examples": split.assignments.filter(part=TEST, document__in=examples).count(),
+            "examples": split.assignments.filter(
+                part=TEST, document__in=examples_of(request.project)
+            ).count(),
         }
     return render(request, "splits/detail.html", context)

@@ -13,6 +13,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 LABELLED, UNLABELLED, FIRST_CLASS = 0, 1, 2
+TIE_BREAK = 1e-6
+"""Of its share, for a part to claim even when it is ahead."""
 
 
 def join(*keys: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -34,14 +36,20 @@ def join(*keys: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def split(
-    classes: Sequence[Sequence[int]], groups: NDArray[np.int64], shares: Sequence[float], *, seed: int
+    classes: Sequence[Sequence[int]],
+    groups: NDArray[np.int64],
+    shares: Sequence[float],
+    *,
+    seed: int,
+    barred: NDArray[np.bool_] | None = None,
 ) -> NDArray[np.int64]:
     """The part of each document, as an index into `shares`, which are positive and sum to 1.
 
     `classes` lists each document's classes; an unlabelled document has none. `groups` are numbered from 0,
     without gaps. Large groups go first, then those with rare classes (as in Sechidis et al., 2011), each to
     the part that is furthest behind its share of the group's classes. Groups with equal counts are dealt
-    in one step.
+    in one step. The groups of `barred` documents stay out of the last part, and go before all others, which
+    can then make up for them.
 
     >>> parts = split([[0]] * 8 + [[1]] * 4, np.arange(12), [0.75, 0.25], seed=1)
     >>> np.bincount(parts[:8]), np.bincount(parts[8:])
@@ -57,25 +65,37 @@ def split(
     wanted = np.asarray(shares)[turn]
     behind = np.zeros((counts.shape[1], len(shares)))
     parts = np.empty(counts.shape[0], dtype=np.int64)
-    for alike in _batches(counts, totals, rng):
+    kept_out = np.isin(np.arange(len(parts)), [] if barred is None else groups[barred])
+    for alike in _batches(counts, totals, kept_out, rng):
         row = slice(counts.indptr[alike[0]], counts.indptr[alike[0] + 1])
         columns, sizes = counts.indices[row], counts.data[row]
         pull = sizes * weights[columns]
         fair = len(alike) * wanted
-        dealt = _apportion(fair + pull @ behind[columns] / (pull @ sizes), len(alike))
+        claims = np.maximum(fair + pull @ behind[columns] / (pull @ sizes), 0)
+        if kept_out[alike[0]]:
+            claims = np.where(turn == len(shares) - 1, 0, claims + fair * TIE_BREAK)
+        dealt = _apportion(claims, len(alike))
         behind[columns] += sizes[:, None] * (fair - dealt)
         parts[alike] = turn.repeat(dealt)
     return parts[groups]
 
 
 def fill_empty_parts(
-    parts: NDArray[np.int64], groups: NDArray[np.int64], labelled: NDArray[np.bool_], count: int
+    parts: NDArray[np.int64],
+    groups: NDArray[np.int64],
+    labelled: NDArray[np.bool_],
+    count: int,
+    *,
+    barred: NDArray[np.bool_],
 ) -> None:
     """Moves the smallest group that can be spared to each part without a labelled document.
 
-    There must be as many groups with labelled documents as there are parts.
+    There must be as many groups with labelled documents as there are parts, and one that isn't barred.
     """
     names, firsts, sizes = np.unique(groups[labelled], return_index=True, return_counts=True)
+    if count - 1 not in parts[labelled]:
+        free = ~np.isin(names, groups[barred])
+        parts[groups == names[free][sizes[free].argmin()]] = count - 1
     for part in np.setdiff1d(np.arange(count), parts[labelled]):
         homes = parts[labelled][firsts]
         spare = np.bincount(homes)[homes] > 1
@@ -92,23 +112,28 @@ def _counts(classes: Sequence[Sequence[int]], groups: NDArray[np.int64]) -> "csr
 
 
 def _batches(
-    counts: "csr_array[np.int64]", totals: NDArray[np.int64], rng: np.random.Generator
+    counts: "csr_array[np.int64]",
+    totals: NDArray[np.int64],
+    first: NDArray[np.bool_],
+    rng: np.random.Generator,
 ) -> list[NDArray[np.int64]]:
     """The groups in the order of dealing, those with equal counts together and shuffled."""
     starts = counts.indptr[:-1]
     salt = rng.integers(2**63, size=counts.shape[1])
     signature = np.add.reduceat(counts.data * salt[counts.indices], starts)  # A 64-bit hash of each row.
+    signature += first
     magnitude = np.log2(counts[:, :FIRST_CLASS].sum(axis=1)).astype(int)
     rarest = np.minimum.reduceat(totals[counts.indices], starts)
     shuffled = rng.permutation(len(starts))
-    order = shuffled[np.lexsort((signature[shuffled], rarest[shuffled], -magnitude[shuffled]))]
+    order = shuffled[
+        np.lexsort((signature[shuffled], rarest[shuffled], -magnitude[shuffled], ~first[shuffled]))
+    ]
     return np.split(order, np.flatnonzero(np.diff(signature[order])) + 1)
 
 
 def _apportion(claims: NDArray[np.float64], total: int) -> NDArray[np.int64]:
-    """Whole numbers that sum to `total`, in proportion to the positive claims, by largest remainder."""
-    quotas = np.maximum(claims, 0)
-    quotas *= total / quotas.sum()
-    whole = quotas.astype(np.int64)
+    """Whole numbers that sum to `total`, in proportion to the claims, by largest remainder."""
+    quotas = claims * total / claims.sum()
+    whole: NDArray[np.int64] = quotas.astype(np.int64)
     whole[(whole - quotas).argsort(kind="stable")[: total - whole.sum()]] += 1
     return whole

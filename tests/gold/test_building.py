@@ -1,3 +1,5 @@
+from hashlib import sha256
+
 import pytest
 from django.utils import timezone
 
@@ -35,11 +37,11 @@ def test_every_type_goes_through_every_strategy_and_back_in(make_cast, key):
         (2, 1, 0),
         (1, 0, 2),
     ]
-    assert "easy documents" in preview[2]["warnings"][0]
+    assert "easy documents" in preview[2]["notes"][0]
     for prospect in preview:
         version = build(cast, question=key, strategy=prospect["strategy"])
         assert version["outcomes"] == prospect["outcomes"]
-        assert [entry["documents"] for entry in version["balance"]] == prospect["balance"]
+        assert version["balance"] == prospect["balance"]
 
     first = cast.lead.get("gold/1/")
     assert labels(cast, first) == {"d0": ONE[key], "d1": 2 if key == "heat" else ONE[key], "d2": OTHER[key]}
@@ -55,6 +57,7 @@ def test_items_carry_their_source_and_votes(cast):
     rows = cast.lead.rows("gold/1/items.jsonl?votes=true")
     assert [row["source"] for row in rows] == ["single", "majority"]
     assert rows[1]["votes"] == [{"value": "pos", "count": 2}, {"value": "neg", "count": 1}]
+    assert cast.lead.get("gold/1/items/?votes=true&source=majority")["results"] == rows[1:]
 
 
 def test_the_newest_revision_counts_and_within_it_each_annotators_latest(cast):
@@ -62,7 +65,12 @@ def test_the_newest_revision_counts_and_within_it_each_annotators_latest(cast):
     revise(cast)
     cast.add_labels({"d0": {"ana": "pos", "ben": "neg"}})
     cast.add_labels({"d0": {"ana": "neg"}})
-    assert labels(cast, build(cast, rounds=[1, 2, 3], strategy="discard")) == {"d0": "neg", "d1": "pos"}
+    cast.add_documents({"d2": "Never labelled"})
+    version = build(cast, rounds=[1, 2, 3], strategy="discard")
+    assert labels(cast, version) == {"d0": "neg", "d1": "pos"}
+    older, unlabelled = version["notes"]
+    assert "1 document were given before revision 2" in older
+    assert "1 of the project's 3 documents" in unlabelled
 
 
 def test_a_document_short_of_its_overlap_counts_once_the_round_closes(cast):
@@ -104,6 +112,21 @@ def test_options_drop_and_hold_back_documents_and_say_so(cast):
     assert (version["size"], version["unresolved"], version["dropped"]) == (1, 1, 3)
 
 
+def test_a_decision_outlasts_the_only_annotator_being_left_out(cast):
+    cast.add_labels({"decided": {"ana": "pos"}, "lost": {"ana": "pos"}, "kept": {"ben": "pos"}})
+    cast.expert.post("adjudications/", document="decided", value="neg")
+    version = build(cast, leave_out=["ana"])
+    assert version["outcomes"] == {"single": 1, "expert": 1, "too_few_labels": 1}
+    assert labels(cast, version) == {"decided": "neg", "kept": "pos"}
+
+
+def test_the_fingerprint_is_as_documented(cast):
+    version = cast.lead.upload("gold/import/", "id,text,label\nb,Süß,pos\na,Sour,neg\n")
+    items = '["a","Sour","neg"]', '["b","Süß","pos"]'
+    digests = sorted(sha256(item.encode()).digest() for item in items)
+    assert version["fingerprint"] == sha256(b"".join(digests)).hexdigest()
+
+
 def test_numbers_agree_within_the_tolerance(make_cast):
     cast = make_cast([{"key": "heat", "type": "numeric", "tolerance": 1}])
     cast.add_labels({"d0": votes(1, 2), "d1": votes(1, 3)})
@@ -135,7 +158,8 @@ def test_nothing_later_alters_a_version_and_the_difference_shows_what_changed(ca
     revise(cast, categories=["yes", "no"])
     assert build(cast)["fingerprint"] != first["fingerprint"]
     assert (cast.lead.get("gold/1/"), cast.lead.download("gold/1/items.jsonl?votes=true")) == (first, before)
-    found = cast.lead.get("gold/2/difference/1/")
+    cast.lead.get("gold/2/changes/?against=2", expect=400)
+    found = cast.lead.get("gold/2/changes/")
     assert [found[n] for n in ("changed", "added", "removed", "unchanged")] == [
         ["moved"],
         ["won"],

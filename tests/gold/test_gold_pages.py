@@ -1,9 +1,12 @@
-from django.core.files.uploadedfile import SimpleUploadedFile
+import html
+import re
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
 from tests.cast import Cast
+from tests.wizard import Wizard
 
 
 def dispute(cast, size):
@@ -24,12 +27,23 @@ def test_the_form_previews_the_strategies_and_builds_what_it_showed(cast):
     assert version.fingerprint in page
     assert "Reliability of the annotators" in page
 
+    cast.expert.post("adjudications/", document="d1", value="neg")
+    (again,) = re.findall(r'href="([^"]+)">Build a new one', cast.lead.page("gold/1/"))
+    cast.lead.submit(html.unescape(again), strategy="dawid_skene")
+    assert cast.project.gold_versions.last().recipe == version.recipe
+    assert "been decided since" not in cast.lead.page("gold/1/")
+
 
 def test_gold_is_imported_and_split_through_the_pages(cast):
-    file = SimpleUploadedFile("g.csv", "Satz;Urteil\nSüß;pos\nBitter;neg\nSauer;neg\n".encode("cp1252"))
-    assert "It has 3 documents" in cast.lead.submit(
-        "gold/import/", file=file, text="Satz", label="Urteil", encoding="cp1252"
+    wizard = Wizard(
+        cast.lead, "gold/import/", "Satz;Urteil\nSüß;gut\nBitter;neg\nSauer;neg\n".encode("cp1252")
     )
+    wizard.change(encoding="cp1252")
+    assert "1 value to match" in wizard.change(role_0="text", role_1="answer:tone")
+    (unmatched,) = (row for row in wizard.response.context["form"].cards[0].rows if row.seen.value == "gut")
+    assert "Ready to import" in wizard.change(**{unmatched.meaning.name: "is:pos"})
+    assert "It has 3 documents" in wizard.confirm()
+    assert cast.lead.rows("gold/1/items.jsonl")[0].items() >= {"text": "Süß", "label": "pos"}.items()
     design = {"gold": 1, "kind": "holdout", "dev": 0, "k": 5, "seed": 1, "sealed": "on", "test_budget": 2}
     assert "leave something for training" in cast.lead.submit("splits/new/", test=100, **design)
     page = cast.lead.submit("splits/new/", test=30, **design)
@@ -50,7 +64,7 @@ def test_items_and_differences_are_hidden_from_someone_who_has_yet_to_label_them
     for strategy in ("discard", "majority"):
         cast.lead.post("gold/", rounds=[1], strategy=strategy)
     cast.open_round(["eve"], 1)
-    for path in ("gold/2/items/", "gold/2/difference/1/"):
+    for path in ("gold/2/items/", "gold/2/changes/?against=1"):
         assert "<bdi>pos</bdi>" in cast.lead.page(path)
         assert "<bdi>pos</bdi>" not in cast.expert.page(path)
 
@@ -58,7 +72,7 @@ def test_items_and_differences_are_hidden_from_someone_who_has_yet_to_label_them
 PAGES = [
     "gold/",
     "gold/2/items/",
-    "gold/2/difference/1/",
+    "gold/2/changes/?against=1",
     "adjudication/",
     "adjudication/decisions/",
     "splits/",

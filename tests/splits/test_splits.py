@@ -59,7 +59,7 @@ def test_the_balance_names_a_missing_category(cast):
     )
     draw(cast)
     balance = cast.expert.get("splits/1/balance/")
-    assert balance["classes"] == ["pos", "neu"]
+    assert [one["name"] for one in balance["parts"][0]["balance"] if one["documents"]] == ["pos", "neu"]
     assert [part["missing"] for part in balance["parts"]] == [[], ["neu"], ["neu"]]
 
 
@@ -76,7 +76,8 @@ def test_every_type_is_stratified(make_cast, question):
     cast.add_labels({f"d{n}": {"ana": rare if n < 4 else common} for n in range(20)})
     cast.lead.post("gold/", rounds=[1], strategy="majority")
     draw(cast, kind="kfold", k=4)
-    assert [sorted(part["balance"]) for part in cast.lead.get("splits/1/balance/")["parts"]] == [[1, 4]] * 4
+    for part in cast.lead.get("splits/1/balance/")["parts"]:
+        assert sorted(one["documents"] for one in part["balance"] if one["documents"]) == [1, 4]
 
 
 @pytest.mark.parametrize(
@@ -122,6 +123,10 @@ def test_a_seal_holds_in_every_version_and_split_until_the_lead_lifts_it(cast):
     )
     assert blanks(cast.modeller, "gold/2/items.jsonl") == test | {"twin"}
     assert not blanks(cast.expert, "gold/1/items.jsonl")
+    paged = cast.modeller.get("gold/1/items/?split=1&page_size=15")
+    paged = paged["results"] + cast.modeller.get(paged["next"].removeprefix("http://testserver"))["results"]
+    assert paged == cast.modeller.rows("gold/1/items.jsonl?split=1")
+    cast.modeller.get("gold/1/items/?source=imported", expect=403)
     assert not {"balance", "fingerprint", "outcomes"} & cast.modeller.get("gold/1/").keys()
     cast.modeller.get("gold/1/items.jsonl?votes=true", expect=403)
     cast.modeller.get("splits/1/balance/", expect=403)
@@ -133,13 +138,31 @@ def test_a_seal_holds_in_every_version_and_split_until_the_lead_lifts_it(cast):
     cast.lead.post("splits/1/unseal/", expect=409)
 
 
-def test_the_guideline_gives_no_sealed_label_away(cast):
-    import_gold(cast, range(40))
-    draw(cast, seed=1)
-    example, other, *_ = (id for id, part in parts(cast).items() if part == "test")
+@pytest.mark.parametrize("group_by", ["", "novel"])
+def test_the_guideline_gives_no_sealed_label_away(cast, group_by):
+    import_gold(cast, range(50))
+    draw(cast, seed=1, group_by=group_by)
+    example = next(id for id, part in parts(cast).items() if part == "test")
     cast.lead.post("draft/examples/", document=example, category="pos")
 
-    draw(cast, seed=1, sealed=True)
+    assert draw(cast, seed=1, group_by=group_by, sealed=True)["parts"]["test"] == 10
 
-    assert parts(cast, split=2) == parts(cast, split=1) | {example: "train"}
-    cast.lead.post("draft/examples/", document=other, category="pos", expect=409)
+    test = [id for id, part in parts(cast, split=2).items() if part == "test"]
+    assert example not in test
+    cast.lead.post("draft/examples/", document=test[0], category="pos", expect=409)
+
+
+def test_an_example_that_comes_after_a_sealed_split_stays_out_of_its_test_part(cast):
+    import_gold(cast, range(10))
+    draw(cast, dev=0, test=0.9, sealed=True)
+    cast.add_documents({"d10": "Text 10"})
+    cast.lead.post("draft/examples/", document="d10", category="pos")
+    import_gold(cast, range(11))
+    assert parts(cast, gold=2)["d10"] == "train"
+
+
+def test_no_split_is_sealed_where_every_group_has_an_example(cast):
+    import_gold(cast, range(10))
+    for document in ("d1", "d6"):
+        cast.lead.post("draft/examples/", document=document, category="pos")
+    assert "examples" in draw(cast, 400, dev=0, group_by="novel", sealed=True)["detail"]

@@ -67,8 +67,23 @@ def test_unlabelled_documents_are_dealt_by_themselves():
 def test_each_part_gets_a_labelled_group_however_small_its_share():
     groups = np.arange(4).repeat([12, 10, 8, 10])
     parts = split([[0]] * 30 + [[]] * 10, groups, [0.9, 0.05, 0.05], seed=0)
-    fill_empty_parts(parts, groups, np.arange(40) < 30, 3)
-    assert parts[:30].tolist() == [0] * 12 + [2] * 10 + [1] * 8
+    fill_empty_parts(parts, groups, np.arange(40) < 30, 3, barred=np.zeros(40, dtype=bool))
+    assert parts[:30].tolist() == [0] * 12 + [1] * 10 + [2] * 8
+
+
+@pytest.mark.parametrize("size", [1, 10])
+@pytest.mark.parametrize("seed", range(3))
+def test_barred_groups_stay_out_of_the_last_part_and_the_others_make_up_for_them(size, seed):
+    groups, barred = np.arange(200) // size, np.arange(200) % 40 == 0
+    parts = split(single(np.arange(200) % 2), groups, HOLDOUT, seed=seed, barred=barred)
+    assert 2 not in parts[np.isin(groups, groups[barred])]
+    assert np.bincount(parts).tolist() == [140, 20, 40]
+
+
+def test_an_empty_last_part_is_not_filled_with_a_barred_group():
+    groups, parts = np.arange(3).repeat([1, 2, 3]), np.array([0, 1, 1, 0, 0, 0])
+    fill_empty_parts(parts, groups, np.ones(6, dtype=bool), 3, barred=groups == 0)
+    assert parts.tolist() == [1, 2, 2, 0, 0, 0]
 
 
 def test_a_text_in_two_novels_joins_them():

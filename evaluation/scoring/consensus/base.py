@@ -14,7 +14,7 @@ import numpy as np
 from annotation.errors import Invalid
 from annotation.question_types import Question, Value
 from evaluation.scoring.answers import Answers
-from evaluation.scoring.consensus.verdicts import Gold, Outcome, Strategy, Verdict, Votes
+from evaluation.scoring.consensus.verdicts import ClassSize, Gold, Outcome, Strategy, Verdict, Votes
 
 Q = TypeVar("Q", bound=Question, covariant=True)
 
@@ -44,12 +44,17 @@ class Consensus(ABC, Generic[Q]):
     def classes_of(self, value: Value) -> list[int]:
         """The positions in `classes` of those that an answer is in: one at least."""
 
-    def balance(self, values: Iterable[Value]) -> list[int]:
+    @property
+    @abstractmethod
+    def task(self) -> str:
+        """What an answer is, as words that follow "labelled with"."""
+
+    def balance(self, values: Iterable[Value]) -> list[ClassSize]:
         """How many of the values are in each class."""
-        balance = [0] * len(self.classes)
+        balance = [ClassSize(name=name, documents=0) for name in self.classes]
         for text, count in Counter(map(msgspec.json.encode, values)).items():
             for position in self.classes_of(msgspec.json.decode(text)):
-                balance[position] += count
+                balance[position]["documents"] += count
         return balance
 
     @property
@@ -85,7 +90,7 @@ class Consensus(ABC, Generic[Q]):
         min_labels: int = 1,
         min_share: float = 0,
     ) -> Gold:
-        """A verdict on each document that has an answer.
+        """A verdict on each document that has an answer or a decision.
 
         `decisions` are the experts', by document, with `None` for "discard". One outranks the votes,
         `min_labels` and `min_share`. A winner with less support than `min_share` is left to an expert.
@@ -99,9 +104,11 @@ class Consensus(ABC, Generic[Q]):
         ruled = {key: _apply(strategy, verdict, min_labels, min_share) for key, verdict in distinct.items()}
         verdicts = {document: ruled[id(verdict)] for document, verdict in gold.verdicts.items()}
         if decisions and strategy is not Strategy.DISCARD:
-            for document in decisions.keys() & verdicts.keys():
-                outcome = Outcome.DISCARDED if decisions[document] is None else Outcome.EXPERT
-                verdicts[document] = Verdict(outcome, verdicts[document].votes, decisions[document])
+            for document, value in decisions.items():
+                votes = verdicts[document].votes if document in verdicts else ()
+                verdicts[document] = Verdict(
+                    Outcome.DISCARDED if value is None else Outcome.EXPERT, votes, value
+                )
         return replace(gold, verdicts=verdicts)
 
     def _weigh(self, answers: Answers) -> Gold:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeAlias
+from typing import TypeAlias, TypedDict
 
 from annotation.question_types import Value
 
@@ -45,6 +45,11 @@ class Verdict:
     """The share of the votes behind the value or, where annotators were weighed, its probability."""
 
 
+class ClassSize(TypedDict):
+    name: str
+    documents: int
+
+
 @dataclass(frozen=True)
 class Reliability:
     annotator: int
@@ -55,5 +60,5 @@ class Reliability:
 @dataclass(frozen=True)
 class Gold:
     verdicts: dict[int, Verdict]
-    """By document, in ascending order."""
+    """By document."""
     reliability: tuple[Reliability, ...] = ()

@@ -37,6 +37,10 @@ class Plurality(Consensus[Categorical]):
         return None if others and others[0][1] == count else (key, count / voters(votes))
 
     @property
+    def task(self) -> str:
+        return f"one of {len(self.classes)} categories"
+
+    @property
     def classes(self) -> list[str]:
         return [category.name for category in self.question.categories]
 
@@ -72,6 +76,10 @@ class Plurality(Consensus[Categorical]):
 class Median(Plurality):
     rule = "the median"
 
+    @property
+    def task(self) -> str:
+        return f"a point on an ordered scale of {len(self.classes)}"
+
     def vote(self, votes: Votes) -> tuple[str, float] | None:
         keys = sorted(_spread(votes), key=self.question.positions.__getitem__)
         low, high = keys[(len(keys) - 1) // 2], keys[len(keys) // 2]
@@ -81,6 +89,10 @@ class Median(Plurality):
 class Mean(Consensus[Numeric]):
     rule = "the mean"
     feature = {"dtype": "float64"}
+
+    @property
+    def task(self) -> str:
+        return f"a number from {self.question.min:g} to {self.question.max:g}"
 
     @property
     def tolerance(self) -> float:
@@ -154,6 +166,7 @@ class CategoryVote(ItemVote):
     rule = "each category that more than half of the annotators chose"
     feature = {"sequence": "string"}
     nothing = "None of these"
+    task = "any number of categories"
 
     def items(self, value: list[str]) -> list[str]:
         return value
@@ -172,6 +185,7 @@ class SpanVote(ItemVote):
         ]
     }
     nothing = "No spans"
+    task = "spans of text, each in a category"
 
     def items(self, value: list[Span]) -> list[tuple[int, int, str]]:
         return [(span["start"], span["end"], span["category"]) for span in value]

@@ -64,7 +64,7 @@ def test_the_vote(consensus, labels, value, support):
 
 
 DOCUMENTS = answers("a", "bbb", "aab", "ab", "ab", "aa", "abb")
-DECISIONS = {4: "c", 5: None, 6: "a", 99: "a"}
+DECISIONS = {4: "c", 5: None, 6: "a"}
 AGREED, DECIDED = (
     [("single", "a"), ("unanimous", "b")],
     [("expert", "c"), ("discarded", None), ("expert", "a")],
@@ -146,7 +146,7 @@ def test_no_answers_give_no_gold(consensus):
 
 def test_the_balance_counts_documents():
     values = [[]] * 2 + [[span(0, 1), span(2, 3)]] * 3 + [[span(0, 1), span(2, 3, "b")]]
-    assert dict(zip(SPANS.classes, SPANS.balance(values), strict=True)) == {"a": 4, "b": 1, "No spans": 2}
+    assert {one["name"]: one["documents"] for one in SPANS.balance(values)} == {"a": 4, "b": 1, "No spans": 2}
 
 
 @pytest.mark.parametrize(
