@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
+import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
 from annotation.labels.models import Label
-from annotation.labels.queries import answer_rows
 from annotation.rounds.models import Round
 from evaluation.adjudication.counting import rounds_asking, withdrawn
+from evaluation.agreement.loading import load_answers
 from evaluation.gold.models import GoldVersion
 from evaluation.scoring import scoring_for
 from evaluation.scoring.agreement.results import Summary
-from evaluation.scoring.answers import Answers
+from evaluation.scoring.consensus.verdicts import Outcome
 
 COLUMNS = ["id", "text", "annotator", "label"]
 
@@ -26,6 +27,11 @@ class RoundFacts:
     annotators: set[int]
     documents: int
     labels: int
+    fewest: int
+    most: int
+    """Of the labels on one document."""
+    superseded: bool
+    """Each of its documents has labels under a newer revision, so that its own don't count."""
     agreement: Summary
 
 
@@ -44,14 +50,45 @@ def labels_then(version: GoldVersion, round: Round) -> QuerySet[Label]:
     return earlier.filter(Q(current=True) | ~Exists(newer), skipped=False).exclude(document__in=gone)
 
 
-def round_facts(version: GoldVersion, round: Round) -> RoundFacts:
+def round_facts(version: GoldVersion) -> list[RoundFacts]:
+    """Of the rounds behind the version that had any labels."""
     from evaluation.scoring.agreement.overall import summarise  # It brings scipy, and this is the worker.
 
-    question = round.revision.question(version.question_key)
-    answers = Answers.of(answer_rows(labels_then(version, round), question.key))
-    people, documents = set(answers.annotators.tolist()), set(answers.documents.tolist())
-    summary = summarise(scoring_for(question).agreement(question, answers))
-    return RoundFacts(round, people, len(documents), len(answers), summary)
+    facts = []
+    newest: dict[int, int] = {}
+    for round in sorted(rounds_behind(version), key=lambda round: -round.revision.number):
+        question, revision = round.revision.question(version.question_key), round.revision.number
+        answers = load_answers(labels_then(version, round), question.key)
+        if not len(answers):
+            continue
+        documents, sizes = np.unique(answers.documents, return_counts=True)
+        facts.append(
+            RoundFacts(
+                round=round,
+                annotators=set(np.unique(answers.annotators).tolist()),
+                documents=len(documents),
+                labels=len(answers),
+                fewest=int(sizes.min()),
+                most=int(sizes.max()),
+                superseded=all(newest.get(document, 0) > revision for document in documents.tolist()),
+                agreement=summarise(scoring_for(question).agreement(question, answers)),
+            )
+        )
+        # In a round that was still open, some documents may have been short of their labels.
+        if round.closed_at and round.closed_at <= version.created_at:
+            newest = dict.fromkeys(documents.tolist(), revision) | newest
+    return sorted(facts, key=lambda one: one.round.number or 0)
+
+
+def experts_behind(version: GoldVersion) -> set[int]:
+    """The members whose decisions stood, when the version was built, on the items that experts settled."""
+    decisions = version.project.adjudications.filter(
+        question_key=version.question_key,
+        created_at__lte=version.created_at,
+        document__in=version.items.filter(source=Outcome.EXPERT).values("document"),
+    )
+    standing = decisions.exclude(undone_at__lte=version.created_at).order_by("pk")
+    return set(dict(standing.values_list("document", "expert")).values())
 
 
 def pseudonyms(annotators: Iterable[int]) -> dict[int, str]:

@@ -27,10 +27,22 @@ class Releases(ProjectView):
 
     @job_schema(ReleaseSerializer, request=ReleasePlanSerializer)
     def post(self, request: Request) -> Response:
-        """Pack a gold version for publication, with annotators' labels, guidelines and a dataset card."""
+        """Pack a gold version for publication.
+
+        With it go the annotators' labels, the guidelines and a dataset card.
+        """
         plan = services.ReleasePlan(**validated(ReleasePlanSerializer, request.data))
         services.check_plan(self.member, plan)
         return job_response(request, tasks.make_release.start(self.member, plan=plan))
+
+
+class ReleaseDetail(ProjectView):
+    needs = Permission.MANAGE
+    serializer_class = ReleaseSerializer
+
+    def get(self, request: Request, number: int) -> Response:
+        """A release's methods paragraph, checksum and address."""
+        return Response(ReleaseSerializer(get_object_or_404(releases_of(self.project), number=number)).data)
 
 
 class ReleaseFile(ProjectView):

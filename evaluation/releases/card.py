@@ -10,7 +10,7 @@ from annotation.web.components import counted
 from evaluation.gold.models import GoldVersion
 from evaluation.releases.annotations import RoundFacts
 from evaluation.releases.methods import with_interval
-from evaluation.scoring import scoring_for
+from evaluation.releases.models import LICENCES
 from evaluation.scoring.agreement.measures import MEASURES
 
 MARKUP = re.compile(r"[\\`*_\[\]<>|#&~$]")
@@ -19,12 +19,19 @@ from datasets import load_dataset
 
 gold = load_dataset("path/to/this/folder")
 ```"""
+FIELDS = {
+    "id": "The document's id",
+    "text": "Its text, as annotators saw it",
+    "label": "In `data/` the gold answer, and in `annotations/` one annotator's",
+    "source": "How the gold answer was settled: `unanimous`, `single` (from one label), `majority`, "
+    "`dawid_skene`, `expert` or `imported`",
+    "votes": "Each answer that was given, with the `count` of those who gave it",
+    "annotator": "A pseudonym, the same in every round",
+}
+CONTEXT = "Shown to annotators beside the text"
 CONTENTS = """\
-- `data/` has the gold. An item's `source` says how its label was settled.
-- `annotations/`, unless the gold was imported, has each annotator's own labels under a pseudonym, in the
-  categories of that round's revision.
-- `guidelines/` has each revision's text and questions.
-- `sha256sum -c SHA256SUMS` checks every file."""
+`guidelines/` has each revision's text and questions. A round's labels are in the categories of its revision.
+`sha256sum -c SHA256SUMS` checks every file."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ class Card:
 
     def _header(self) -> Iterator[tuple[str, object]]:
         """YAML, in the style that is also JSON. Types are declared, since a sealed file has only nulls."""
-        label = scoring_for(self.version.question).consensus.feature
+        label = self.version.consensus.feature
         features: dict[str, Any] = {
             "label": label,
             "votes": {"list": [{"name": "value", **label}, {"name": "count", "dtype": "int64"}]},
@@ -119,8 +126,8 @@ class Card:
             )
         if self.withheld:
             yield (
-                f"The test set is sealed: {counted(self.withheld, 'document')} come with `label` null, and "
-                "without their annotators' labels."
+                f"The test set is sealed: `label` is null in {counted(self.withheld, 'document')}, whose "
+                "annotators' labels are left out too."
             )
         else:
             yield table(["Class", "Documents"], [(c["name"], c["documents"]) for c in version.balance])
@@ -129,10 +136,13 @@ class Card:
             ["File", "Configuration", "Split", "Rows"],
             [(f.path, f.config, f.split, f.rows) for f in self.files],
         )
+        columns = dict.fromkeys(column for file in self.files for column in file.columns)
+        yield "\n".join(f"- **{plain(column)}**: {FIELDS.get(column, CONTEXT)}." for column in columns)
         yield CONTENTS
+        yield "## Version and licence"
         yield (
             f"This is gold version {version.number} of {version.created_at:%Y-%m-%d}, with the fingerprint "
-            f"`{version.fingerprint}`."
+            f"`{version.fingerprint}`. Licence: {LICENCES[self.licence]}."
         )
 
 

@@ -10,8 +10,6 @@ from evaluation.splits.queries import splits_of
 
 
 class ReleaseForm(forms.Form):
-    field_order = ["gold", "split"]
-
     licence = forms.ChoiceField(
         choices=LICENCES, required=False, help_text="Check that the texts' own licence allows it."
     )
@@ -33,4 +31,4 @@ class ReleaseForm(forms.Form):
                 required=False,
                 help_text="Otherwise the test texts go out without them.",
             )
-        self.order_fields(self.field_order)
+        self.order_fields(["gold", "split"])

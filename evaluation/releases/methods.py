@@ -2,27 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 
+from django.utils.text import get_text_list
+
 from annotation.web.components import counted, percent
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.recipes import Recipe
-from evaluation.releases.annotations import RoundFacts
+from evaluation.releases.annotations import RoundFacts, experts_behind
 from evaluation.reports.formatting import figure
-from evaluation.scoring import scoring_for
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.scoring.consensus.verdicts import Outcome, Strategy
 from evaluation.splits.models import Kind, Split
+from evaluation.splits.queries import part_sizes
 from evaluation.stats.estimate import Estimate
+
+MOST_NAMED = 12
+"""Of the categories."""
 
 
 def methods_paragraph(version: GoldVersion, rounds: Sequence[RoundFacts], split: Split | None) -> str:
+    sentences = [_task(version)]
     if version.recipe:
-        sentences = [*_labelling(version, rounds), *_settling(version, version.recipe)]
+        sentences += [*_labelling(version, rounds), *_settling(version, version.recipe)]
+        sentences += _adjudicating(version, rounds)
     else:
-        sentences = [
+        sentences.append(
             f"The gold labels of {counted(version.size, 'document')} were imported ready-made, so there is "
             "no record here of their annotators or agreement."
-        ]
-    return " ".join([*sentences, *(_splitting(split) if split else ())])
+        )
+    return " ".join([*sentences, *(_splitting(version, split) if split else ())])
 
 
 def with_interval(estimate: Estimate) -> str:
@@ -36,78 +43,115 @@ def with_interval(estimate: Estimate) -> str:
     return figure(estimate.value, 2) + ("" if estimate.low is None else interval)
 
 
-def listed(words: Sequence[str]) -> str:
-    """
-    >>> listed("a"), listed("abc")
-    ('a', 'a, b and c')
-    """
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def _listed(words: Sequence[str]) -> str:
+    return get_text_list(list(words), "and")
+
+
+def _task(version: GoldVersion) -> str:
+    question = version.question
+    names = [category.name for category in question.categories]
+    named = f" ({_listed(names)})" if 0 < len(names) <= MOST_NAMED else ""
+    return f"Each document was labelled for “{question.name}” with {version.consensus.task}{named}."
 
 
 def _labelling(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[str]:
     people = len({annotator for facts in rounds for annotator in facts.annotators})
     revisions = [str(number) for number in sorted({facts.round.revision.number for facts in rounds})]
     yield (
-        f"{counted(people, 'simulated annotator' if version.project.simulated else 'annotator')} gave "
+        f"In all, {counted(people, 'simulated ' * version.project.simulated + 'annotator')} gave "
         f"{counted(sum(facts.labels for facts in rounds), 'label')} in {counted(len(rounds), 'round')}, "
-        f"under revision{'s' * (len(revisions) > 1)} {listed(revisions)} of the guideline."
+        f"following revision{'s' * (len(revisions) > 1)} {_listed(revisions)} of a written guideline."
     )
-    for facts in rounds:
-        summary, name = facts.agreement, f"round {facts.round.number}"
-        if not summary.documents:
-            yield f"No document had two labels in {name}, so its agreement is unknown."
-            continue
-        chosen = ", chosen for earlier disagreement" * facts.round.for_disagreement
+    headline = rounds[0].agreement.headline
+    if any(facts.agreement.documents for facts in rounds):
         yield (
-            f"In {name} ({counted(summary.documents, 'document')} with two or more labels{chosen}), "
-            f"{_in_a_sentence(summary.headline)} was {with_interval(summary.figures[summary.headline])}, and "
-            f"annotators gave the same answer {percent(summary.figures['raw_agreement'].value)} of the time."
+            f"Agreement was measured before adjudication, as {MEASURES[headline].name}"
+            ", with intervals from resampling documents."
         )
-    if len(rounds) > 1:
-        yield "On each document, every annotator's last label under the newest revision counted."
+    for facts in rounds:
+        summary = facts.agreement
+        chosen = ", chosen for earlier disagreement" * facts.round.for_disagreement
+        size = f"{counted(facts.documents, 'document')}{chosen}, with {_overlap(facts)}"
+        if not summary.documents:
+            yield f"In round {facts.round.number} ({size}), agreement is unknown."
+            continue
+        yield (
+            f"In round {facts.round.number} ({size}), {MEASURES[headline].short} was "
+            f"{with_interval(summary.figures[headline])}, and two annotators of a document gave the same "
+            f"answer {percent(summary.figures['raw_agreement'].value)} of the time."
+        )
+    if pilots := [str(facts.round.number) for facts in rounds if facts.superseded]:
+        yield (
+            f"The documents of round{'s' * (len(pilots) > 1)} {_listed(pilots)} were all labelled again "
+            "under a later revision, so none of those labels entered the gold."
+        )
+    if len(rounds) - len(pilots) > 1:
+        yield "On each document, every annotator’s last label under the newest revision counted."
 
 
-def _in_a_sentence(measure: str) -> str:
-    return MEASURES[measure].name if measure == "alpha" else MEASURES[measure].short
+def _overlap(facts: RoundFacts) -> str:
+    if facts.fewest == facts.most:
+        return f"{counted(facts.most, 'label')} each"
+    shared = facts.agreement.documents
+    measured = f"; agreement is over the {shared:,} with two or more" * (shared < facts.documents)
+    return f"{facts.fewest} to {facts.most} labels each{measured}"
 
 
 def _settling(version: GoldVersion, recipe: Recipe) -> Iterator[str]:
     if recipe.leave_out:
-        yield f"The labels of {counted(len(recipe.leave_out), 'annotator')} were left out of the gold."
+        yield (
+            f"The labels of {counted(len(recipe.leave_out), 'annotator')} were left out of the gold, but not "
+            "of these figures."
+        )
     if recipe.tolerance:
         yield f"Numbers within {recipe.tolerance:g} of each other counted as agreeing, and were averaged."
-    rule = scoring_for(version.question).consensus.rule
     kept = {
-        Outcome.UNANIMOUS: "{} on which all labels agreed",
-        Outcome.SINGLE: "{} with a single label",
-        Outcome.MAJORITY: f"{{}} settled by taking {rule}",
-        Outcome.DAWID_SKENE: "{} settled by the Dawid–Skene model, which weighs annotators by reliability",
-        Outcome.EXPERT: "{} decided by an expert",
+        Outcome.UNANIMOUS: "on which all labels agreed",
+        Outcome.SINGLE: "with a single label",
+        Outcome.MAJORITY: f"settled by taking {version.consensus.rule}",
+        Outcome.DAWID_SKENE: "settled by the model of Dawid and Skene (1979)",
+        Outcome.EXPERT: "decided by an expert",
     }
     short = f" or a winning share under {percent(recipe.min_share)}" * bool(recipe.min_share)
     unsettled = "a disagreement" if recipe.strategy == Strategy.EXPERT else f"a tie{short}"
     left_out = {
-        Outcome.UNRESOLVED: f"{{}} that no expert had decided after {unsettled}",
-        Outcome.DISPUTED: "{} on which labels disagreed (so the rest are easier than the whole)",
-        Outcome.DISCARDED: "{} that an expert discarded",
-        Outcome.TOO_FEW_LABELS: f"{{}} with fewer than {counted(recipe.min_labels, 'label')}",
-        Outcome.WITHDRAWN: "{} that had been withdrawn",
+        Outcome.UNRESOLVED: f"that no expert had decided after {unsettled}",
+        Outcome.DISPUTED: "on which labels disagreed (so the rest are easier than the whole)",
+        Outcome.DISCARDED: "that an expert discarded",
+        Outcome.TOO_FEW_LABELS: f"with fewer than {counted(recipe.min_labels, 'label')}"
+        if recipe.min_labels > 1
+        else "that nobody else had labelled",
+        Outcome.WITHDRAWN: "that had been withdrawn",
     }
     kept_parts, lost_parts = (
-        [
-            words.format(f"{version.outcomes[key]:,}")
-            for key, words in table.items()
-            if key in version.outcomes
-        ]
+        [f"{version.outcomes[key]:,} {words}" for key, words in table.items() if key in version.outcomes]
         for table in (kept, left_out)
     )
-    yield f"The gold has {counted(version.size, 'document')}: {listed(kept_parts)}."
-    yield f"It leaves out {listed(lost_parts)}." if lost_parts else "No document was left out."
+    yield f"The gold has {counted(version.size, 'document')}: {_listed(kept_parts)}."
+    yield f"It leaves out {_listed(lost_parts)}." if lost_parts else "No labelled document was left out."
 
 
-def _splitting(split: Split) -> Iterator[str]:
-    shares = listed([f"{part['name']} ({percent(part['share'])})" for part in split.parts])
-    parts = f"{len(split.parts)} folds" if split.kind == Kind.KFOLD else shares
+def _adjudicating(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[str]:
+    if not (experts := experts_behind(version)):
+        return
+    both = sum(any(expert in facts.annotators for facts in rounds) for expert in experts)
+    if len(experts) == 1:
+        yield f"One expert made these decisions, and was {'also' if both else 'not'} among the annotators."
+    else:
+        yield f"Of the {len(experts)} experts who made these decisions, {both or 'none'} had also annotated."
+
+
+def _splitting(version: GoldVersion, split: Split) -> Iterator[str]:
+    sizes = _listed([f"{name} ({size:,})" for name, size in part_sizes(split, version).items()])
+    parts = f"{len(split.parts)} folds" if split.kind == Kind.KFOLD else sizes
+    same_question = split.gold.question_key == version.question_key
+    strata = "gold label" if same_question else f"the answers to “{split.gold.question.name}”"
     groups = f", as were documents with the same “{split.group_by}”" * bool(split.group_by)
-    yield f"The documents were split into {parts}, with stratification and seed {split.seed}."
+    yield f"The documents were split at random (seed {split.seed}) into {parts}, stratified by {strata}."
     yield f"Identical texts were kept together{groups}."
+    if split.sealed or split.unsealed_at:
+        until = f" until {split.unsealed_at:%Y-%m-%d}" if split.unsealed_at else ""
+        yield (
+            f"The test labels were kept from modellers{until}, with a budget of "
+            f"{counted(split.test_budget, 'test run')} each."
+        )

@@ -14,7 +14,9 @@ class ReleasePlanSerializer(Serializer):
         allow_null=True,
         help_text="Without one, all items are in one file.",
     )
-    licence = serializers.ChoiceField([key for key in LICENCES if key], default="", allow_blank=True)
+    licence = serializers.ChoiceField(
+        [key for key in LICENCES if key], default="", allow_blank=True, help_text="For the card."
+    )
     include_sealed = serializers.BooleanField(default=False, help_text="Publish sealed test labels too.")
 
 
@@ -22,22 +24,16 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
     gold = serializers.IntegerField(source="gold.number")
     split = serializers.IntegerField(source="split.number", allow_null=True)
     licence = serializers.CharField()
-    file = serializers.SerializerMethodField(help_text="The path of the zip.")
+    url = serializers.SerializerMethodField(help_text="The path of the zip.")
+    bytes = serializers.IntegerField(source="size")
+    author = serializers.CharField(source="author.name")
 
     class Meta:
         model = Release
         fields = [
-            "number",
-            "gold",
-            "split",
-            "licence",
-            "withheld",
-            "methods",
-            "file",
-            "size",
-            "sha256",
-            "created_at",
+            *("number", "gold", "split", "licence", "withheld", "methods"),
+            *("url", "bytes", "sha256", "author", "created_at"),
         ]
 
-    def get_file(self, release: Release) -> str:
+    def get_url(self, release: Release) -> str:
         return reverse("api:release-file", args=[release.project.slug, release.number])

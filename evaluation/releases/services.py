@@ -52,11 +52,9 @@ def stage_release(attempt: Attempt, plan: ReleasePlan) -> Release:
         else sealed_by(sealed_splits(project, version.question_key))
     )
     attempt.progress(0, "Measuring agreement")
-    rounds = [round_facts(version, round) for round in rounds_behind(version)]
-    methods, withheld = (
-        methods_paragraph(version, rounds, split),
-        version.items.filter(document__in=sealed).count(),
-    )
+    rounds = round_facts(version)
+    methods = methods_paragraph(version, rounds, split)
+    withheld = version.items.filter(document__in=sealed).count()
     with TemporaryFile() as file:
         with ZipFile(file, "w") as archive:
             package = Package(archive, version, sealed)

@@ -7,5 +7,6 @@ pages = [
 ]
 routes = [
     path("projects/<slug:slug>/releases/", api.Releases.as_view(), name="releases"),
+    path("projects/<slug:slug>/releases/<int:number>/", api.ReleaseDetail.as_view(), name="release"),
     path("projects/<slug:slug>/releases/<int:number>.zip", api.ReleaseFile.as_view(), name="release-file"),
 ]

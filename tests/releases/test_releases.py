@@ -24,7 +24,7 @@ def study(cast):
 
 def release(cast, **plan):
     made = cast.lead.post("releases/", **{"gold": 1} | plan)
-    content = cast.lead.download(made["file"])
+    content = cast.lead.download(made["url"])
     assert hashlib.sha256(content).hexdigest() == made["sha256"]
     with ZipFile(io.BytesIO(content)) as archive:
         return made, {name: archive.read(name).decode() for name in archive.namelist()}
@@ -60,7 +60,11 @@ def test_the_methods_paragraph_states_the_projects_own_figures(study):
     alpha = study.lead.get("rounds/1/agreement/")["alpha"]
     made, files = release(study)
     for fact in (
+        "one of 3 categories (pos, neg and neu)",
         "3 annotators gave 66 labels in 1 round",
+        "22 documents, with 3 labels each",
+        "Krippendorff’s alpha",
+        "One expert made these decisions, and was not among the annotators",
         f"{alpha['value']:.2f} (95% CI {alpha['low']:.2f} to {alpha['high']:.2f})",
         "20 documents: 16 on which all labels agreed, 3 settled by taking the category with the most votes",
         "1 decided by an expert",
@@ -68,6 +72,26 @@ def test_the_methods_paragraph_states_the_projects_own_figures(study):
     ):
         assert fact in made["methods"]
         assert fact in files["README.md"]
+    assert study.lead.get("releases/1/") == made
+
+
+def test_the_methods_paragraph_tells_pilots_from_the_rounds_that_count(cast):
+    cast.add_labels({"d0": {"ana": "pos", "ben": "neg"}})
+    cast.add_labels({"d0": {"ana": "pos", "ben": "neg"}, "d1": {"ana": "pos"}})
+    cast.lead.post("revisions/", guideline="# New", questions=[TONE], summary="Clearer")
+    cast.add_labels({"d0": {"ana": "pos", "eve": "neg"}})
+    cast.expert.post("adjudications/", document="d0", value="neg")
+    cast.lead.post("gold/", rounds=[1, 2, 3], strategy="majority")
+    cast.lead.post("splits/", gold=1, kind="holdout", test=0.5, sealed=True)
+    methods = cast.lead.post("releases/", gold=1, split=1)["methods"]
+    for fact in (
+        "The documents of round 1 were all labelled again",
+        "1 to 2 labels each; agreement is over the 1 with two or more",
+        "was also among the annotators",
+        "into train (1) and test (1)",
+        "a budget of 3 test runs",
+    ):
+        assert fact in methods
 
 
 def test_sealed_labels_stay_out_unless_the_lead_says_otherwise(study):
