@@ -63,7 +63,7 @@ def thread_detail(request: ProjectRequest, pk: int) -> HttpResponse:
         "thread": thread,
         "form": form,
         "resolve_form": ResolveForm(request.project),
-        "context": thread.document and thread.document.context(context_fields(request.project)).items(),
+        "context": thread.document and thread.document.context(context_fields(request.project)),
     }
     return render(request, "feedback/thread.html", context)
 

@@ -7,7 +7,7 @@ from annotation.projects.models import Project
 from annotation.projects.roles import DESCRIPTIONS, Role
 
 DESCRIBED_ROLES = [
-    (role, format_html('<span>{}<br><span class="hint">{}</span></span>', Role(role).label, description))
+    (role, format_html('<span>{}<br><span class="hint">They {}</span></span>', Role(role).label, description))
     for role, description in DESCRIPTIONS.items()
 ]
 

@@ -31,11 +31,12 @@ PERMISSIONS: dict[str, set[Permission]] = {
 }
 
 DESCRIPTIONS: dict[str, str] = {
-    Role.ANNOTATOR: "Annotators label documents, and see nobody else's answers.",
-    Role.EXPERT: "Experts see everyone's labels and decide disputes. They may also label.",
-    Role.MODELLER: "Modellers download gold and upload predictions.",
-    Role.LEAD: "Leads run the project: guideline, members, rounds and gold.",
+    Role.ANNOTATOR: "label documents, and see nobody else's answers.",
+    Role.EXPERT: "see everyone's labels, decide disputes, and may label too.",
+    Role.MODELLER: "download gold and upload predictions.",
+    Role.LEAD: "run the project: guideline, members, rounds and gold.",
 }
+"""Each follows "You" or "They"."""
 
 
 def roles_with(permission: Permission) -> list[str]:

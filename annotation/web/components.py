@@ -75,6 +75,24 @@ def table(content: SafeString, label: str, kind: str = "") -> SafeString:
     return render_to_string("components/table.html", {"label": label, "content": content, "kind": kind})
 
 
+@register.simple_block_tag
+def menu(content: SafeString, label: str, *, kind: str = "", about: str = "") -> SafeString:
+    """A button that opens a list of links and buttons. `about` tells a page's menus apart when read aloud."""
+    context = {"label": label, "content": content, "kind": kind, "about": about}
+    return render_to_string("components/menu.html", context)
+
+
+@register.inclusion_tag("components/meter.html")
+def meter(share: float | None) -> dict[str, Any]:
+    return {"share": share}
+
+
+@register.inclusion_tag("components/facts.html")
+def facts(values: Mapping[str, str]) -> dict[str, Any]:
+    """Such as a document's context."""
+    return {"pairs": values.items()}
+
+
 @register.inclusion_tag("components/action.html")
 def action(url: str, label: str, *, kind: str = "", confirm: str = "", **fields: object) -> dict[str, Any]:
     """A button that posts `fields` to `url`."""
