@@ -234,6 +234,14 @@ class Migration(migrations.Migration):
                 ('joined_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('left_at', models.DateTimeField(null=True)),
                 ('cursor', models.PositiveIntegerField(default=0, help_text='Where the search for spare places resumes.')),
+                ('labels', models.PositiveIntegerField(default=0)),
+                ('skips', models.PositiveIntegerField(default=0)),
+                ('unsure', models.PositiveIntegerField(default=0)),
+                ('late', models.PositiveIntegerField(default=0)),
+                ('timed', models.PositiveIntegerField(default=0, help_text='The labels that `seconds` is the sum of.')),
+                ('seconds', models.FloatField(default=0)),
+                ('first_label_at', models.DateTimeField(null=True)),
+                ('last_label_at', models.DateTimeField(null=True)),
                 ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='participations', to='annotation.member')),
                 ('round', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='participants', to='annotation.round')),
             ],
@@ -378,11 +386,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='label',
-            index=models.Index(fields=['round', 'annotator', 'document', 'current', 'skipped'], name='label_annotator'),
+            index=models.Index(fields=['round', 'annotator', 'document'], name='label_annotator'),
         ),
         migrations.AddIndex(
             model_name='label',
-            index=models.Index(condition=models.Q(('skipped', True), ('late', True), _connector='OR'), fields=['round'], name='label_left_out'),
+            index=models.Index(condition=models.Q(('skipped', True), ('late', True), ('unsure', True), models.Q(('comment', ''), _negated=True), _connector='OR'), fields=['round', 'document', 'annotator'], name='label_remarkable'),
         ),
         migrations.AddConstraint(
             model_name='label',
