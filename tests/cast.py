@@ -12,6 +12,7 @@ from annotation.accounts.services import issue_token
 from annotation.documents.models import Document
 from annotation.jobs.models import Batch
 from annotation.labels.models import Label
+from annotation.labels.tallies import recount
 from annotation.lifecycle.services import create_project
 from annotation.projects.models import Member
 from annotation.projects.services import members_named
@@ -182,6 +183,7 @@ class Cast:
             for key, row in table.items()
             for name, value in row.items()
         )
+        recount(round)
         return round
 
     def open_round(self, annotators=("ana", "ben"), overlap=2, **design):

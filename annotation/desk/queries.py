@@ -63,24 +63,22 @@ def newest_open_rounds(account: Account) -> dict[int, Round]:
 
 def work_of(member: Member, participants: Sequence[Participant]) -> list[Work]:
     rounds = [participant.round_id for participant in participants]
-    tallies = member.labels.filter(round__in=rounds).tallied_by("round")
     waiting = Place.objects.filter(round__in=rounds, planned_for=member, filled=False)
     planned = dict(waiting.values_list("round").annotate(Count("pk")))
     works = []
     for participant in participants:
-        round, tally = participant.round, tallies[participant.round_id]
-        present = participant.left_at is None
+        round, present = participant.round, participant.left_at is None
         waits = planned.get(round.pk, 0) if present and round.is_open else 0
         works.append(
             Work(
                 round=round,
                 present=present,
-                remaining=round.within_cap(waits, given=tally.given),
-                labels=tally.given,
-                skips=tally.skips,
-                unsure=tally.doubts,
-                late=tally.latecomers,
-                seconds=tally.total_seconds,
+                remaining=participant.within_cap(waits),
+                labels=participant.labels,
+                skips=participant.skips,
+                unsure=participant.unsure,
+                late=participant.late,
+                seconds=participant.seconds,
             )
         )
     return works

@@ -15,6 +15,7 @@ from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import ROWS_PER_TRANSACTION, as_json, insert_rows, purge
 from annotation.jobs.models import Job
 from annotation.labels.models import Label
+from annotation.labels.tallies import recount
 from annotation.lifecycle.queries import free_slug
 from annotation.lifecycle.services import create_project
 from annotation.projects.models import Member, Project
@@ -66,6 +67,7 @@ def stage_labels(
             0.7 + 0.3 * written / len(file.labels), "Storing the labels"
         ),
     )
+    recount(round)
     return round, documents
 
 

@@ -40,12 +40,9 @@ class Labels(ProjectView):
         responses=LabelSerializer(many=True),
     )
     def get(self, request: Request, number: int) -> Response:
-        """A round's labels, oldest first. An annotator gets their own."""
+        """A round's labels, by document. An annotator gets their own."""
         round = get_round(self.project, number)
-        labels = LabelFilter(round, request.query_params).apply(round.labels.visible_to(self.member))
-        if not self.member.may(Permission.REVIEW):
-            labels = labels.filter(annotator=self.member)
-        return self.paged(labels.select_related("document", "annotator").order_by("pk"), LabelSerializer)
+        return self.paged(LabelFilter(round, request.query_params).labels_for(self.member), LabelSerializer)
 
     @extend_schema(request=SubmissionSerializer, responses=QueueSerializer)
     def post(self, request: Request, number: int) -> Response:

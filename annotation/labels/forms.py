@@ -6,7 +6,10 @@ from django.db.models import Q, QuerySet
 
 from annotation.errors import Invalid, Problem
 from annotation.labels.models import Label
+from annotation.projects.models import Member
+from annotation.projects.roles import Permission
 from annotation.rounds.models import Round
+from annotation.web.pagination import Counted
 
 KINDS = {
     "current": ("Current labels", Q(current=True)),
@@ -25,13 +28,25 @@ class LabelFilter(forms.Form):
 
     def __init__(self, round: Round, query: Mapping[str, Any]) -> None:
         super().__init__(query)
-        names = round.participants.order_by("member__name").values_list("member__name", flat=True)
-        choices = [("", "Everyone"), *((name, name) for name in names)]
+        self.round = round
+        self.participants = {each.member.name: each for each in round.participants.select_related("member")}
+        choices = [("", "Everyone"), *((name, name) for name in sorted(self.participants))]
         self.fields["annotator"] = forms.ChoiceField(choices=choices, required=False)
 
-    def apply(self, labels: QuerySet[Label]) -> QuerySet[Label]:
+    def labels_for(self, member: Member) -> QuerySet[Label] | Counted:
+        """By document. Only those who review see others' labels, and not the ones that they are blind to."""
         if not self.is_valid():
             raise Invalid(Problem(str(errors[0]), field=name) for name, errors in self.errors.items())
-        if name := self.cleaned_data["annotator"]:
-            labels = labels.filter(annotator__name=name)
-        return labels.filter(KINDS[self.cleaned_data["show"] or "current"][1])
+        kind, name = self.cleaned_data["show"] or "current", self.cleaned_data["annotator"]
+        labels = self.round.labels.filter(KINDS[kind][1]).prefetch_related("document", "annotator")
+        labels = labels.order_by("document", "annotator", "pk")
+        if name:
+            labels = labels.filter(annotator=self.participants[name].member_id)
+        if not member.may(Permission.REVIEW):
+            return labels.filter(annotator=member)
+        if member.participations.at_work().filter(round=self.round).exists():
+            return labels.visible_to(member)
+        if kind != "current":
+            return labels
+        chosen = [self.participants[name]] if name else self.participants.values()
+        return Counted(labels, sum(each.labels + each.skips for each in chosen))

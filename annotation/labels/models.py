@@ -1,29 +1,12 @@
-from collections import defaultdict
-from dataclasses import dataclass
-from datetime import datetime
 from typing import Self
 
 from django.db import models
-from django.db.models import Avg, Count, Exists, Max, Min, OuterRef, Q, Sum
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation.documents.models import Document
 from annotation.projects.models import Member
 from annotation.rounds.models import Round
-
-
-@dataclass(frozen=True)
-class Tally:
-    """What some labels add up to. The default is that of none."""
-
-    given: int = 0
-    skips: int = 0
-    doubts: int = 0
-    latecomers: int = 0
-    total_seconds: float = 0
-    seconds_each: float | None = None
-    first_at: datetime | None = None
-    last_at: datetime | None = None
 
 
 class LabelQuerySet(models.QuerySet["Label"]):
@@ -34,20 +17,6 @@ class LabelQuerySet(models.QuerySet["Label"]):
     def answered(self) -> Self:
         """The labels that statistics and gold are made of."""
         return self.filter(current=True, skipped=False)
-
-    def tallied_by(self, field: str) -> defaultdict[int, Tally]:
-        answered = Q(current=True, skipped=False)
-        rows = self.values_list(field).annotate(
-            given=Count("pk", filter=answered),
-            skips=Count("pk", filter=Q(current=True, skipped=True)),
-            doubts=Count("pk", filter=Q(current=True, unsure=True)),
-            latecomers=Count("pk", filter=Q(late=True)),
-            total_seconds=Sum("seconds", filter=answered, default=0),
-            seconds_each=Avg("seconds", filter=answered),
-            first_at=Min("created_at"),
-            last_at=Max("created_at"),
-        )
-        return defaultdict(Tally, {key: Tally(*figures) for key, *figures in rows})
 
     def visible_to(self, member: Member) -> Self:
         """Blindness: while annotating in a round, one sees its labels only on documents one has finished."""
@@ -83,11 +52,12 @@ class Label(models.Model):
 
     class Meta:
         indexes = [
-            # With the flags in it, a round's labels are counted without reading them.
+            models.Index(fields=["round", "annotator", "document"], name="label_annotator"),
             models.Index(
-                fields=["round", "annotator", "document", "current", "skipped"], name="label_annotator"
+                fields=["round", "document", "annotator"],
+                condition=Q(skipped=True) | Q(late=True) | Q(unsure=True) | ~Q(comment=""),
+                name="label_remarkable",
             ),
-            models.Index(fields=["round"], condition=Q(skipped=True) | Q(late=True), name="label_left_out"),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from annotation.documents.models import Document
 from annotation.errors import Conflict, Invalid, Problem, quote
 from annotation.guidelines.models import Revision
+from annotation.labels import tallies
 from annotation.labels.models import Label
 from annotation.lookups import Lookup
 from annotation.question_types import Value
@@ -119,10 +120,12 @@ def _store(participant: Participant, label: Label, *, shut_out: bool) -> bool:
     label.late = not label.current
     if label.current and label.skipped:
         places.give_up(participant, label.document)
-    if label.current and earlier:
-        Label.objects.filter(pk__in=[other.pk for other in earlier if other.current]).update(current=False)
+    replaced = next((other for other in earlier if other.current), None) if label.current else None
+    if replaced:
+        Label.objects.filter(pk=replaced.pk).update(current=False)
     if label.current or not is_repeat:
         label.save()
+        tallies.add(participant, label, replaced=replaced)
     return label.current
 
 

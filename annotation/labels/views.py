@@ -12,10 +12,7 @@ from annotation.web.pagination import paginate
 def label_list(request: ProjectRequest, number: int) -> HttpResponse:
     round = get_round(request.project, number)
     form = LabelFilter(round, request.GET)
-    labels = form.apply(round.labels.visible_to(request.member))
-    page = paginate(
-        request, labels.prefetch_related("document", "annotator").order_by("document", "annotator", "pk")
-    )
+    page = paginate(request, form.labels_for(request.member))
     blind = request.member.participations.at_work().filter(round=round).exists()
     context = {"round": round, "tab": "labels", "form": form, "page": page, "blind": blind}
     return render(request, "labels/list.html", context)

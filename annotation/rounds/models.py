@@ -1,9 +1,7 @@
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self, TypeVar, cast
+from typing import Self
 
 import msgspec
-from django.core.cache import cache
 from django.db import connection, models
 from django.db.models import Q
 from django.urls import reverse
@@ -13,8 +11,6 @@ from annotation.documents.models import Document
 from annotation.guidelines.models import Revision
 from annotation.jobs.models import Batch, Numbered
 from annotation.projects.models import Member, Project
-
-T = TypeVar("T")
 
 
 class Source(models.TextChoices):
@@ -85,17 +81,6 @@ class Round(models.Model):
     def has(self, document: Document) -> bool:
         return (document.labels if self.imported else document.places).filter(round=self).exists()
 
-    def within_cap(self, planned: int, *, given: int) -> int:
-        """How many of an annotator's planned places they may still fill."""
-        return max(0, min(planned, self.cap - given)) if self.cap else planned
-
-    def cache_key(self, name: str) -> str:
-        """For something that is slow to count, and stays true until the round changes."""
-        return f"round-{self.pk}-{self.opened_at.timestamp()}-{self.changes}-{name}"
-
-    def remembered(self, name: str, compute: Callable[[], T]) -> T:
-        return cast(T, cache.get_or_set(self.cache_key(name), compute))
-
     def lock(self, *, changing: bool = False) -> bool:
         """Claims, saves and closing take turns on this row. Returns whether the round is open, now."""
         with connection.cursor() as cursor:  # In SQL for speed: every save comes through here.
@@ -121,10 +106,28 @@ class Participant(models.Model):
     left_at = models.DateTimeField(null=True)
     cursor = models.PositiveIntegerField(default=0, help_text="Where the search for spare places resumes.")
 
+    # Sums of their labels, which `labels/tallies.py` keeps.
+    labels = models.PositiveIntegerField(default=0)
+    skips = models.PositiveIntegerField(default=0)
+    unsure = models.PositiveIntegerField(default=0)
+    late = models.PositiveIntegerField(default=0)
+    timed = models.PositiveIntegerField(default=0, help_text="The labels that `seconds` is the sum of.")
+    seconds = models.FloatField(default=0)
+    first_label_at = models.DateTimeField(null=True)
+    last_label_at = models.DateTimeField(null=True)
+
     objects = ParticipantQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "member"], name="participant_once")]
+
+    @property
+    def room(self) -> int | None:
+        """How many more documents the round's cap allows them."""
+        return None if self.round.cap is None else max(0, self.round.cap - self.labels)
+
+    def within_cap(self, planned: int) -> int:
+        return planned if self.room is None else min(planned, self.room)
 
 
 class Place(models.Model):

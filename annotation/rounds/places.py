@@ -121,10 +121,9 @@ def _claim_one(participant: Participant) -> bool:
 
 
 def _room(participant: Participant) -> int | None:
-    """How many more documents the cap allows."""
-    if (cap := participant.round.cap) is None:
-        return None
-    return max(0, cap - participant.round.labels.answered().filter(annotator=participant.member_id).count())
+    if participant.round.cap is not None:
+        participant.refresh_from_db(fields=["labels"])
+    return participant.room
 
 
 def _run(statement: str, participant: Participant, **more: int) -> list[int]:

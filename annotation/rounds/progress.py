@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.core.cache import cache
-from django.db.models import Avg, Count, Q
+from django.db.models import Count, FloatField, Sum
 from django.utils import timezone
 
 from annotation.projects.models import Project
 from annotation.rounds import planning, sampling
-from annotation.rounds.models import Round
+from annotation.rounds.models import Participant, Round
 from annotation.rounds.services import RoundDesign, check_design
 
 LABELS_BEFORE_A_FORECAST = 5
@@ -53,54 +52,36 @@ def labels_wanted(documents: int, overlap: int, share: float) -> int:
 
 
 def completions(rounds: Sequence[Round]) -> dict[Round, Completion]:
-    given = _labels_given(rounds)
-    return {
-        round: Completion(
-            labels=given[round],
-            wanted=labels_wanted(round.size, round.overlap, round.overlap_share)
-            if round.overlap
-            else given[round],
-        )
-        for round in rounds
-    }
+    given = dict(Participant.objects.filter(round__in=rounds).values_list("round").annotate(Sum("labels")))
 
+    def completion(round: Round) -> Completion:
+        labels = given.get(round.pk, 0)
+        wanted = labels_wanted(round.size, round.overlap, round.overlap_share) if round.overlap else labels
+        return Completion(labels, wanted)
 
-def _labels_given(rounds: Sequence[Round]) -> dict[Round, int]:
-    given = {round: cache.get(round.cache_key("labels")) for round in rounds}
-    if unknown := [round for round in rounds if given[round] is None]:
-        answered = Q(labels__current=True, labels__skipped=False)
-        counted = Round.objects.filter(answered, pk__in=[round.pk for round in unknown]).order_by()
-        counts = dict(counted.values_list("pk").annotate(Count("labels")))
-        for round in unknown:
-            given[round] = counts.get(round.pk, 0)
-            cache.set(round.cache_key("labels"), given[round])
-    return given
+    return {round: completion(round) for round in rounds}
 
 
 def annotator_progress(round: Round) -> list[AnnotatorProgress]:
-    tallies = round.remembered("tallies", lambda: round.labels.tallied_by("annotator"))
-    waiting = round.places.filter(filled=False).values_list("planned_for").annotate(Count("pk"))
-    planned = round.remembered("planned", lambda: dict(waiting))
+    planned = dict(round.places.filter(filled=False).values_list("planned_for").annotate(Count("pk")))
     now, rows = timezone.now(), []
-    for participant in round.participants.select_related("member").order_by("member__name"):
-        tally, present = tallies[participant.member_id], participant.left_at is None
-        remaining = round.within_cap(
-            planned.get(participant.member_id, 0) if present else 0, given=tally.given
-        )
+    for each in round.participants.select_related("member").order_by("member__name"):
+        present = each.left_at is None
+        remaining = each.within_cap(planned.get(each.member_id, 0) if present else 0)
         finish = None
-        if round.is_open and remaining and tally.first_at and tally.given >= LABELS_BEFORE_A_FORECAST:
-            finish = now + min((now - tally.first_at) / tally.given * remaining, FURTHEST_FORECAST)
+        if round.is_open and remaining and each.first_label_at and each.labels >= LABELS_BEFORE_A_FORECAST:
+            finish = now + min((now - each.first_label_at) / each.labels * remaining, FURTHEST_FORECAST)
         rows.append(
             AnnotatorProgress(
-                name=participant.member.name,
+                name=each.member.name,
                 present=present,
-                labels=tally.given,
+                labels=each.labels,
                 remaining=remaining,
-                skips=tally.skips,
-                unsure=tally.doubts,
-                late=tally.latecomers,
-                seconds_each=tally.seconds_each,
-                last_at=None if round.imported else tally.last_at,
+                skips=each.skips,
+                unsure=each.unsure,
+                late=each.late,
+                seconds_each=each.seconds / each.timed if each.timed else None,
+                last_at=None if round.imported else each.last_label_at,
                 expected_finish=finish,
             )
         )
@@ -129,8 +110,8 @@ def workload(project: Project, design: RoundDesign) -> Workload:
     shared = planning.shared_count(documents, design.overlap_share) if overlap > 1 else 0
     labels = labels_wanted(documents, overlap, design.overlap_share)
     each = min(math.ceil(labels / people), design.cap or labels)
-    last = project.rounds.filter(imported=False).last()
-    seconds = last.labels.answered().aggregate(mean=Avg("seconds"))["mean"] if last else None
+    last = Participant.objects.filter(round=project.rounds.filter(imported=False).last(), timed__gt=0)
+    seconds = last.aggregate(mean=Sum("seconds") / Sum("timed", output_field=FloatField()))["mean"]
     return Workload(
         available=available,
         documents=documents,

@@ -1,5 +1,6 @@
 """The round that a project most likely needs next."""
 
+from annotation.documents.models import Document
 from annotation.guidelines.queries import example_ids
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Permission
@@ -8,17 +9,22 @@ from annotation.rounds.sampling import unlabelled
 from annotation.rounds.services import RoundDesign
 
 PILOT_SIZE, PILOT_OVERLAP = 50, 3
+DOCUMENTS_LOOKED_AT = 2_000
 
 
 def any_unlabelled(project: Project) -> bool:
+    """Among the newest documents: it is only for a proposal, and a million would keep a page waiting."""
     drawable = project.documents.filter(withdrawn_at=None).exclude(key__in=example_ids(project))
-    return unlabelled(project, drawable).exists()
+    newest = drawable.order_by("-pk").values("pk")[:DOCUMENTS_LOOKED_AT]
+    return unlabelled(project, Document.with_staged.filter(pk__in=newest)).exists()
 
 
 def propose_round(able: list[Member], newest: Round | None) -> RoundDesign:
     """A small one on fresh documents, by the last team or else by the annotators, if they are enough."""
     number = newest.number + 1 if newest and newest.number else 1
-    last_team = set(newest.participants.filter(left_at=None).values_list("member", flat=True) if newest else ())
+    last_team = set(
+        newest.participants.filter(left_at=None).values_list("member", flat=True) if newest else ()
+    )
     teams = [m for m in able if m.pk in last_team], [m for m in able if not m.may(Permission.REVIEW)]
     team = next((team for team in teams if len(team) > 1), able)
     source = Source.UNLABELLED if newest and any_unlabelled(newest.project) else Source.ALL

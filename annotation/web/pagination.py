@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -14,6 +14,20 @@ class Pagination(PageNumberPagination):
     invalid_page_message = "The list has no such page."
 
 
-def paginate(request: HttpRequest, rows: "QuerySet[Any] | Sequence[Any]", size: int = 50) -> "Page[Any]":
+@dataclass(frozen=True)
+class Counted:
+    """Rows to be paged whose number is known, where counting them would take longer than the page may."""
+
+    rows: QuerySet[Any]
+    number: int
+
+    def __len__(self) -> int:
+        return self.number
+
+    def __getitem__(self, part: slice) -> QuerySet[Any]:
+        return self.rows[part]
+
+
+def paginate(request: HttpRequest, rows: Any, size: int = 50) -> "Page[Any]":
     """The page that `?page=` names, for the `pager` component."""
     return Paginator(rows, size).get_page(request.GET.get("page"))

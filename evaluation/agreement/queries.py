@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
-from django.db.models import BigIntegerField, F, IntegerField, Q
+from django.db.models import BigIntegerField, F, IntegerField, Sum
 from django.db.models.functions import Cast, Coalesce, Least
 
 from annotation.documents.queries import field_values
@@ -72,10 +72,10 @@ def find_pair(round: Round, a: str, b: str) -> tuple[int, int]:
 
 
 def left_out(round: Round, *, answers: int) -> LeftOut:
-    # Two queries that indexes answer, where one aggregate would read every label.
-    odd = list(round.labels.filter(Q(skipped=True) | Q(late=True)).values_list("current", "late"))
-    skips, late = sum(current for current, _ in odd), sum(late for _, late in odd)
-    return LeftOut(skips, max(round.labels.current().count() - skips - answers, 0), late)
+    sums = round.participants.aggregate(
+        **{f"all_{n}": Sum(n, default=0) for n in ("labels", "skips", "late")}
+    )
+    return LeftOut(sums["all_skips"], max(sums["all_labels"] - answers, 0), sums["all_late"])
 
 
 def efforts(round: Round) -> dict[int, Effort]:

@@ -1,4 +1,4 @@
-"""What the people of a project do, each step through the service or job that the pages use."""
+"""What the people of a project do, through the services and jobs that the pages use."""
 
 import csv
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import msgspec
 from django.core.files.base import ContentFile
+from django.db.models import F
 
 from annotation.accounts.models import Account
 from annotation.documents.models import Document
@@ -22,8 +23,9 @@ from annotation.guidelines.services import promote_document, publish_draft, save
 from annotation.imports.tasks import import_documents
 from annotation.jobs.models import Job, Upload
 from annotation.jobs.uploads import store_upload
-from annotation.labels.queries import answer_rows
-from annotation.labels.services import Submission, next_documents, save_label
+from annotation.labels.models import Label
+from annotation.labels.services import Submission, clean_answers, next_documents, save_label
+from annotation.labels.tallies import recount
 from annotation.lifecycle.services import create_project
 from annotation.projects.models import Member, Project
 from annotation.projects.services import add_member
@@ -31,9 +33,9 @@ from annotation.question_types import parse_questions
 from annotation.rounds.models import Round, Sample, Source
 from annotation.rounds.services import RoundDesign, close_round
 from annotation.rounds.tasks import open_round
+from evaluation.agreement.loading import load_answers
 from evaluation.demo import cast
 from evaluation.demo.script import Change, Doubt, Script
-from evaluation.scoring.answers import Answers
 
 Annotator = Callable[[Document, int, Random], Submission]
 """From a document, the number of the revision to follow, and a source of chance."""
@@ -59,9 +61,29 @@ def upload_rows(member: Member, name: str, rows: Iterable[Mapping[str, object]])
 
 def disputed(round: Round, question_key: str) -> list[Document]:
     question = round.revision.question(question_key)
-    answers = Answers.of(answer_rows(round.labels.answered(), question_key))
+    answers = load_answers(round.labels.answered(), question_key)
     pks = [pk for pk, labels in answers.by_document() if not question.agree(list(labels.values()))]
     return list(Document.objects.filter(pk__in=pks).order_by("pk"))
+
+
+def _fill_planned_places(
+    round: Round, members: Mapping[int, Member], read: Callable[[Member, Document], Submission]
+) -> None:
+    """Everyone's own share, but for the skips. Saved one by one, it would keep a newcomer waiting."""
+    labels, filled = [], []
+    for place in round.places.filter(planned_for__in=members).select_related("document").order_by("position"):
+        member = members[place.planned_for_id or 0]
+        if not (said := read(member, place.document)).skip:
+            answers = clean_answers(round.revision, said.answers, place.document)
+            details = {"unsure": said.unsure, "comment": said.comment, "seconds": said.seconds}
+            labels.append(
+                Label(round=round, document=place.document, annotator=member, answers=answers, **details)
+            )
+            filled.append(place.pk)
+    Label.objects.bulk_create(labels)
+    recount(round)
+    round.places.filter(pk__in=filled).update(holder=F("planned_for"), filled=True)
+    round.lock(changing=True)
 
 
 @dataclass(frozen=True)
@@ -106,18 +128,23 @@ class Team:
         return self._work(design, partner)
 
     def _work(self, design: RoundDesign, annotators: Mapping[str, Annotator]) -> Round:
-        """Opens a round. The annotators take turns, as if side by side, until nothing is left for them."""
+        """Opens a round, and has the annotators work until nothing is left for them."""
         round = self.project.rounds.get(
             number=result_of(open_round.start(self.lead, design=design))["number"]
         )
-        participants = {name: round.participants.get(member=self.members[name]) for name in annotators}
-        queues = {name: next_documents(participant) for name, participant in participants.items()}
-        while working := [name for name, queue in queues.items() if queue.documents]:
-            for name in working:
-                document = queues[name].documents[0]
-                chance = Random(f"{self.seed} {round.number} {name} {document.key}")
-                submission = annotators[name](document, round.revision.number, chance)
-                queues[name] = save_label(participants[name], document, submission)
+
+        def read(member: Member, document: Document) -> Submission:
+            chance = Random(f"{self.seed} {round.number} {member.name} {document.key}")
+            return annotators[member.name](document, round.revision.number, chance)
+
+        participants = round.participants.filter(member__name__in=annotators).select_related("member")
+        _fill_planned_places(round, {one.member_id: one.member for one in participants}, read)
+        for _ in range(2):  # The second time, for what was skipped the first.
+            for participant in participants:
+                queue = next_documents(participant)
+                while queue.documents:
+                    document = queue.documents[0]
+                    queue = save_label(participant, document, read(participant.member, document))
         return round
 
     def discuss(self, doubt: Doubt, asker: Member, round: Round, document: Document) -> Thread:

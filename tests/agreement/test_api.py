@@ -1,6 +1,7 @@
 import pytest
 
 from annotation.labels.models import Label
+from annotation.labels.tallies import recount
 from tests.cast import TONE
 
 TEXTBOOK = [[10, 10, 0], [5, 45, 10], [1, 4, 15]]
@@ -47,6 +48,7 @@ def test_the_report_says_what_it_left_out(make_cast):
     Label.objects.create(
         round=round, document=first.document, annotator=first.annotator, late=True, current=False
     )
+    recount(round)
     report = cast.lead.get("rounds/1/agreement/")
     counts = {"single_documents": 1, "skips": 1, "unanswered": 1, "late": 1}
     assert (report["documents"], report["left_out"]) == (

@@ -146,7 +146,7 @@ def test_the_lead_sees_pace_skips_and_the_expected_finish(cast):
     for n in range(5):
         cast.ana.post("rounds/1/labels/", document=f"d{n}", answers=POS, seconds=n + 1)
     cast.ana.post("rounds/1/labels/", document="d5", skip=True)
-    round.labels.update(created_at=timezone.now() - timedelta(hours=5, minutes=10))
+    round.participants.filter(labels=5).update(first_label_at=timezone.now() - timedelta(hours=5, minutes=10))
 
     ana, ben = cast.lead.get("rounds/1/progress/")["annotators"]
 
