@@ -5,6 +5,7 @@ PostgreSQL and Redis installed; it starts throwaway instances of all.
 """
 
 import argparse
+import html
 import random
 import re
 import statistics
@@ -14,6 +15,7 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
 from benchmarks.doccano import Doccano
 from tests.client import eventually, json_lines
@@ -21,17 +23,7 @@ from tests.processes import EMBEDDED, PostgreSQL, Redis, Server, Worker
 
 TEXT = "The stranger rode in at dusk, and nobody spoke. " * 4
 TURNS, CROWD, EXPORTED = 7, 8, 10_000
-PAGES = [
-    "",
-    "documents/",
-    "rounds/",
-    "rounds/2/",
-    "rounds/2/labels/",
-    "rounds/2/agreement/",
-    "gold/",
-    "gold/1/",
-    "gold/1/items/",
-]
+SLOWEST_PAGES = 8
 
 
 def show(setting, what, figure):
@@ -165,12 +157,8 @@ def million_labels(database):
     with installation(database, 1) as (server, worker, lead, annotators):
         lead.post("documents/import/", documents(200_000))
         lead.post("rounds/", annotators=[*annotators], overlap=1, sample={"size": 10_000})
-        file, cycle, waits, stop = (
-            labels(10**6, annotators=50, overlap=5),
-            labeller(annotators["a0"]),
-            [],
-            threading.Event(),
-        )
+        file = labels(10**6, annotators=50, overlap=5)
+        cycle, waits, stop = labeller(annotators["a0"]), [], threading.Event()
         with ThreadPoolExecutor(1) as pool:
             saving = pool.submit(
                 lambda: [waits.append(timed(cycle)) for _ in iter(lambda: stop.wait(0.1), True)]
@@ -185,17 +173,38 @@ def million_labels(database):
         show(setting, "Majority gold", f"{timed(lead.post, 'gold/', rounds=[2], strategy='majority'):.1f} s")
         show_pages(setting, server, lead)
         workers = [pid for pid, command in worker.group().items() if "\0worker\0" in command]
-        show(setting, "Worker's peak memory", f"{megabytes(workers, 'VmHWM'):.0f} MB")
+        show(
+            setting, "Worker's peak memory, with the pages' reports", f"{megabytes(workers, 'VmHWM'):.0f} MB"
+        )
 
 
 def show_pages(setting, server, lead):
-    browser = server.browser("lead")
-    for page in PAGES:
-        path = f"/projects/{lead.project}/{page}"
-        assert browser.send("GET", path)[0] == 200, path
-        eventually(lambda: not lead.get("/api/v1/status/")["unfinished"])
-        seconds = statistics.median(timed(browser.send, "GET", path) for _ in range(5))
-        show(setting, f"Page /{page}, median", f"{seconds * 1000:.0f} ms")
+    """Follows links to one page of each kind, and lets the reports that it asks for be computed."""
+    browser, waiting = server.browser("lead"), [f"/projects/{lead.project}/"]
+    browser.send("GET", "/")
+    seen, times = set(waiting), []
+    for path in waiting:
+        first = timed(browser.send, "GET", path)
+        eventually(lambda: not lead.get("/api/v1/status/")["unfinished"], 600)
+        times.append((statistics.median(timed(browser.send, "GET", path) for _ in range(3)), first, path))
+        status, page = browser.send("GET", path)
+        assert status < 400, path
+        redirection = browser.response.getheader("Location", "")
+        for link in [redirection, *map(html.unescape, re.findall(r'href="([^"#]+)', page.decode()))]:
+            address = urlsplit(link := urljoin(path, link)).path
+            kind = re.sub(r"(?<!rounds/)\d+", "N", address)
+            if address.startswith(waiting[0]) and "." not in address and kind not in seen:
+                seen.add(kind)
+                waiting.append(link)
+    show(
+        setting,
+        f"The median of {len(times)} pages",
+        f"{statistics.median(t[0] for t in times) * 1000:.0f} ms",
+    )
+    for median, first, path in sorted(times, key=lambda t: t[0] + t[1], reverse=True)[:SLOWEST_PAGES]:
+        show(
+            setting, path.removeprefix(waiting[0]), f"{median * 1000:.0f} ms; at first {first * 1000:.0f} ms"
+        )
 
 
 def hundred_annotators():

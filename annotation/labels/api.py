@@ -40,7 +40,7 @@ class Labels(ProjectView):
         responses=LabelSerializer(many=True),
     )
     def get(self, request: Request, number: int) -> Response:
-        """A round's labels, by document. An annotator gets their own."""
+        """A round's labels. An annotator gets their own."""
         round = get_round(self.project, number)
         return self.paged(LabelFilter(round, request.query_params).labels_for(self.member), LabelSerializer)
 

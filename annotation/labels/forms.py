@@ -34,12 +34,14 @@ class LabelFilter(forms.Form):
         self.fields["annotator"] = forms.ChoiceField(choices=choices, required=False)
 
     def labels_for(self, member: Member) -> QuerySet[Label] | Counted:
-        """By document. Only those who review see others' labels, and not the ones that they are blind to."""
+        """Only those who review see others' labels, and not the ones that they are blind to."""
         if not self.is_valid():
             raise Invalid(Problem(str(errors[0]), field=name) for name, errors in self.errors.items())
         kind, name = self.cleaned_data["show"] or "current", self.cleaned_data["annotator"]
         labels = self.round.labels.filter(KINDS[kind][1]).prefetch_related("document", "annotator")
-        labels = labels.order_by("document", "annotator", "pk")
+        # Each is the order of an index.
+        order = ("annotator", "document") if kind == "all" else ("document", "annotator")
+        labels = labels.order_by(*order, "pk")
         if name:
             labels = labels.filter(annotator=self.participants[name].member_id)
         if not member.may(Permission.REVIEW):
