@@ -1,28 +1,12 @@
 """What people call their columns, most telling name first."""
 
 IDS = (
-    "id",
-    "doc_id",
-    "document_id",
-    "doc id",
-    "document id",
-    "item_id",
-    "text_id",
-    "tweet_id",
-    "uid",
-    "item",
+    *("id", "doc_id", "document_id", "doc id", "document id"),
+    *("item_id", "text_id", "tweet_id", "uid", "item"),
 )
 TEXTS = (
-    "text",
-    "full_text",
-    "sentence",
-    "tweet",
-    "content",
-    "body",
-    "passage",
-    "review",
-    "document",
-    "message",
+    *("text", "full_text", "sentence", "tweet", "content"),
+    *("body", "passage", "review", "document", "message"),
 )
 ANNOTATORS = (
     *("annotator", "annotator_id", "coder", "coder_id", "rater", "rater_id"),

@@ -6,7 +6,6 @@ import unicodedata
 from array import array
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -64,9 +63,9 @@ def read_documents(table: Table, options: Options, stored: StoredTexts) -> Docum
 
 def name_in(cell: object, what: str, longest: int = MAX_NAME) -> str:
     """An id or a person's name, which stays text however much it looks like a number."""
-    if isinstance(cell, list | dict):
-        raise Invalid(f"The {what} must be text, not {quote(as_text(cell))}.")
     if not isinstance(cell, str):
+        if isinstance(cell, list | dict):
+            raise Invalid(f"The {what} must be text, not {quote(as_text(cell))}.")
         cell = as_text(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
     name = cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell.strip())
     if not name:
@@ -153,14 +152,15 @@ class Register:
             if field_name(name) in self.context
             or not (name in taken or place in (self.id_column, self.text_column))
         ]
+        numbers, tokenised = self._numbers, self.table.tokenised
         for batch in self._batches():
-            unseen = list({id_ for _, id_, _ in batch if self.table.tokenised or id_ not in self._numbers})
+            unseen = list({id_ for _, id_, _ in batch if tokenised or id_ not in numbers})
             stored, new = self.stored(unseen) if unseen else {}, []
             for row, id_, text in batch:
                 try:
-                    if self.table.tokenised and text and id_ in stored:
+                    if tokenised and text and id_ in stored:
                         row, text = self._respaced(row, id_, text, stored[id_]), stored[id_]
-                    number = self._numbers.get(id_)
+                    number = numbers.get(id_)
                     if number is None:
                         number = self._enter(row[0], id_, text, stored.get(id_))
                         if text and id_ not in stored:
@@ -180,11 +180,19 @@ class Register:
     def _batches(self) -> Iterator[list[tuple[Row, str, str | None]]]:
         batch: list[tuple[Row, str, str | None]] = []
         size = 0
+        id_at, text_at = self.id_column, self.text_column
+        id_: str | None = None
+        text: str | None = None
         for row in self.table.rows(self.findings):
+            cells = row[1]
             try:
-                text = None if self.text_column is None else _text(row[1][self.text_column])
-                batch.append((row, self._id(row, text), text))
-                size += len(text or "")
+                # A document's labels mostly follow each other, and what is clean needs no cleaning again.
+                if text_at is not None and cells[text_at] != text:
+                    text = _text(cells[text_at])
+                if id_ is None or id_at is None or cells[id_at] != id_:
+                    id_ = self._id(row, text)
+                batch.append((row, id_, text))
+                size += len(text) if text else 0
             except Invalid as error:
                 self.findings.problem(row[0], str(error))
             if len(batch) == ROWS_IN_A_BATCH or size > CHARACTERS_IN_A_BATCH:
@@ -232,9 +240,10 @@ class Register:
         return row[0], cells
 
 
-@lru_cache(maxsize=1)
 def _unspaced_hash(text: str) -> int:
-    return hash(" ".join(text.split()))
+    """Most texts have nothing but single spaces, which is quicker to see than to make so."""
+    plain = text.isprintable() and "  " not in text and text[0] != " " != text[-1]
+    return hash(text if plain else " ".join(text.split()))
 
 
 def _text(cell: object) -> str | None:

@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -79,7 +79,9 @@ def read_labels(
         if state is not None and row[1][state] in NOT_COUNTED:
             findings.tally(row[0], "Replaced and late labels, which were left out")
             continue
-        batch += [label for block in blocks if (label := reader.read(block, row, id_, number, length))]
+        for block in blocks:
+            if label := reader.read(block, row, id_, number, length):
+                batch.append(label)  # noqa: PERF401 (A comprehension for each row is slower.)
         if len(batch) >= LABELS_IN_A_BATCH:
             labels.extend(batch)
             batch = []
@@ -111,7 +113,7 @@ class _LabelReader:
         self.readers = {question.key: AnswerReader(question, table, options) for question in questions}
         self.name_columns = len(blocks) > 1 or len(blocks[0].answers) > 1
         self.float_names = isinstance(column := blocks[0].annotator, int) and has_float_names(table, column)
-        self.counts: Counter[str] = Counter()
+        self.counts: dict[str, int] = defaultdict(int)
         self.skips = 0
         self._by_cell: dict[str, tuple[str, int]] = {}
         self._by_fold: dict[str, tuple[str, int]] = {}
@@ -152,8 +154,8 @@ class _LabelReader:
     def _annotator(self, block: Block, row: Row) -> tuple[str, int]:
         """The name as it was first spelled, and its number."""
         cell = block.annotator if isinstance(block.annotator, str) else row[1][block.annotator]
-        if isinstance(cell, str) and cell in self._by_cell:
-            return self._by_cell[cell]
+        if isinstance(cell, str) and (known := self._by_cell.get(cell)):
+            return known
         name = " ".join(name_in(cell, "annotator").split())
         name = spelling(name) if self.float_names else name
         if len(self._by_fold) == MAX_ANNOTATORS and fold(name) not in self._by_fold:

@@ -2,7 +2,7 @@
 
 import codecs
 from dataclasses import dataclass, field, fields
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -37,8 +37,10 @@ class Options:
 
     encoding: str = "utf-8"
     sheet: str | None = None
-    header_row: Annotated[int, msgspec.Meta(ge=1)] | None = None
-    passages: bool = False
+    header_row: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    """0 says that there is no header."""
+    passages: Literal["paragraphs", "lines"] | None = None
+    """What a text file is cut into."""
 
     id: str | None = None
     text: str | None = None

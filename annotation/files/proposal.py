@@ -76,13 +76,19 @@ def sample(table: Table) -> list[Column]:
     return [Column(name, [row[place] for row in cells]) for place, name in enumerate(table.columns)]
 
 
-def propose_document_columns(columns: Sequence[Column], options: Options) -> Options:
-    """The options with the id and the text filled in, unless they were chosen already."""
+def propose_document_columns(
+    columns: Sequence[Column], options: Options, *, has_text: bool = False
+) -> Options:
+    """The options with the id and the text filled in, unless they were chosen already.
+
+    Unless the file must have a text, short phrases are more likely to be answers.
+    """
     id_ = _called(columns, column_names.IDS) if options.id is None else options.id
     text = _called(columns, column_names.TEXTS) if options.text is None else options.text
     if text is None:
         longest = max(columns, key=lambda column: column.prose)
-        text = longest.name if longest.prose >= SHORTEST_PROSE and longest.name != id_ else ""
+        is_text = longest.prose >= (1 if has_text else SHORTEST_PROSE)
+        text = longest.name if is_text and longest.name != id_ else ""
     if id_ is None:
         others = [c for c in columns if c.name != text and fold(c.name) not in column_names.ANNOTATORS]
         named = [c.name for c in others if re.search(r"(^|[\W_])(id|no|nr|number)\.?$", fold(c.name))]

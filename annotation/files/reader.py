@@ -24,17 +24,8 @@ ZIP, OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 FOREIGN_SUFFIXES = {
-    ".pdf",
-    ".doc",
-    ".docx",
-    ".odt",
-    ".rtf",
-    ".numbers",
-    ".parquet",
-    ".sav",
-    ".gz",
-    ".7z",
-    ".rar",
+    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".numbers", ".parquet", ".sav"),
+    *(".gz", ".7z", ".rar"),
 }
 ACCEPTED = "CSV, TSV, Excel workbooks, JSON, JSON Lines, CoNLL, and text files singly or in a zip"
 
@@ -66,7 +57,7 @@ def _read(path: Path, source: Source) -> Table:
     if source.suffix in conll.SUFFIXES or conll.looks_like_conll(source):
         return replace(tabulate("CoNLL", conll.read_conll(source)), tokenised=True, answer_columns=["label"])
     if source.suffix in texts.SUFFIXES and not _starts_with_a_header(source):
-        return texts.read_texts([source], passages=source.options.passages)
+        return texts.read_texts([source])
     return read_delimited(source)
 
 

@@ -9,6 +9,7 @@ from django import forms
 from annotation.files.limits import MAX_NAME
 from annotation.files.options import ENCODINGS, Options
 from annotation.files.survey import Design, Seen
+from annotation.files.writers import as_text
 from annotation.imports import roles
 from annotation.imports.previews import Choices, Glimpse, Kind, Preview, Values
 from annotation.question_types import TYPES, Question, parse_question
@@ -16,7 +17,13 @@ from annotation.question_types.categorical import spelling
 
 MISSING, UNDECIDED = "missing", ""
 CATEGORY = "is:"
-HEADER_ROWS = range(1, 31)
+HEADER_ROWS = [
+    ("", "Found automatically"),
+    ("0", "There is none"),
+    *((str(n), f"Row {n}") for n in range(1, 31)),
+]
+PASSAGES = [("", "Each file"), ("paragraphs", "Each paragraph"), ("lines", "Each line")]
+READING = {"encoding", "sheet", "header_row", "passages"}
 LAYOUTS = [("long", "A row per label"), ("wide", "A column per annotator")]
 NO_GLIMPSE = Glimpse("", [], [], [], None, divisible=False, ambiguous_empty=False)
 
@@ -81,13 +88,11 @@ class PreviewForm(forms.Form):
         if len(glimpse.sheets) > 1:
             yield self._select("sheet", "Sheet", [(name, name) for name in glimpse.sheets], glimpse.sheet)
         if glimpse.format in ("CSV", "TSV", "Workbook"):
-            rows = [("", "Found automatically"), *((str(row), f"Row {row}") for row in HEADER_ROWS)]
-            yield self._select("header_row", "Header", rows, str(options.header_row or ""))
+            yield self._select("header_row", "Header", HEADER_ROWS, as_text(options.header_row))
         if not glimpse.sheets:
             yield self._select("encoding", "Encoding", ENCODINGS, options.encoding)
         if glimpse.divisible:
-            label = "Cut into passages at blank lines"
-            yield self._add("passages", forms.BooleanField(label=label, required=False), options.passages)
+            yield self._select("passages", "A document is", PASSAGES, options.passages or "")
         if glimpse.ambiguous_empty and self.kind is not Kind.DOCUMENTS:
             field = forms.BooleanField(
                 label="Count an empty answer as “none of these”",
@@ -124,9 +129,8 @@ class PreviewForm(forms.Form):
         names = {category.key: category.name for category in question.categories}
         for index, seen in enumerate(values.seen):
             own = {seen.value: seen.value} if self.designing and names else {}
-            meanings = [(CATEGORY + key, name) for key, name in (names | own).items()] + [
-                (MISSING, "Missing")
-            ]
+            meanings = [(CATEGORY + key, name) for key, name in (names | own).items()]
+            meanings.append((MISSING, "No answer"))
             initial = MISSING if seen.missing else CATEGORY + seen.category if seen.category else UNDECIDED
             meanings = meanings if initial else [(UNDECIDED, "Choose…"), *meanings]
             meaning = self._select(
@@ -154,13 +158,11 @@ class PreviewForm(forms.Form):
             encoding=given.get("encoding") or old.encoding,
             sheet=given.get("sheet") or old.sheet,
             header_row=int(given["header_row"]) if given.get("header_row") else None,
-            passages=given.get("passages", False),
+            passages=given.get("passages") or None,
             empty_is_answer=given.get("empty_is_answer", False),
         )
         name, wide = given.get("name", ""), given.get("layout") == "wide"
-        if not self.columns or {"encoding", "sheet", "header_row", "passages"}.intersection(
-            self.changed_data
-        ):
+        if not self.columns or READING.intersection(self.changed_data):
             return Choices(reading, name=name)
         if "layout" in self.changed_data:
             return Choices(replace(reading, id=old.id, text=old.text), wide=wide, name=name)

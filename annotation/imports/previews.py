@@ -127,7 +127,7 @@ class Preview:
     def _show_documents(self, table: Table, stored: StoredTexts) -> None:
         table, options = self._look_at(table), self.choices.options
         if self.choices.propose:
-            options = propose_document_columns(sample(table), options)
+            options = propose_document_columns(sample(table), options, has_text=True)
         self.choices = replace(self.choices, options=options, propose=False)
         file = read_documents(table, options, stored)
         self.outcome = Outcome(len(file.documents), file.notes, file.unchanged)

@@ -23,7 +23,7 @@ OF_LABELS = {
     "comment": "Comment",
     "seconds": "Seconds taken",
 }
-OTHERS = {CONTEXT: "Context, shown to annotators", METADATA: "Metadata, hidden from annotators"}
+OTHERS = {CONTEXT: "Context", METADATA: "Metadata"}
 
 
 def offered(

@@ -66,4 +66,6 @@ class LabelsFileSerializer(Serializer):
 
 
 class ConllFileSerializer(Serializer):
-    question = serializers.CharField(required=False, help_text="Needed where there are several.")
+    question = serializers.CharField(
+        required=False, help_text="A question's key. Not needed where there is only one."
+    )

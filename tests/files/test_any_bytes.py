@@ -73,7 +73,7 @@ def reshaped(value, rng):
 def outcomes(files, content, name, rng):
     """Reads the file in every role, and yields what each gave."""
     try:
-        table = files.table(content, name, passages=rng.random() < 0.5)
+        table = files.table(content, name, passages=rng.choice([None, "paragraphs", "lines"]))
         options = propose_label_columns(table, Options())
         counts = count_values(table, options)
         designs = {key: Design(rng.choice([None, None, *TYPES])) for key in counts}

@@ -57,7 +57,7 @@ NOVEL = "First line,\r\nsecond line.\r\n\r\n \r\nThe end.\r\n"
 def test_a_text_file_is_one_document_or_its_passages(files):
     whole = "First line,\nsecond line.\n\n\nThe end."
     assert read(files.documents(NOVEL, "Novel.TXT")) == [("Novel", whole, {"file": "Novel.TXT"})]
-    assert read(files.documents(NOVEL, "novel.txt", passages=True)) == [
+    assert read(files.documents(NOVEL, "novel.txt", passages="paragraphs")) == [
         ("novel-1", "First line,\nsecond line.", {"file": "novel.txt", "passage": "1", "line": "1"}),
         ("novel-2", "The end.", {"file": "novel.txt", "passage": "2", "line": "5"}),
     ]
@@ -78,7 +78,9 @@ def test_a_zip_of_texts_says_what_it_left_out(files):
 
 def test_a_problem_in_a_zip_names_its_file(files):
     content = files.zip({"a.txt": "One\n\nTwo", "b.txt": "Fine\n\nnul\0"})
-    assert files.problems(files.documents, content, "t.zip", passages=True)[0].startswith("Row 3: In b.txt: ")
+    assert files.problems(files.documents, content, "t.zip", passages="paragraphs")[0].startswith(
+        "Row 3: In b.txt: "
+    )
 
 
 def test_size_counts_unpacked(files, monkeypatch):

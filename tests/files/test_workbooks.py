@@ -1,5 +1,6 @@
 import datetime
 import io
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -34,6 +35,16 @@ def test_a_sheet_with_a_title_and_a_margin_reads_like_csv(files):
     ]
     assert next(iter(result.documents)).metadata == {"Day": "2024-05-01"}
     assert files.problems(files.labels, content, name="pilot.xlsx")[0].startswith("Row 5: “1” is not one")
+
+
+@pytest.mark.parametrize("name", ["pilot.xls", "pilot.xlsb", "pilot.ods"])
+def test_the_other_kinds_of_workbook_read_alike(files, name):
+    """Written with xlwt, pyxlsbwriter and odfpy. The last ends in a million empty rows."""
+    assert files.rows((Path(__file__).parent / "workbooks" / name).read_bytes(), name) == [
+        ["id", "text", "annotator", "label", "day"],
+        ["007", "Grüße 猫\nzwei", "ana", "1", "2024-05-01"],
+        ["7", "=Two", "ben", "0.5", ""],
+    ]
 
 
 def test_the_sheet_with_the_table_is_found_or_chosen(files):

@@ -42,10 +42,18 @@ def test_a_file_in_another_encoding_gets_the_choice(cast):
 
 
 def test_a_text_file_can_be_cut_into_passages(cast):
-    wizard = Wizard(cast.lead, "import/documents/", "One.\n\nTwo.\n", "novel.txt")
-    assert "2 new documents" in wizard.change(passages="on")
+    wizard = Wizard(cast.lead, "import/documents/", "One.\nTwo.\n\nThree.\n", "novel.txt")
+    assert "2 new documents" in wizard.change(passages="paragraphs")
+    assert "3 new documents" in wizard.change(passages="lines")
     wizard.confirm()
     assert cast.project.documents.get(key="novel-2").text == "Two."
+
+
+def test_short_texts_without_a_header_lose_no_row(cast):
+    wizard = Wizard(cast.lead, "import/documents/", "1,Too loud\n2,So kind\n")
+    assert "2 new documents" in wizard.change(header_row="0")
+    wizard.confirm(role_0="id")
+    assert dict(cast.project.documents.values_list("key", "text")) == {"1": "Too loud", "2": "So kind"}
 
 
 def test_values_are_matched_to_categories_and_annotators_named(cast):

@@ -34,7 +34,7 @@ def read_zip(path: Path, source: Source) -> Table:
         check_size(sum(member.file_size for member in archive.infolist()), "Unpacked, the file")
         if WORKBOOK_PARTS.intersection(archive.namelist()):
             return read_workbook(path, source)
-        table = _read_members(_members(archive, source), passages=source.options.passages)
+        table = _read_members(_members(archive, source))
 
     def rows(findings: Findings) -> Iterator[Row]:
         with _intact():
@@ -63,14 +63,14 @@ def _members(archive: zipfile.ZipFile, source: Source) -> list[Source]:
     return sorted(members, key=lambda member: member.name)
 
 
-def _read_members(members: list[Source], *, passages: bool) -> Table:
+def _read_members(members: list[Source]) -> Table:
     used = [member for member in members if member.suffix in (".jsonl", ".json")]
     files = {member.name: read_json(member)[1] for member in used}
     firsts = [record for records in files.values() for _, record in islice(records(Findings()), 1)]
     if firsts and all(map(doccano.is_doccano, firsts)):
         table = doccano.read_doccano(files)
     elif used := [member for member in members if member.suffix in texts.SUFFIXES]:
-        table = texts.read_texts(used, passages=passages)
+        table = texts.read_texts(used)
     else:
         raise Invalid(
             "The zip holds neither text files (.txt) nor doccano’s export in JSON Lines. "

@@ -52,7 +52,7 @@ def read_delimited(source: Source) -> Table:
         number = 0
         try:
             for number, cells in enumerate(dialect.split(_body(source)[1], strict=True), 1):
-                yield number, [unguard(c) if c[:1] == "'" else c for c in cells] if guarded else cells
+                yield number, [*map(unguard, cells)] if guarded and "'" in "".join(cells) else cells
         except csv.Error:
             raise Invalid(
                 "A double quote opens a cell here, and none closes it at the cell’s end. "

@@ -83,6 +83,8 @@ def read_grid(title: str, lines: Callable[[], Iterator[Line]], source: Source) -
     header = find_header(top, source)
     if header is None:
         raise Invalid("The file is empty.", field="file")
+    if source.options.header_row == 0:
+        header = Header(0, [""] * max(len(cells) for _, cells in top), 0)
     if not is_storable("".join(header.cells)):
         message = f"{UNSTORABLE} If the file is text, choose the encoding that it was saved in."
         raise Invalid(message, row=header.number, field="encoding")

@@ -85,12 +85,14 @@ def _decode(text: str) -> Record:
         raise Invalid(UNSTORABLE) from None
     except msgspec.DecodeError as error:
         raise Invalid(_explain(error, text)) from None
-    suspect = "\\u0000" in text or text.count("[") + text.count("{") > MAX_NESTING
-    if suspect and (fault := _fault(value)):
+    nested = ("[" in text or text.find("{", 1) > 0) and text.count("[") + text.count("{") > MAX_NESTING
+    if (nested or ("\\" in text and "\\u0000" in text)) and (fault := _fault(value)):
         raise Invalid(fault)
-    if not isinstance(value, dict | str):
+    if isinstance(value, dict):
+        return value
+    if not isinstance(value, str):
         raise Invalid(NOT_A_ROW)
-    return value if isinstance(value, dict) else {"text": value}
+    return {"text": value}
 
 
 def _fault(value: object) -> str | None:
