@@ -107,7 +107,9 @@ class PublicationSerializer(Serializer):
 
 class PromotionSerializer(Serializer):
     document = serializers.CharField(trim_whitespace=False, help_text="Its id.")
-    question = serializers.CharField(default=None)
+    question = serializers.CharField(
+        default=None, help_text="Its key. Not needed where only one has the category."
+    )
     category = serializers.CharField(help_text="Its key.")
     text = serializers.CharField(default="", allow_blank=True, help_text="An excerpt, in place of the whole.")
 

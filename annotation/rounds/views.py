@@ -67,32 +67,32 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
     return render(request, "rounds/detail.html", context)
 
 
-@require_POST
 @project_page(Permission.MANAGE)
+@require_POST
 def close(request: ProjectRequest, number: int) -> HttpResponse:
     services.close_round(request.member, get_round(request.project, number))
     messages.success(request, f"Round {number} is closed.")
     return redirect("agreement:round", request.project.slug, number)
 
 
-@require_POST
 @project_page(Permission.MANAGE)
+@require_POST
 def reopen(request: ProjectRequest, number: int) -> HttpResponse:
     round = get_round(request.project, number)
     services.reopen_round(request.member, round)
     return redirect(round)
 
 
-@require_POST
 @project_page(Permission.MANAGE)
+@require_POST
 def join(request: ProjectRequest, number: int) -> HttpResponse:
     round = get_round(request.project, number)
     services.join_round(request.member, round, request.POST.get("name", ""))
     return redirect(round)
 
 
-@require_POST
 @project_page(Permission.MANAGE)
+@require_POST
 def leave(request: ProjectRequest, number: int) -> HttpResponse:
     round = get_round(request.project, number)
     services.leave_round(request.member, round, request.POST.get("name", ""))

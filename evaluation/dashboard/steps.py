@@ -65,7 +65,7 @@ class Situation:
 
     def _labelling(self) -> Iterator[Step]:
         if waiting := Thread.objects.visible_to(self.member).filter(state="waiting").count():
-            title = f"Reply to {counted(waiting, 'message')}"
+            title = f"Reply to {counted(waiting, 'question')}"
             yield Step(title, "Annotators are waiting to hear from you.", self._url("feedback:list"))
         for round, done in self.rounds.items():
             url = self._url("rounds:detail", round.number)
