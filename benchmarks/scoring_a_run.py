@@ -11,7 +11,8 @@ import time
 from tempfile import TemporaryDirectory
 
 import django
-import numpy as np
+
+from config.tuning import tune_process
 
 KEYS = list("abcde")
 
@@ -25,6 +26,8 @@ def timed(title, work, *arguments, **options):
 
 
 def predictions(gold, seed, with_scores):
+    import numpy as np
+
     noise = np.random.default_rng(seed).normal(size=(len(gold), len(KEYS)))
     odds = np.exp(2 * np.eye(len(KEYS))[gold] + noise)
     scores = (odds / odds.sum(axis=1, keepdims=True)).round(6)
@@ -34,6 +37,7 @@ def predictions(gold, seed, with_scores):
 
 
 def measure(count):
+    import numpy as np
     from django.core.management import call_command
 
     from annotation.jobs.tasks import inline_jobs
@@ -66,5 +70,6 @@ if __name__ == "__main__":
             GOLDSMITH_URL="http://testserver",
             DJANGO_SETTINGS_MODULE="config.settings",
         )
+        tune_process()  # As the worker does, before numpy is loaded.
         django.setup()
         measure(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)

@@ -16,6 +16,7 @@ from annotation.files.values import Prediction, PredictionsFile, read_prediction
 from annotation.imports.staging import uploaded_table
 from annotation.jobs.attempts import Attempt
 from evaluation.runs.columns import unread_scores, with_prediction_column
+from evaluation.runs.lookup import Lookup
 from evaluation.runs.models import Kind
 from evaluation.runs.payloads import Predicted
 from evaluation.runs.scopes import Address, Scope, every_scope
@@ -52,9 +53,10 @@ def read_run(
     wanted: Iterable[int],
 ) -> tuple[Predicted, list[str]]:
     """The predictions, which cover the `wanted` documents, and notes on the file."""
-    file, pks = _read_file(attempt, upload, submission, performance)
-    rows = sorted(file.predictions, key=lambda row: pks[row.document])
-    documents = [pks[row.document] for row in rows]
+    file, pks = _read_file(attempt, upload, submission, scope, performance)
+    in_file = np.array([pks[row.document] for row in file.predictions], dtype=np.int64)
+    order = in_file.argsort(kind="stable")
+    rows, documents = [file.predictions[place] for place in order.tolist()], in_file[order].tolist()
     scores, problems = _scores(rows, performance)
     problems += _misplaced(rows, documents, scope)
     problems = sorted(problems, key=lambda problem: problem.row or 0)
@@ -67,25 +69,21 @@ def read_run(
     if problems:
         raise Invalid(problems)
     predictions = Predictions([row.value for row in rows], scores)
-    return Predicted(np.array(documents), predictions), file.notes + performance.doubts(predictions)
+    return Predicted(in_file[order], predictions), file.notes + performance.doubts(predictions)
 
 
 def _read_file(
-    attempt: Attempt, upload: UUID, submission: Submission, performance: "Performance"
+    attempt: Attempt, upload: UUID, submission: Submission, scope: Scope, performance: "Performance"
 ) -> tuple[PredictionsFile, dict[str, int]]:
-    """With the primary keys of its documents, noted on the way: looking them up again is slow."""
-    pks: dict[str, int] = {}
-
-    def stored(ids: list[str]) -> dict[str, str]:
-        found = attempt.member.project.documents.filter(key__in=ids).values_list("key", "pk", "text")
-        pks.update((key, pk) for key, pk, _ in found)
-        return {key: text for key, _, text in found}
-
+    """With the primary keys of its documents."""
+    lookup = Lookup(attempt.member.project)
     question = performance.answered(beyond_scale=submission.beyond_scale)
     with uploaded_table(attempt, upload, submission.options, [performance.question]) as table:
         options = with_prediction_column(table, submission.options, performance.question)
+        if not performance.question.marks_text and table.choose(options.id, "id") is not None:
+            lookup.expect(scope)
         try:
-            file = read_predictions(table, options, question, stored, extras=["fold"])
+            file = read_predictions(table, options, question, lookup, extras=["fold"])
         except Invalid as error:
             off_the_scale = any("outside the scale" in problem.message for problem in error.problems)
             if off_the_scale and not submission.beyond_scale:
@@ -93,7 +91,7 @@ def _read_file(
             raise
     if performance.takes_scores and not any(row.scores for row in file.predictions):
         file.notes.extend(unread_scores(table, performance.keys))
-    return file, pks
+    return file, lookup.pks
 
 
 def _scores(
@@ -101,7 +99,8 @@ def _scores(
 ) -> tuple[NDArray[np.float64] | None, list[Problem]]:
     if not performance.takes_scores or not any(row.scores for row in rows):
         return None, []
-    given = np.array([[(row.scores or {}).get(key, nan) for key in performance.keys] for row in rows])
+    cells = [row.scores or {} for row in rows]
+    given = np.column_stack([[scores.get(key, nan) for scores in cells] for key in performance.keys])
     scores, wrong = performance.complete(given)
     messages = dict(wrong)
     for place in np.flatnonzero(((given < 0) | (given > 1)).any(axis=1)).tolist():

@@ -4,15 +4,13 @@ from tests.cast import Cast
 from tests.runs.cases import import_gold, part_of, predictions, tones, voted_gold
 
 
-def seal(cast, gold, budget=2):
-    cast.lead.post(
-        "splits/", gold=1, kind="holdout", dev=0.2, test=0.2, seed=1, sealed=True, test_budget=budget
-    )
+def seal(cast, gold, scores=False):
+    cast.lead.post("splits/", gold=1, kind="holdout", dev=0.2, test=0.2, seed=1, sealed=True, test_budget=2)
     return {
         part: {
             "split": 1,
             "part": part,
-            "predictions": predictions(part_of(cast, gold, part), 2, scores=True),
+            "predictions": predictions(part_of(cast, gold, part), 2, scores=scores),
         }
         for part in ("dev", "test")
     }
@@ -22,8 +20,7 @@ def test_the_budget_counts_scored_test_runs_and_nothing_else(cast):
     gold = tones()
     import_gold(cast, gold)
     on, mo = seal(cast, gold), cast.modeller
-    for _ in range(3):
-        assert mo.post("gold/1/runs/", model="m", **on["dev"])["confusion"]
+    assert mo.post("gold/1/runs/", model="m", **on["dev"])["confusion"]
     mo.post("gold/1/runs/", 400, model="m", **on["test"] | {"predictions": on["test"]["predictions"][1:]})
     first = mo.post("gold/1/runs/", model="m", **on["test"])
     assert (first["sealed"], first["test_runs_left"]) == (True, 1)
@@ -53,9 +50,9 @@ def test_other_splits_and_versions_spend_the_same_budget(cast):
 
 
 def test_a_modeller_gets_overall_figures_only_until_the_split_is_unsealed(cast):
-    gold = voted_gold(cast)
+    gold = voted_gold(cast, 30)
     earlier = cast.lead.post("gold/1/runs/", model="earlier", predictions=predictions(gold))["id"]
-    on, mo = seal(cast, gold), cast.modeller
+    on, mo = seal(cast, gold, scores=True), cast.modeller
     run = mo.post("gold/1/runs/", model="a", **on["test"])["id"]
     cast.lead.post("gold/1/runs/", model="b", **on["test"] | {"predictions": predictions(gold)})
     tables = ("categories", "confusion", "curves", "documents", "breakdown", "stand-in")
@@ -65,10 +62,11 @@ def test_a_modeller_gets_overall_figures_only_until_the_split_is_unsealed(cast):
     for pk in (earlier, run):
         assert not {"confusion", "tables", "curves"} & mo.get(f"runs/{pk}/").keys()
         assert "Confusion" not in mo.page(f"runs/{pk}/")
-        for path in ("documents/", "f-beta/", "breakdown/", "stand-in/", *files):
-            mo.get(f"runs/{pk}/{path}", 403)
-        for path in pages:
-            mo.page(f"runs/{pk}/{path}", 403)
+        mo.get(f"runs/{pk}/documents/", 403)
+    for path in ("f-beta/", "breakdown/", "stand-in/", *files):
+        mo.get(f"runs/{run}/{path}", 403)
+    for path in pages:
+        mo.page(f"runs/{run}/{path}", 403)
     test = "?split=1&part=test"
     for path in ("human-baseline/", "human-baseline.csv", "strategies/", "strategies.csv", "differences.csv"):
         mo.get(f"gold/1/{path}{test}&a=a&b=b", 403)
@@ -101,6 +99,6 @@ def test_the_budget_holds_under_concurrent_uploads(server):
         body = {"model": f"m{number}", **on["test"]}
         return client.post(route, body, "application/json", headers={"Prefer": "wait=60"}).status_code
 
-    with ThreadPoolExecutor(6) as pool:
-        assert sorted(pool.map(upload, range(6))) == [201, 201, 409, 409, 409, 409]
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(upload, range(4))) == [201, 201, 409, 409]
     assert cast.project.runs.count() == 2

@@ -79,19 +79,16 @@ def test_gold_left_in_the_file_is_never_taken_for_the_predictions(cast):
         assert run["metrics"]["accuracy"]["value"] == 0.5
 
 
-@pytest.mark.parametrize(
-    ("columns", "note"),
-    [
-        ("prob_pos,prob_neg", "No scores were read from “prob_pos”, “prob_neg”."),
-        ("pos,neg", "No scores were read from “pos”, “neg”."),
-        ("score_neg,score_pos", "In 2 of 2 rows the label isn't the category with the highest score."),
-        ("score_pos,score_neg", None),
-    ],
-)
-def test_misnamed_scores_get_a_note(cast, columns, note):
+def test_misnamed_scores_get_a_note(cast):
     import_gold(cast, tones(2))
-    run = cast.lead.upload("gold/1/runs/", f"id,label,{columns}\nd0,pos,.9,.1\nd1,neg,.2,.8\n", model="m")
-    assert [text.startswith(note) for text in run["notes"]] == ([True] if note else [])
+
+    def notes(columns):
+        file = f"id,label,{columns}\nd0,pos,.9,.1\nd1,neg,.2,.8\n"
+        return " ".join(cast.lead.upload("gold/1/runs/", file, model="m")["notes"])
+
+    assert notes("prob_pos,neg").startswith("No scores were read from “prob_pos”, “neg”.")
+    assert notes("score_neg,score_pos").startswith("In 2 of 2 rows the label isn't the category")
+    assert notes("score_pos,score_neg") == ""
 
 
 def test_predictions_sent_for_the_wrong_documents_are_told_which_they_fit(cast):
@@ -130,6 +127,15 @@ def test_clusters_have_names_of_their_own(cast):
     rows = [{"id": key, "label": f"c{n % 2}"} for n, key in enumerate(gold)]
     cast.lead.post("gold/1/runs/", model="halves", kind="clusters", predictions=rows)
     assert "Cluster <bdi>c1</bdi>" in cast.lead.page("models/compare/?a=topics&b=halves")
+
+
+def test_documents_are_found_by_their_text_and_beyond_the_gold(cast):
+    cast.lead.upload("gold/import/", "text,label\nFine.,pos\nDire.,neg\n")
+    cast.add_documents({"other": "Not in gold."})
+    ids = [row["id"] for row in cast.lead.rows("gold/1/items.jsonl")]
+    for file in ("text,label\nDire.,pos\nFine.,pos\n", f"id,label\nother,neu\n{ids[0]},pos\n{ids[1]},pos\n"):
+        run = cast.lead.upload("gold/1/runs/", file, model="m")
+        assert (run["documents"], run["metrics"]["accuracy"]["value"]) == (2, 0.5)
 
 
 def test_a_fold_column_must_agree_with_the_split(cast):

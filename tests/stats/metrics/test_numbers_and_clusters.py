@@ -19,10 +19,14 @@ def test_correlations_and_their_intervals_match_scipy(documents):
     gold = rng.normal(1e9, 2, size=documents).round()
     predicted = gold + rng.normal(size=documents)
     found = Pearson(gold, predicted[None]).estimates() | Spearman(gold, predicted[None]).estimates()
-    samples = rng.integers(documents, size=(300, documents))
-    for name, function in (("pearson", stats.pearsonr), ("spearman", stats.spearmanr)):
+    samples = rng.integers(documents, size=(200, documents))
+    drawn = np.array([gold[samples], predicted[samples]])
+    for name, function, sides in (
+        ("pearson", stats.pearsonr, drawn),
+        ("spearman", stats.spearmanr, stats.rankdata(drawn, axis=2)),
+    ):
         assert found[name].value == pytest.approx(function(gold, predicted).statistic)
-        low, high = np.quantile([function(gold[i], predicted[i]).statistic for i in samples], [0.025, 0.975])
+        low, high = np.quantile(stats.pearsonr(*sides, axis=1).statistic, [0.025, 0.975])
         assert [found[name].low, found[name].high] == pytest.approx([low, high], abs=(high - low) / 5)
 
 

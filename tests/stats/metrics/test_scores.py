@@ -4,7 +4,7 @@ from scipy.special import softmax
 from sklearn import metrics
 
 from evaluation.stats.metrics.curves import MOST_POINTS, precision_recall, roc
-from evaluation.stats.metrics.scores import Ranking, label_losses
+from evaluation.stats.metrics.scores import Ranking, average_precision, label_losses
 
 
 def test_binary_scores_with_ties():
@@ -41,9 +41,8 @@ def test_binned_resampling_gives_the_interval_of_the_plain_bootstrap():
     truth = rng.random(1500) < 0.3
     scores = truth + rng.normal(size=1500)
     found = Ranking(truth[:, None], scores[None, :, None]).estimates()["average_precision"]
-    plain = [
-        metrics.average_precision_score(truth[i], scores[i]) for i in rng.integers(1500, size=(400, 1500))
-    ]
+    drawn, ranked = rng.multinomial(1500, np.full(1500, 1 / 1500), size=400), truth[scores.argsort()]
+    plain = average_precision(drawn * ranked, drawn * ~ranked)
     assert [found.low, found.high] == pytest.approx(np.quantile(plain, [0.025, 0.975]), abs=0.01)
 
 
