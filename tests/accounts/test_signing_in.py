@@ -8,7 +8,8 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.accounts.models import Account, AccountLink
-from annotation.accounts.services import create_account, issue_link
+from annotation.accounts.services import create_account, issue_link, reset_password
+from annotation.errors import Conflict
 from tests.cast import Person
 
 PASSWORD = "plum-orchard-77"
@@ -49,6 +50,22 @@ def test_links_expire_and_are_stored_as_digests(client):
     assert AccountLink.objects.get().digest not in link
     AccountLink.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert client.get(link).status_code == 404
+
+
+def test_a_new_link_voids_the_one_before(client):
+    olga = create_account("olga")
+    links = [issue_link(AccountLink.Purpose.PASSWORD, olga) for _ in range(2)]
+    assert [client.get(link).status_code for link in links] == [404, 200]
+
+
+def test_of_two_who_open_a_link_at_once_only_one_can_use_it():
+    olga = create_account("olga")
+    issue_link(AccountLink.Purpose.PASSWORD, olga)
+    first, second = AccountLink.objects.get(), AccountLink.objects.get()
+    reset_password(first, olga, PASSWORD)
+    with pytest.raises(Conflict):
+        reset_password(second, olga, "another-one-88")
+    assert sign_in("olga", PASSWORD).status_code == 302
 
 
 def test_a_link_serves_only_its_purpose(client):
@@ -112,6 +129,12 @@ def test_a_token_is_shown_once_and_works_until_revoked():
     ana.submit(f"/account/tokens/{key}/revoke/")
 
     assert script.get("/api/v1/account/").status_code == 401
+
+
+def test_a_token_can_revoke_itself():
+    ana = Person("ana")
+    ana.delete(f"/api/v1/account/tokens/{ana.get('/api/v1/account/tokens/')['results'][0]['key']}/")
+    ana.get("/api/v1/account/", expect=401)
 
 
 def test_a_token_can_expire():
