@@ -10,7 +10,7 @@ from annotation.documents.models import Document
 from annotation.guidelines.queries import find_question
 from annotation.projects.models import Project
 from annotation.question_types import Part, Question, Value
-from evaluation.adjudication.counting import count, finished_labels, rounds_asking
+from evaluation.adjudication.counting import count_few, finished_labels, rounds_asking
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def disputes_on(
     rounds, names = rounds_asking(project, question_key, numbers), member_names(project)
     found = {
         document: (part.revision.question(question_key), camps_of(labels, names))
-        for part in count(
+        for part in count_few(
             finished_labels(project, rounds).filter(document__in=documents), rounds, question_key
         )
         for document, labels in part.answers.by_document()

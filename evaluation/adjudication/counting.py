@@ -1,7 +1,7 @@
 """Which labels count, for adjudication and for gold alike."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -61,7 +61,9 @@ def labels_state(project: Project, numbers: Sequence[int] = ()) -> object:
 
 def finished_labels(project: Project, rounds: Sequence[Round]) -> QuerySet[Label]:
     """All but those on documents that are withdrawn, or still short of their overlap in an open round."""
-    labels = Label.objects.answered().exclude(document__in=withdrawn(project))
+    labels = Label.objects.answered()
+    if (gone := withdrawn(project)).exists():  # Even an empty list costs a look-up for each label.
+        labels = labels.exclude(document__in=gone)
     if still_open := [round for round in rounds if round.is_open]:
         room = Place.objects.filter(round=OuterRef("round"), document=OuterRef("document"), filled=False)
         labels = labels.exclude(Exists(room), round__in=still_open)
@@ -70,13 +72,34 @@ def finished_labels(project: Project, rounds: Sequence[Round]) -> QuerySet[Label
 
 def count(labels: QuerySet[Label], rounds: Sequence[Round], question_key: str) -> list[Counted]:
     """For each document, each annotator's latest label under the newest revision that has any."""
+
+    def load(peers: list[Round]) -> Answers:
+        return load_answers(labels.filter(round__in=peers), question_key, newest_first=len(peers) > 1)
+
+    return _count(rounds, load)
+
+
+def count_few(labels: QuerySet[Label], rounds: Sequence[Round], question_key: str) -> list[Counted]:
+    """As `count`, in one quick query for the labels of a page of documents."""
+    rows = sorted(labels.values_list("pk", "round", "document", "annotator", "answers"), reverse=True)
+
+    def load(peers: list[Round]) -> Answers:
+        wanted = {round.pk for round in peers}
+        return Answers.of(
+            (document, annotator, answers[question_key])
+            for _, round, document, annotator, answers in rows
+            if round in wanted and question_key in answers
+        )
+
+    return _count(rounds, load)
+
+
+def _count(rounds: Sequence[Round], newest_first: Callable[[list[Round]], Answers]) -> list[Counted]:
     counted: list[Counted] = []
-    newest_first = sorted(rounds, key=lambda round: -round.revision.number)
-    for revision, group in groupby(newest_first, key=lambda round: round.revision):
-        peers = list(group)
-        several = len(peers) > 1
-        answers = load_answers(labels.filter(round__in=peers), question_key, newest_first=several)
-        if several:
+    by_revision = sorted(rounds, key=lambda round: -round.revision.number)
+    for revision, group in groupby(by_revision, key=lambda round: round.revision):
+        answers = newest_first(peers := list(group))
+        if len(peers) > 1:
             answers = _first_of_each(answers)
         for newer in counted:
             answers = answers.where(~np.isin(answers.documents, newer.answers.documents))

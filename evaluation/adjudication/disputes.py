@@ -93,4 +93,4 @@ def queue_for(member: Member, question_key: str, disputes: Disputes) -> Queue:
 
 
 def _without(documents: NDArray[np.int64], unwanted: Collection[int]) -> NDArray[np.int64]:
-    return documents[~np.isin(documents, list(unwanted))]
+    return documents[~np.isin(documents, list(unwanted))] if unwanted else documents

@@ -10,7 +10,7 @@ from annotation.labels.models import Label
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question, Value
-from evaluation.adjudication.counting import Counted, count, finished_labels, rounds_asking
+from evaluation.adjudication.counting import Counted, count_few, finished_labels, rounds_asking
 from evaluation.adjudication.models import Adjudication
 
 
@@ -45,9 +45,11 @@ def load_case(expert: Member, document: Document, question_key: str, rounds: Seq
     if document.withdrawn_at:
         raise Conflict(f"The document {name} is withdrawn, so it enters no gold.")
     asking = rounds_asking(expert.project, question_key, rounds)
-    counted = count(finished_labels(expert.project, asking).filter(document=document), asking, question_key)
+    counted = count_few(
+        finished_labels(expert.project, asking).filter(document=document), asking, question_key
+    )
     # Short of its overlap, it can be decided all the same: that counts if the round closes as it is.
-    counted = counted or count(Label.objects.answered().filter(document=document), asking, question_key)
+    counted = counted or count_few(Label.objects.answered().filter(document=document), asking, question_key)
     if not counted:
         raise Conflict(
             f"Nobody has answered this question on the document {name}: there is nothing to decide."

@@ -42,14 +42,16 @@ def decide(
     except Invalid as error:
         raise Invalid(str(error), field="value") from None
     names = member_names(project)
-    expert.record(f"{'discarded' if value is None else 'adjudicated'} the document {quote(document.key)}")
     return project.adjudications.create(
         document=document,
         question_key=question_key,
         revision=case.revision,
         value=cleaned,
         reason=reason,
-        labels=[{"annotator": names[annotator], "value": given} for annotator, given in case.labels.items()],
+        labels=[
+            {"annotator": names[annotator], "value": given}
+            for annotator, given in sorted(case.labels.items())
+        ],
         basis=case.basis,
         expert=expert,
     )
@@ -64,7 +66,6 @@ def undo(expert: Member, decision: Adjudication) -> None:
         raise Conflict("That decision has been undone or replaced since.")
     decision.undone_at = timezone.now()
     decision.save(update_fields=["undone_at"])
-    expert.record(f"undid a decision on the document {quote(decision.document.key)}")
 
 
 @transaction.atomic

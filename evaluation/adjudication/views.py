@@ -59,35 +59,42 @@ def document(request: ProjectRequest, document: int) -> HttpResponse:
     """A post is answered with the page to go on with, not a redirect: one request for each decision."""
     sitting, shown = Sitting(request), get_object_or_404(request.project.documents, pk=document)
     if request.method != "POST":
-        return _case(request, sitting, shown)
+        return _case(request, sitting, shown, sitting.waiting())
     if (undoing := UndoForm(request.POST)).is_valid():
         decision = get_object_or_404(visible_adjudications(request.member), pk=undoing.cleaned_data["undo"])
         try:
             services.undo(request.member, decision)
         except Conflict as conflict:
-            return _case(request, sitting, decision.document, problems=[str(conflict)])
-        return _go_on(request, sitting, decision.document_id)
-    form, onward = DecisionForm(request.POST), following(sitting.waiting(), shown.pk)
+            return _case(request, sitting, decision.document, sitting.waiting(), problems=[str(conflict)])
+        return _go_on(request, sitting, decision.document_id, sitting.waiting())
+    form, waiting = DecisionForm(request.POST), sitting.waiting()
     if form.is_valid():
         with refusals_on(form):
             services.decide(request.member, shown, sitting.key, rounds=sitting.rounds, **form.cleaned_data)
     if form.errors:
         problems = [str(error) for errors in form.errors.values() for error in errors]
-        return _case(request, sitting, shown, problems=problems, typed=form.cleaned_data)
-    return _go_on(request, sitting, onward)
+        return _case(request, sitting, shown, waiting, problems=problems, typed=form.cleaned_data)
+    onward = following(waiting, shown.pk)
+    with suppress(ValueError):
+        waiting.remove(shown.pk)
+    return _go_on(request, sitting, onward, waiting)
 
 
-def _go_on(request: ProjectRequest, sitting: Sitting, document: int | None) -> HttpResponse:
+def _go_on(
+    request: ProjectRequest, sitting: Sitting, document: int | None, waiting: list[int]
+) -> HttpResponse:
     """After a write, which mustn't look refused just because that document can no longer be decided."""
     if document is not None:
         with suppress(Refusal):
-            return _case(request, sitting, request.project.documents.get(pk=document))
+            return _case(request, sitting, request.project.documents.get(pk=document), waiting)
     return redirect(sitting.url(None))
 
 
-def _case(request: ProjectRequest, sitting: Sitting, document: Document, **more: Any) -> HttpResponse:
+def _case(
+    request: ProjectRequest, sitting: Sitting, document: Document, waiting: list[int], **more: Any
+) -> HttpResponse:
     case = load_case(request.member, document, sitting.key, sitting.rounds)
-    sides, waiting = camps.camps_of(case.labels, camps.member_names(request.project)), sitting.waiting()
+    sides = camps.camps_of(case.labels, camps.member_names(request.project))
     remarks = document.labels.answered().filter(round__revision=case.revision, annotator__in=case.labels)
     own = visible_adjudications(request.member).filter(
         expert=request.member, question_key=sitting.key, undone_at=None

@@ -21,6 +21,7 @@ from annotation.rounds.models import Round
 from annotation.web.components import counted
 from evaluation.adjudication.counting import Counted, count, finished_labels, rounds_asking, withdrawn
 from evaluation.adjudication.queries import decisions_on
+from evaluation.gold.queries import documents_in
 from evaluation.gold.recipes import Recipe
 from evaluation.scoring import scoring_for
 from evaluation.scoring.answers import Answers
@@ -113,13 +114,13 @@ class Electorate:
 
 def _coverage(project: Project, parts: Sequence[Counted]) -> Iterator[str]:
     """What the labels don't reach, or reach only under an older guideline. `parts` are newest first."""
-    sizes = [len(np.unique(part.answers.documents)) for part in parts]
+    sizes = [int(np.count_nonzero(np.bincount(part.answers.documents))) for part in parts]
     if older := sum(sizes[1:]):
         yield (
             f"The labels of {counted(older, 'document')} were given before revision "
             f"{parts[0].revision.number}, and may not follow it."
         )
-    total = project.documents.filter(withdrawn_at=None).count()
+    total = documents_in(project) - withdrawn(project).count()
     if parts and total > sum(sizes):
         yield f"These rounds don't cover {total - sum(sizes):,} of the project's {total:,} documents."
 

@@ -55,6 +55,11 @@ def decided_since(version: GoldVersion) -> int:
     return late.order_by().values("document").distinct().count()
 
 
+def documents_in(project: Project) -> int:
+    """With the withdrawn ones, and any that an import has staged: these are counted from an index."""
+    return Document.with_staged.filter(project=project).count()
+
+
 def revision_with(project: Project, question_key: str) -> Revision:
     """The newest that has the question."""
     return next(r for r in project.revisions.order_by("-number") if question_key in r.questions)

@@ -19,7 +19,7 @@ from evaluation.adjudication.queries import decisions_state
 from evaluation.gold import comparing, services
 from evaluation.gold.comparing import Changes, Preview
 from evaluation.gold.models import GoldVersion
-from evaluation.gold.queries import get_version, revision_with
+from evaluation.gold.queries import documents_in, get_version, revision_with
 from evaluation.gold.recipes import Recipe
 from evaluation.gold.serializers import GoldVersionSerializer
 from evaluation.reports.tasks import report
@@ -56,7 +56,7 @@ def _publish(attempt: Attempt, version: GoldVersion) -> None:
 
 
 def _inputs(project: Project, recipe: Recipe) -> object:
-    return labels_state(project, recipe.rounds), decisions_state(project), project.documents.count()
+    return labels_state(project, recipe.rounds), decisions_state(project), documents_in(project)
 
 
 @report("Trying each strategy", basis=_inputs)

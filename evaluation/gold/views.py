@@ -10,7 +10,7 @@ from annotation.imports.pages import import_page
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from annotation.web.forms import refusals_on
-from annotation.web.pagination import paginate
+from annotation.web.pagination import Counted, paginate
 from evaluation.adjudication.counting import rounds_asking
 from evaluation.adjudication.sitting import asked_question
 from evaluation.gold import tasks
@@ -84,12 +84,14 @@ def items(request: ProjectRequest, number: int) -> HttpResponse:
     version = get_version(request.project, number)
     source = request.GET.get("source")
     rows = version.items.filter(source=source) if source in SOURCES else version.items.all()
-    page = paginate(request, rows.order_by("document").values_list("document", flat=True), 25)
-    shown = version.items.filter(document__in=list(page)).select_related("document").order_by("document")
+    size = version.outcomes.get(source, 0) if source in SOURCES else version.size
+    page = paginate(request, Counted(rows.order_by("document").values_list("document", flat=True), size), 25)
+    documents = list(page)
+    shown = version.items.filter(document__in=documents).select_related("document").order_by("document")
     context = {
         "page": page,
         "items": shown,
-        "hidden": _hidden(request, [version], list(page)),
+        "hidden": _hidden(request, [version], documents),
         "source": source if source in SOURCES else "",
         "sources": outcome_rows(version.outcomes, SOURCES),
     }

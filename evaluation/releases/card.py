@@ -130,7 +130,7 @@ class Card:
                 "annotators' labels are left out too."
             )
         else:
-            yield table(["Class", "Documents"], [(c["name"], c["documents"]) for c in version.balance])
+            yield table(["Answer", "Documents"], [(c["name"], c["documents"]) for c in version.balance])
         yield "## Files"
         yield table(
             ["File", "Configuration", "Split", "Rows"],

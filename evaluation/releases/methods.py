@@ -9,6 +9,7 @@ from evaluation.gold.models import GoldVersion
 from evaluation.gold.recipes import Recipe
 from evaluation.releases.annotations import RoundFacts, experts_behind
 from evaluation.reports.formatting import figure
+from evaluation.scoring import scoring_for
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.scoring.consensus.verdicts import Outcome, Strategy
 from evaluation.splits.models import Kind, Split
@@ -64,10 +65,8 @@ def _labelling(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[s
     )
     headline = rounds[0].agreement.headline
     if any(facts.agreement.documents for facts in rounds):
-        yield (
-            f"Agreement was measured before adjudication, as {MEASURES[headline].name}"
-            ", with intervals from resampling documents."
-        )
+        measure = scoring_for(version.question).agreement.headline_name
+        yield f"Agreement is {measure} before adjudication, with intervals from resampling documents."
     for facts in rounds:
         summary = facts.agreement
         chosen = ", chosen for earlier disagreement" * facts.round.for_disagreement

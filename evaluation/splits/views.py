@@ -44,22 +44,20 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
         return redirect(split)
     versions = list(versions_of(request.project))
     version = next((one for one in versions if str(one.number) == request.GET.get("gold")), split.gold)
-    context: dict[str, Any] = {
-        "split": split,
-        "versions": versions,
-        "version": version,
-        "sizes": part_sizes(split, version),
-    }
-    if not request.member.may(Permission.REVIEW):  # The balance would tell a modeller of sealed labels.
-        return render(request, "splits/detail.html", context)
-    context["snapshot"] = snapshot = tasks.balance.latest(request.member, split=number, gold=version.number)
-    if snapshot.data:
-        columns = [(part.balance, part.size) for part in snapshot.data.parts]
-        context |= {
-            "classes": class_rows(columns),
-            "lacking": [part for part in snapshot.data.parts if part.missing],
-            "examples": split.assignments.filter(
-                part=TEST, document__in=examples_of(request.project)
-            ).count(),
-        }
-    return render(request, "splits/detail.html", context)
+    reviews = request.member.may(Permission.REVIEW)  # The balance would tell a modeller of sealed labels.
+    context: dict[str, Any] = {"split": split, "versions": versions, "version": version}
+    sizes = part_sizes(split, version) if version == split.gold else {}
+    if reviews or not sizes:
+        context["snapshot"] = snapshot = tasks.balance.latest(
+            request.member, split=number, gold=version.number
+        )
+        parts = snapshot.data.parts if snapshot.data else []
+        sizes |= {part.name: part.size for part in parts}
+        if reviews and parts:
+            examples = split.assignments.filter(part=TEST, document__in=examples_of(request.project))
+            context |= {
+                "classes": class_rows([(part.balance, part.size) for part in parts]),
+                "lacking": [part for part in parts if part.missing],
+                "examples": examples.count(),
+            }
+    return render(request, "splits/detail.html", context | {"sizes": sizes})

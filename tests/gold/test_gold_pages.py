@@ -51,9 +51,9 @@ def test_gold_is_imported_and_split_through_the_pages(cast):
     assert "has no" in page
 
     for path in ("gold/1/", "splits/1/"):
-        assert "Class balance" in cast.expert.page(path)
+        assert "Distribution of answers" in cast.expert.page(path)
         assert not any(
-            word in cast.modeller.page(path) for word in ("Class balance", "has no", "Fingerprint")
+            word in cast.modeller.page(path) for word in ("Distribution of answers", "has no", "Fingerprint")
         )
     assert not cast.modeller.account.jobs.exists()
     assert "lifted the seal" in cast.lead.submit("splits/1/")

@@ -63,7 +63,7 @@ def test_the_methods_paragraph_states_the_projects_own_figures(study):
         "one of 3 categories (pos, neg and neu)",
         "3 annotators gave 66 labels in 1 round",
         "22 documents, with 3 labels each",
-        "Krippendorff’s alpha",
+        "Krippendorff’s alpha (nominal)",
         "One expert made these decisions, and was not among the annotators",
         f"{alpha['value']:.2f} (95% CI {alpha['low']:.2f} to {alpha['high']:.2f})",
         "20 documents: 16 on which all labels agreed, 3 settled by taking the category with the most votes",
@@ -112,7 +112,7 @@ def test_sealed_labels_stay_out_unless_the_lead_says_otherwise(study):
     )
     assert not test & {row["id"] for row in rows(files["annotations/round_1.jsonl"])}
     assert "Given away" not in files["guidelines/revision_2.json"]
-    assert "| Class |" not in files["README.md"]
+    assert "| Answer |" not in files["README.md"]
 
     _, files = release(study, split=1, include_sealed=True)
     assert all(row["label"] for row in rows(files["data/test.jsonl"]))

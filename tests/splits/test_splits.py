@@ -50,7 +50,9 @@ def test_later_documents_get_parts_and_earlier_ones_keep_theirs(cast):
     assert before.items() < after.items()
     assert after["d49"] == before["d47"]
     assert Counter(after.values()) == {"train": 60, "dev": 20, "test": 20}
-    assert "Train</span> <b>60</b>" in cast.modeller.page("splits/1/?gold=2")
+    page = cast.modeller.page("splits/1/?gold=2")
+    assert ("Train</span> <b>60</b>" in page, "Distribution of answers" in page) == (True, False)
+    assert [job.result for job in cast.modeller.account.jobs.all()] == [None]
 
 
 def test_the_balance_names_a_missing_category(cast):
