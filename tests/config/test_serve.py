@@ -11,6 +11,7 @@ from tests.client import PATIENCE, eventually
 from tests.processes import EMBEDDED, Server
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="Reads processes from /proc.")
 def test_serve_sets_itself_up_keeps_a_worker_and_leaves_nothing_running():
     def workers():

@@ -86,6 +86,7 @@ def test_restoring_never_overwrites_and_takes_only_whole_backups_of_a_known_vers
         call_command("backup", backup)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="Only the embedded database is backed up unasked.")
 def test_an_upgrade_first_backs_up_and_that_older_backup_restores(cast):
     before = everything()

@@ -64,11 +64,11 @@ def address(route, project, slug):
 
 
 def attempt(client, method, url):
-    """The response, with whatever it changed undone."""
+    """The response, with whatever it changed undone. The reports that a GET has computed stay."""
     with transaction.atomic():
         response = getattr(client, method)(url)
         response.body = response.getvalue().decode(errors="replace")
-        transaction.set_rollback(True)
+        transaction.set_rollback(method != "get")
     return response
 
 

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.client import PATIENCE
@@ -25,6 +26,7 @@ def go(page, section):
     page.get_by_role("navigation", name="Project").get_by_role("link", name=section).click()
 
 
+@pytest.mark.slow
 def test_from_an_empty_installation_to_a_scored_model(chromium):
     def newcomer(link, username, button):
         page = chromium.new_page()
@@ -62,7 +64,7 @@ def test_from_an_empty_installation_to_a_scored_model(chromium):
 
         go(lead, "Overview")
         click(lead, "Open a first round")
-        expect(lead.get_by_text("Each pair shares")).to_be_visible()
+        expect(lead.get_by_text("Shared by any two")).to_be_visible()
         click(lead, "Open the round")
         expect(lead.get_by_text("0 of 10 labels are in")).to_be_visible()
 
