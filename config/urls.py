@@ -25,7 +25,6 @@ STAGES = [
     "annotation.desk",
     "annotation.lifecycle",
     "annotation.imports",
-    "annotation.documents",
     "annotation.installation",
     "evaluation.agreement",
     "evaluation.adjudication",

@@ -1,4 +1,0 @@
-from django.urls import URLPattern
-
-pages: list[URLPattern] = []
-routes: list[URLPattern] = []
