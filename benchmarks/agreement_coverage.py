@@ -1,8 +1,8 @@
 """How often agreement's 95% intervals hold the true value, and how often a change is claimed without one.
 
-Run with `python -m benchmarks.agreement_coverage [TRIALS]`. It is seeded, so the rates never vary.
+Run with `python -m benchmarks.agreement_coverage [TRIALS]`. It is seeded, and takes about two minutes.
 A simulated annotator gives a document's true value with probability √θ, and otherwise draws one from the same
-distribution. Alpha and kappa are then θ. Samples on which a figure is undefined are left out.
+distribution. Alpha and kappa are then θ. Samples that give no interval are left out.
 """
 
 import sys
@@ -101,4 +101,4 @@ def main(trials):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 100)

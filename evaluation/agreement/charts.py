@@ -6,7 +6,7 @@ from evaluation.agreement.matrix import WINDOW, pair_matrix
 from evaluation.agreement.results import Breakdown, Comparison, RoundAgreement, Standing, Team, Trend
 from evaluation.reports.charts import Drawing, Palette, axis_name, intervals
 from evaluation.reports.formatting import figure
-from evaluation.scoring.agreement.measures import MEASURES
+from evaluation.scoring.agreement.measures import MEASURES, named
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,9 +43,9 @@ def trend(data: Trend, target: float | None) -> Drawing:
             axes.axhline(
                 target, color=palette.muted, linestyle="--", linewidth=1, label=f"Target, {target:.2f}"
             )
-        named = range(len(standings))[:: -(len(standings) // MOST_NAMED_ROUNDS + 1)]
-        is_cramped = axes.bbox.width / axes.figure.dpi / max(len(named), 1) < 0.8
-        axes.set_xticks(named, [_tick(standings[x], short=is_cramped) for x in named])
+        ticks = range(len(standings))[:: -(len(standings) // MOST_NAMED_ROUNDS + 1)]
+        is_cramped = axes.bbox.width / axes.figure.dpi / max(len(ticks), 1) < 0.8
+        axes.set_xticks(ticks, [_tick(standings[x], short=is_cramped) for x in ticks])
         if is_cramped:
             axes.set_xlabel("Round, and its revision")
         axes.set_xlim(-0.5, max(len(standings), 1) - 0.5)
@@ -63,6 +63,11 @@ def _tick(standing: Standing, *, short: bool) -> str:
         return f"{standing.round}\nrev. {standing.revision}"
     state = "\n(open)" if standing.is_open else "\n(disputed only)" if standing.for_disagreement else ""
     return f"Round {standing.round}\nrevision {standing.revision}{state}"
+
+
+def summary(data: RoundAgreement) -> Drawing:
+    rows = [(measure.name, estimate) for measure, estimate in named(data.standing.summary.figures)]
+    return intervals(rows, f"Agreement in round {data.standing.round}")
 
 
 def categories(data: RoundAgreement) -> Drawing:

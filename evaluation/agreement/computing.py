@@ -18,6 +18,7 @@ from evaluation.agreement.results import (
     Disputed,
     Effort,
     Focus,
+    LeftOut,
     PairDetail,
     RoundAgreement,
     Standing,
@@ -44,6 +45,7 @@ def _load(round: Round, key: str, **only: object) -> AnyAgreement:
 
 
 def round_agreement(round: Round, key: str) -> RoundAgreement:
+    labels, skips, late = queries.label_counts(round)  # First, or those saved meanwhile would seem left out.
     agreement = _load(round, key)
     summary = overall.summarise(agreement)
     return RoundAgreement(
@@ -53,7 +55,7 @@ def round_agreement(round: Round, key: str) -> RoundAgreement:
         people.all_pairs(agreement),
         overall.per_category(agreement),
         disputes.confusions(agreement),
-        queries.left_out(round, answers=len(agreement.answers)),
+        LeftOut(skips, max(labels - len(agreement.answers), 0), late),
         queries.annotator_names(round),
     )
 

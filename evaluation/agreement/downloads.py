@@ -41,6 +41,9 @@ class Subject:
 
 
 SUBJECTS = {
+    "summary": Subject(
+        "A round's overall figures.", tasks.round_report, tables.summary, (printed.summary, charts.summary)
+    ),
     "categories": Subject(
         "Agreement per category.",
         tasks.round_report,

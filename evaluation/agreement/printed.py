@@ -6,7 +6,7 @@ from annotation.web.components import counted
 from evaluation.agreement.results import Breakdown, Comparison, RoundAgreement, Standing, Team, Trend
 from evaluation.reports.formatting import figure, with_interval
 from evaluation.reports.typesetting import Printed
-from evaluation.scoring.agreement.measures import MEASURES
+from evaluation.scoring.agreement.measures import MEASURES, named
 from evaluation.scoring.agreement.results import Figures
 from evaluation.stats.estimate import Estimate
 
@@ -15,8 +15,8 @@ Row = tuple[str, int, Figures]
 
 
 def trend(data: Trend) -> Printed:
-    summary = data.latest.summary if data.latest else None
-    keys = [summary.headline, summary.mean, "raw_agreement"] if summary else []
+    whole = data.latest.summary if data.latest else None
+    keys = [whole.headline, whole.mean, "raw_agreement"] if whole else []
     rows = [
         [
             str(standing.round)
@@ -33,11 +33,17 @@ def trend(data: Trend) -> Printed:
     return _printed("Agreement in each round, on documents with two or more labels", header, rows)
 
 
+def summary(data: RoundAgreement) -> Printed:
+    figures = named(data.standing.summary.figures)
+    rows = ([measure.name, with_interval(estimate)] for measure, estimate in figures)
+    return _printed(f"Agreement {_in(data.standing)}", ["Measure", "Value"], rows)
+
+
 def categories(data: RoundAgreement) -> Printed:
-    summary = data.standing.summary
+    whole = data.standing.summary
     rows = [(row.name, row.documents, row.figures) for row in data.categories if row.documents]
-    keys = [key for key in (rows[0][2] if rows else summary.figures) if key in summary.figures]
-    overall = ("Overall", summary.documents, summary.figures)
+    keys = [key for key in (rows[0][2] if rows else whole.figures) if key in whole.figures]
+    overall = ("Overall", whole.documents, whole.figures)
     return _listed(f"Agreement {_in(data.standing)}", "Category", [*rows, overall], keys)
 
 

@@ -3,17 +3,17 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
-from django.db.models import BigIntegerField, F, IntegerField, Sum
-from django.db.models.functions import Cast, Coalesce, Least
+from django.db.models import BigIntegerField, F, Sum
+from django.db.models.functions import Cast, Least
 
 from annotation.documents.queries import field_values
 from annotation.errors import Invalid, quote
 from annotation.projects.models import Project
 from annotation.rounds.models import Round
 from evaluation.agreement.loading import load_integers
-from evaluation.agreement.results import Effort, LeftOut
+from evaluation.agreement.results import Effort
 
-UNTIMED, LONGEST_SECONDS = -1.0, 1e9
+LONGEST_SECONDS = 1e9
 
 
 def rounds_asking(project: Project, question_key: str, numbers: Sequence[int] = ()) -> list[Round]:
@@ -39,7 +39,7 @@ def round_before(round: Round, question_key: str) -> Round | None:
     fit = [
         other
         for other in takewhile(lambda other: other != round, rounds_asking(round.project, question_key))
-        if not other.for_disagreement and (other.imported or other.overlap > 1)
+        if not other.for_disagreement and (other.imported or (other.overlap or 0) > 1)
     ]
     return fit[-1] if fit and not round.for_disagreement else None
 
@@ -71,26 +71,27 @@ def find_pair(round: Round, a: str, b: str) -> tuple[int, int]:
     return pair
 
 
-def left_out(round: Round, *, answers: int) -> LeftOut:
-    sums = round.participants.aggregate(
-        **{f"all_{n}": Sum(n, default=0) for n in ("labels", "skips", "late")}
-    )
-    return LeftOut(sums["all_skips"], max(sums["all_labels"] - answers, 0), sums["all_late"])
+def label_counts(round: Round) -> tuple[int, int, int]:
+    """The round's answered labels, its skips, and its late labels."""
+    sums = round.participants.aggregate(Sum("labels"), Sum("skips"), Sum("late"))
+    labels, skips, late = (total or 0 for total in sums.values())
+    return labels, skips, late
 
 
 def efforts(round: Round) -> dict[int, Effort]:
-    """By annotator."""
-    milliseconds = Cast(Least(Coalesce("seconds", UNTIMED), LONGEST_SECONDS) * 1000, BigIntegerField())
-    columns = F("annotator"), Cast("unsure", IntegerField()), milliseconds
-    table = load_integers(round.labels.answered(), *columns)
-    table = table[:, np.argsort(table[0])]
-    annotators, starts = np.unique(table[0], return_index=True)
-    found = {}
-    for annotator, (_, unsure, spent) in zip(annotators, np.hsplit(table, starts)[1:], strict=True):
-        timed = spent[spent >= 0]
-        pace = float(np.median(timed)) / 1000 if len(timed) else None
-        found[int(annotator)] = Effort(len(spent), int(unsure.sum()), pace)
-    return found
+    """For each annotator who has answered anything."""
+    participants = list(round.participants.filter(labels__gt=0))
+    paces = _median_seconds(round) if any(participant.timed for participant in participants) else {}
+    return {p.member_id: Effort(p.labels, p.unsure, paces.get(p.member_id)) for p in participants}
+
+
+def _median_seconds(round: Round) -> dict[int, float]:
+    milliseconds = Cast(Least("seconds", LONGEST_SECONDS) * 1000, BigIntegerField())
+    who, spent = load_integers(round.labels.answered().exclude(seconds=None), F("annotator"), milliseconds)
+    order = np.argsort(who)
+    annotators, starts = np.unique(who[order], return_index=True)
+    medians = (float(np.median(own)) / 1000 for own in np.split(spent[order], starts)[1:])
+    return dict(zip(annotators.tolist(), medians, strict=True))
 
 
 def documents_by_value(round: Round, field: str) -> list[tuple[str, list[int]]]:

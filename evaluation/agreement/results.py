@@ -130,6 +130,7 @@ class Enquiry:
 @dataclass(frozen=True)
 class Step:
     name: str
+    title: str
     news: str
     """The start of its revision's summary, if the round before had another revision."""
     standing: Standing

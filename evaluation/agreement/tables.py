@@ -36,6 +36,10 @@ def trend(data: Trend) -> Table:
     return flat(bodies.trend_body(data)["results"])
 
 
+def summary(report: RoundAgreement) -> Table:
+    return flat([bodies.standing_body(report.standing)])
+
+
 def categories(report: RoundAgreement) -> Table:
     return flat(map(bodies.category_body, report.categories))
 

@@ -112,7 +112,7 @@ def trend_report(attempt: Attempt, *, question: str) -> Trend:
         comparison = compared(standing, comparable[-1]) if is_defined and comparable else None
         is_revised = steps and steps[-1].standing.revision != standing.revision
         news = round.revision.summary.partition(". ")[0] if is_revised else ""
-        steps.append(Step(round.name, news, standing, comparison))
+        steps.append(Step(round.name, round.title, news, standing, comparison))
         if is_defined and not standing.for_disagreement:
             comparable.append(standing)
 

@@ -24,7 +24,7 @@ MOST_COUNTED = 1_000
 class Show(models.TextChoices):
     UNLABELLED = "unlabelled", "Not labelled yet"
     LABELLED = "labelled", "Labelled"
-    DISPUTED = "disputed", "Disputed in a round"
+    DISPUTED = "disputed", "Disputed"
     FLAGGED = "flagged", "Skipped, unsure or commented on"
     ADJUDICATED = "adjudicated", "Decided by an expert"
     GOLD = "gold", "In a gold version"
@@ -61,7 +61,7 @@ def find(member: Member, search: Search) -> QuerySet[Document]:
 
 
 def _selected(project: Project, show: str) -> Q:
-    labels = Label.objects.filter(document=OuterRef("pk"), round__number__isnull=False).current()
+    labels = Label.objects.filter(document=OuterRef("pk"), round__number__isnull=False)
     answered = labels.answered()
     match show:
         case Show.UNLABELLED:
@@ -71,7 +71,7 @@ def _selected(project: Project, show: str) -> Q:
         case Show.DISPUTED:
             return Q(Exists(answered.filter(Exists(_differing_peers(project)))))
         case Show.FLAGGED:
-            return Q(Exists(labels.filter(Q(skipped=True) | Q(unsure=True) | ~Q(comment=""))))
+            return Q(Exists(labels.current().filter(Q(skipped=True) | Q(unsure=True) | ~Q(comment=""))))
         case Show.ADJUDICATED:
             return Q(pk__in=project.adjudications.filter(undone_at=None).values("document"))
         case Show.GOLD:
@@ -91,7 +91,7 @@ def _differing_peers(project: Project) -> QuerySet[Label]:
     for (key, leeway), rounds in rounds_by_test.items():
         ours, theirs = Entry(OuterRef("answers"), key), Entry(F("answers"), key)
         gap = Abs(Cast(ours, FloatField()) - Cast(theirs, FloatField()))
-        differ = GreaterThan(gap, leeway) if leeway else ~Q(Exact(ours, theirs))
+        differ = Q(GreaterThan(gap, leeway)) if leeway else ~Q(Exact(ours, theirs))
         # PostgreSQL would else be free to read as a number what another revision made a category.
         tests.append(Q(Case(When(round__in=rounds, then=differ), output_field=BooleanField())))
     peers = Label.objects.answered().filter(round=OuterRef("round"), document=OuterRef("document"))

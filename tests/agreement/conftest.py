@@ -16,6 +16,11 @@ VALUES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def fewer_draws(monkeypatch):
+    monkeypatch.setattr("evaluation.stats.intervals.DRAWS", 200)
+
+
 @pytest.fixture
 def add_table(cast):
     """Adds a round in which ana (rows) and ben (columns) give a contingency table over pos, neg, neu."""

@@ -49,6 +49,7 @@ def test_the_report_says_what_it_left_out(make_cast):
         round=round, document=first.document, annotator=first.annotator, late=True, current=False
     )
     recount(round)
+    recount(round)
     report = cast.lead.get("rounds/1/agreement/")
     counts = {"single_documents": 1, "skips": 1, "unanswered": 1, "late": 1}
     assert (report["documents"], report["left_out"]) == (
@@ -133,6 +134,7 @@ def test_annotators_are_set_against_the_others(cast):
     )
     round.labels.filter(annotator__name="cy").update(seconds=1.5)
     round.labels.filter(annotator__name="cy", document__key="d0").update(seconds=1e300, unsure=True)
+    recount(round)
     team = cast.lead.get("rounds/1/agreement/annotators/")
     cy, ana, _ = team["annotators"]
     assert (cy["annotator"], cy["with_others"]["value"], cy["without"]["value"]) == ("cy", 0, 1)

@@ -142,7 +142,7 @@ def test_the_change_stands_beside_the_guidelines_diff(cast, add_table):
     assert "Alpha rose from 0.204 in round 1 to 0.960 in round 2, by more than chance" in page
     assert all(text in page for text in ("Revision 2: Settle irony", "Irony is negative."))
     assert "Revision 2: Settle irony" in panel("trend_panel", cast, "tone")
-    assert "Did revision 2 help? See what changed Alpha rose" in words(cast.lead.page("rounds/2/agreement/"))
+    assert "Did revision 2 help? Alpha rose" in words(cast.lead.page("rounds/2/agreement/"))
     assert "Alpha rose" in words(cast.lead.page("rounds/1/agreement/changes/?against=2"))
 
 

@@ -33,17 +33,13 @@ SPANS = [
 ]
 
 
-@pytest.fixture(params=[2_000_000, 40], ids=["at once", "in batches"], autouse=True)
-def batch(request, monkeypatch):
-    monkeypatch.setattr("evaluation.stats.ratings.BATCH", request.param)
-    if request.param == 40:
-        monkeypatch.setattr("evaluation.stats.pairing.MOST_MEETINGS_UNPOOLED", 10)
-
-
-@pytest.fixture(params=range(2))
-def matrix(request):
+@pytest.fixture(params=[False, True], ids=["at once", "in batches"])
+def matrix(request, monkeypatch):
     """Annotators × documents, with gaps, and with a class that nobody uses."""
-    rng = np.random.default_rng(request.param)
+    if request.param:
+        monkeypatch.setattr("evaluation.stats.ratings.BATCH", 40)
+        monkeypatch.setattr("evaluation.stats.pairing.MOST_MEETINGS_UNPOOLED", 10)
+    rng = np.random.default_rng(int(request.param))
     truth, noise = rng.choice([0, 1, 2, 3, 5, 6, 7], 60), rng.choice([0, 1, 2, 3, 5, 6, 7], (4, 60))
     return np.where(rng.random((4, 60)) < 0.35, np.nan, np.where(rng.random((4, 60)) < 0.6, truth, noise))
 

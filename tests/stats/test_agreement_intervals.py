@@ -10,6 +10,7 @@ from evaluation.stats.pair_measures import cohen_kappa
 from evaluation.stats.pairing import mean_of_pairs
 from evaluation.stats.planning import documents_needed, verdict
 from evaluation.stats.ratings import Ratings
+from evaluation.stats.raw_agreement import raw_agreement
 
 
 def from_table(table, first_document=0):
@@ -46,6 +47,15 @@ def test_the_bootstrap_is_near_the_large_sample_interval_of_kappa():
     standard_error = np.sqrt(0.8 * 0.2 / 2000) / 0.5
     figure = estimate(kappa(from_table([[800, 200], [200, 800]])))
     assert width(figure) == pytest.approx(2 * 1.96 * standard_error, rel=0.07)
+
+
+def test_the_bootstrap_leaves_a_fortieth_at_each_end():
+    # Six halves, four ones and the pseudo-documents 0 and 1 weigh as a Dirichlet(1, 6, 5).
+    exact = np.random.default_rng(1).dirichlet([1, 6, 5], 200_000) @ [0, 0.5, 1]
+    figure = raw_agreement(np.arange(10), np.repeat([0.5, 1], [6, 4]))
+    assert [(exact < figure.low).mean(), (exact > figure.high).mean()] == pytest.approx(
+        [0.025] * 2, abs=0.008
+    )
 
 
 def test_the_jackknife_is_that_of_leaving_each_document_out():

@@ -44,6 +44,8 @@ def test_glavas_and_keller_2023():
     assert [*plain.observed, *plain.expected, *plain.figure] == exactly([0.7, 0.436, 0.468085106383])
     assert kappa(ratings, "linear").figure == exactly([0.520123839009])
     assert kappa(ratings, "quadratic").figure == exactly([0.592592592593])
+    linear = kappa(ratings, "linear")  # Worked out from the table: a step apart is half an agreement.
+    assert [*linear.observed, *linear.expected] == exactly([0.845, 0.677])
     assert specific(ratings) == exactly([0.555555555556, 0.756302521008, 0.666666666667])
 
 

@@ -27,6 +27,8 @@ class Agreement(ABC, Generic[Q]):
     """
 
     headline_key: ClassVar[str] = "alpha"
+    headline_name: ClassVar[str]
+    """In full, fit for the middle of a sentence."""
     mean_key: ClassVar[str] = "mean_kappa"
     table_caption: ClassVar[str] = "Each cell counts documents."
     other_headings: ClassVar[tuple[str, ...]] = ()

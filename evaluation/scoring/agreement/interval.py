@@ -27,6 +27,7 @@ INCOMPLETE = "It needs every annotator to have rated every document. Alpha has n
 class IntervalAgreement(Agreement[Numeric]):
     """Numbers, which agree as far as they are close. Tables file them under ranges of the scale."""
 
+    headline_name = "Krippendorff’s alpha (interval)"
     mean_key = "mean_alpha"
 
     def number(self, values: Sequence[float]) -> tuple[Sequence[float], Ints]:

@@ -23,6 +23,8 @@ TERMS_WRITTEN_OUT = 6
 class NominalAgreement(Agreement[Categorical]):
     """One category an answer, in no order. A value's number is its category's position."""
 
+    headline_name = "Krippendorff’s alpha (nominal)"
+
     def number(self, values: Sequence[str]) -> tuple[Sequence[str], Ints]:
         positions = self.question.positions
         # `Answers` may list values that no entry uses, and those need not be this question's.

@@ -16,6 +16,8 @@ from evaluation.stats.statistic import Statistic
 class OrdinalAgreement(NominalAgreement):
     """Points of a scale, where a near miss is better than a far one."""
 
+    headline_name = "Krippendorff’s alpha (ordinal)"
+
     @cached_property
     def headline(self) -> Statistic:
         return ordinal_alpha(self.ratings)

@@ -18,6 +18,7 @@ from evaluation.stats.statistic import Statistic
 class SetAgreement(Agreement[Categorical]):
     """Any number of categories an answer. Sets that overlap agree in part."""
 
+    headline_name = "Krippendorff’s alpha (MASI distance)"
     other_headings = ("Not chosen",)
     table_caption = (
         "Each cell counts chosen categories. Two different ones meet where one is all that the first "

@@ -20,6 +20,7 @@ class SpanAgreement(Agreement[Categorical]):
     """Marked stretches of text, which match exactly or by overlapping."""
 
     headline_key = "f1"
+    headline_name = "F1 on exactly matching spans"
     mean_key = "mean_f1"
     other_headings = ("Other boundaries", "Not marked")
     table_caption = (

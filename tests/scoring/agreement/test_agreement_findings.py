@@ -72,6 +72,12 @@ def test_confusions_are_ranked():
     assert confusions(found) == [("b", "c", 2), ("a", "b", 1)]
 
 
+def test_a_much_labelled_document_counts_by_its_labels_and_not_by_their_pairs():
+    found = agreement("single_label", ["aaabb", "bc", "bc"], categories=["a", "b", "c"])
+    shares = [(c.first.name, c.share) for c in disputes.confusions(found)]
+    assert shares == [("b", pytest.approx(2 / 3.5)), ("a", pytest.approx(1.5 / 3.5))]
+
+
 def test_a_far_miss_on_the_declared_scale_is_the_worst():
     documents = [("low", "mid"), ("low", "high"), ("mid", "mid")]
     assert worst_first(agreement("ordinal", documents, categories=["low", "mid", "high"])) == [1, 0]

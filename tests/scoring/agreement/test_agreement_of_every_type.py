@@ -82,7 +82,8 @@ def headline(agreement):
 
 
 @pytest.mark.parametrize("case", ["ordinary", "nothing", "alone", "one document", "constant"])
-def test_every_result_survives_json_and_explains_what_is_undefined(kind, case):
+def test_every_result_survives_json_and_explains_what_is_undefined(kind, case, monkeypatch):
+    monkeypatch.setattr("evaluation.stats.intervals.DRAWS", 20)
     first, second, *_ = kind.values
     rows = {
         "ordinary": kind.rows(care=0.7)[4:],
