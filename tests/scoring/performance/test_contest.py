@@ -95,3 +95,22 @@ def test_standings_group_the_models_that_cannot_be_told_apart():
     standings = Contest(BINARY, "accuracy", GOLD, models).standings()
     assert {row.model: row.groups for row in standings} == {"one": [0], "two": [0], "guess": [1]}
     assert standings[-1].score.value == 0.5
+
+
+def test_groups_allow_for_the_number_of_pairs():
+    def groups(**models):
+        standings = Contest(BINARY, "accuracy", GOLD, models).standings()
+        return {row.model: row.groups for row in standings}
+
+    flawless, six_wrong = {0: Predictions(GOLD)}, {0: Predictions(GOLD[1:7] + GOLD[6:])}  # p = 0.031
+    assert groups(a=flawless, b=six_wrong) == {"a": [0], "b": [1]}
+    assert groups(a=flawless, b=six_wrong, c=flawless) == {"a": [0], "b": [0], "c": [0]}
+
+
+def test_folds_with_seeds_are_corrected_for_the_folds_shared_training_data():
+    contest = Contest(BINARY, "accuracy", GOLD, {"a": seeds(0.9, 1, 2), "b": seeds(0.8, 1, 2)}, FOLDS)
+    found, share = contest.compare("a", "b"), 1 / 10 + 1 / 4
+    scores, gaps = np.array(found.a.scores), np.subtract(found.a.scores, found.b.scores)
+    assert found.finding.statistic == pytest.approx(gaps.mean() / np.sqrt(share * gaps.var(ddof=1)))
+    margin = stats.t(9).ppf(0.975) * np.sqrt(share * scores.var(ddof=1))
+    assert found.a.score.low == pytest.approx(scores.mean() - margin)

@@ -60,7 +60,7 @@ def test_gold_against_itself_is_perfect(performance, values):
 
 @every_type
 @pytest.mark.parametrize("size", [1, 2, 60])
-def test_any_report_is_plain_json(performance, values, size):
+def test_any_scorecard_is_plain_json(performance, values, size):
     gold = noisy(values, 1, 0, size)
     for run in (performance.baseline(gold), Predictions(noisy(values, 0.3, 1, size))):
         card = performance.scorecard(gold, run, beta=2)
