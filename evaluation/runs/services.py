@@ -79,7 +79,9 @@ def publish_score(member: Member, scored: Scored) -> Score:
     score.save()
     charge(member, score)
     scored.details.save()
-    member.record(f"had run {run.pk} of {quote(run.model)} scored on {score.scope.phrase}")
+    named = f"run {run.pk} of {quote(run.model)}"
+    again = f"scored {named} on gold version {score.gold.number}"
+    member.record(f"uploaded {named}" if scored.new_predictions else again)
     return score
 
 
