@@ -1,7 +1,23 @@
 from django import forms
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.password_validation import validate_password
 
+from annotation.accounts.models import Account
+
 TOKEN_LIFETIMES = [("", "When I revoke it"), (30, "After 30 days"), (365, "After a year")]
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "The username or password is wrong.",
+    }
+
+    def clean_username(self) -> str:
+        """In one spelling, or each mix of cases would have its own allowance of wrong guesses."""
+        typed: str = self.cleaned_data["username"]
+        account = Account.objects.filter(username__iexact=typed).first()
+        return account.username if account else typed.lower()
 
 
 class NewAccountForm(forms.Form):

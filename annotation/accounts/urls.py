@@ -2,9 +2,14 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
 from annotation.accounts import api, views
+from annotation.accounts.forms import SignInForm
 
 pages = [
-    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path(
+        "sign-in/",
+        LoginView.as_view(form_class=SignInForm, template_name="accounts/sign_in.html"),
+        name="sign-in",
+    ),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("welcome/<slug:secret>/", views.first_account, name="first-account-link"),
     path("new-password/<slug:secret>/", views.reset_password, name="password-link"),

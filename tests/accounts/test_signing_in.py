@@ -79,10 +79,10 @@ def test_pages_ask_for_a_sign_in_and_usernames_ignore_case(client):
     assert sign_in("olga", PASSWORD).url == "/"
 
 
-def test_guessing_passwords_is_cut_short():
-    create_account("olga", PASSWORD)
-    for _ in range(10):
-        sign_in("olga", "guess")
+def test_guessing_passwords_is_cut_short_however_the_name_is_spelled():
+    create_account("Olga", PASSWORD)
+    for spelling in ["olga", "OLGA"] * 5:
+        sign_in(spelling, "guess")
     response = sign_in("olga", PASSWORD)
     assert (response.status_code, "Too many attempts" in response.text) == (429, True)
 
