@@ -1,4 +1,6 @@
-"""The round that a project most likely needs next."""
+"""When to close a round, and the round that a project most likely needs next."""
+
+from django.db.models import Exists, OuterRef
 
 from annotation.documents.models import Document
 from annotation.guidelines.queries import example_ids
@@ -10,6 +12,13 @@ from annotation.rounds.services import RoundDesign
 
 PILOT_SIZE, PILOT_OVERLAP = 50, 3
 DOCUMENTS_LOOKED_AT = 2_000
+
+
+def is_exhausted(round: Round) -> bool:
+    """Whether nobody can add a label: any that are missing are on documents that all have seen."""
+    seen = round.labels.current().filter(annotator=OuterRef("member"), document=OuterRef(OuterRef("document")))
+    new_to_someone = Exists(round.participants.filter(~Exists(seen), left_at=None))
+    return not round.places.filter(new_to_someone, filled=False).exists()
 
 
 def any_unlabelled(project: Project) -> bool:

@@ -9,6 +9,7 @@ from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from annotation.rounds import progress, services, tasks
 from annotation.rounds.forms import RoundForm, RoundSettingsForm
+from annotation.rounds.proposal import is_exhausted
 from annotation.rounds.queries import get_round
 from annotation.web.forms import posted, refusals_on
 
@@ -60,6 +61,7 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
         "annotators": annotators,
         "late": sum(annotator.late for annotator in annotators),
         "too_few": round.is_open and len(at_work) < (round.overlap or 0),
+        "exhausted": round.is_open and is_exhausted(round),
         "annotating": round.is_open and request.member.name in at_work,
         "others": able.exclude(name__in=at_work).order_by("name"),
         "may_change": request.member.may(Permission.MANAGE) and not request.project.archived_at,

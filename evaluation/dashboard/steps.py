@@ -9,8 +9,9 @@ from annotation.feedback.models import Thread
 from annotation.guidelines.models import Draft
 from annotation.projects.models import Member
 from annotation.projects.roles import Permission
-from annotation.rounds.progress import completions
-from annotation.rounds.proposal import any_unlabelled
+from annotation.rounds.models import Round
+from annotation.rounds.progress import Completion, completions
+from annotation.rounds.proposal import any_unlabelled, is_exhausted
 from annotation.web.components import counted
 from evaluation.adjudication.disputes import queue_for
 from evaluation.adjudication.tasks import disputes
@@ -68,12 +69,24 @@ class Situation:
             title = f"Reply to {counted(waiting, 'question')}"
             yield Step(title, "Annotators are waiting to hear from you.", self._url("feedback:list"))
         for round, done in self.rounds.items():
-            url = self._url("rounds:detail", round.number)
-            if round.is_open and done.share == 1:
-                yield Step(f"Close round {round.number}", "All its labels are in.", url)
-            elif round.is_open:
-                reason = f"It has {done.labels:,} of {counted(done.wanted, 'label')}."
-                yield Step(f"See round {round.number}'s progress", reason, url, Permission.REVIEW)
+            if round.is_open:
+                yield from self._running(round, done)
+
+    def _running(self, round: Round, done: Completion) -> Iterator[Step]:
+        url = self._url("rounds:detail", round.number)
+        tally = f"It has {done.labels:,} of {counted(done.wanted, 'label')}."
+        if is_exhausted(round):
+            reason = (
+                "All its labels are in." if done.share == 1 else f"{tally} Nobody is left to give the rest."
+            )
+            yield Step(f"Close round {round.number}", reason, url)
+            return
+        if self.member.participations.at_work().filter(round=round, last_label_at=None).exists():
+            desk = self._url("desk:round", round.number)
+            yield Step(
+                f"Label in round {round.number}", "You are one of its annotators.", desk, Permission.LABEL
+            )
+        yield Step(f"See round {round.number}'s progress", tally, url, Permission.REVIEW)
 
     def _revising(self) -> Iterator[Step]:
         """The loop that comes before gold: read a round, revise, try again; and at last label the rest."""

@@ -32,6 +32,18 @@ def test_the_next_step_leads_from_an_empty_project_to_a_release(cast):
     assert steps(cast.lead)[0] == "Build gold again"
 
 
+def test_a_round_whose_last_document_was_skipped_can_be_closed(cast):
+    cast.add_documents(1)
+    cast.open_round(["ana", "ben", "lea"])
+    assert steps(cast.lead)[0] == "Label in round 1"
+    cast.ana.post("rounds/1/labels/", document="d0", answers={"tone": "pos"})
+    cast.lead.post("rounds/1/labels/", document="d0", skip=True)
+    assert steps(cast.lead) == ["See round 1's progress"]
+    cast.ben.post("rounds/1/labels/", document="d0", skip=True)
+    assert steps(cast.lead) == ["Close round 1"]
+    assert "nobody is left to take them" in cast.lead.page("rounds/1/")
+
+
 def test_a_lead_who_is_alone_is_told_to_invite(cast):
     lead = Person("solo", "alone")
     create_project(lead.account, slug="alone", name="Alone", guideline="", questions=parse_questions([TONE]))
