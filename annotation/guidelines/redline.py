@@ -1,5 +1,6 @@
 """Two versions of sanitised HTML as one, with what went struck out and what came underlined."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -16,6 +17,7 @@ EMPTY_ELEMENTS = {"br", "hr"}
 DEEPEST = 50
 MOST_PAIRS = 1_000_000
 """Matching exactly takes time in proportion to the pairs of items. Past this, common items are no anchors."""
+MOST_EQUALS = 10
 FURTHEST_PARTNER = 20
 
 
@@ -76,10 +78,10 @@ def stretches(old: Sequence[Node], new: Sequence[Node]) -> Iterator[Sequence[Nod
     >>> changed
     '<p>Threats <del>never </del><ins>always </ins>count.</p>'
     """
-    if len(old) * len(new) > 100 * MOST_PAIRS:
+    before, after = ([node.html.rstrip() for node in nodes] for nodes in (old, new))
+    if _too_slow_to_match(before, after):
         yield _marked(old, "del") + _marked(new, "ins")
         return
-    before, after = ([node.html.rstrip() for node in nodes] for nodes in (old, new))
     for tag, a, b, c, d in matcher(before, after).get_opcodes():
         if tag == "equal":
             # Where words went from the end, only the old version has the space before them.
@@ -88,6 +90,12 @@ def stretches(old: Sequence[Node], new: Sequence[Node]) -> Iterator[Sequence[Nod
             ]
         else:
             yield "".join(_replaced(old[a:b], new[c:d]))
+
+
+def _too_slow_to_match(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Each item is tried against all its equals, again for every stretch. Prose has few of them."""
+    equals = sum(map(Counter(new).__getitem__, old))
+    return equals > MOST_EQUALS * (len(old) + len(new)) or len(old) * len(new) > 100 * MOST_PAIRS
 
 
 def as_html(stretch: Sequence[Node] | str) -> str:

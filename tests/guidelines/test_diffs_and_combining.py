@@ -77,6 +77,10 @@ def test_a_long_unchanged_stretch_is_folded_up_to_the_heading_of_the_change():
     ]
 
 
+def test_a_paragraph_too_repetitive_to_match_is_replaced_whole():
+    assert redline("a b " * 500, "a a b " * 300).count("<ins>") == 1
+
+
 def test_emphasis_nested_without_end_is_flattened():
     assert "<ins>" in redline("a", "*a " * 1500 + "b" + " a*" * 1500)
 

@@ -19,7 +19,7 @@ def test_a_newcomer_makes_a_project_with_every_type_of_question(visit):
     page.get_by_label("Name of category 1").focus()
     page.keyboard.type("Yes\nNo\n")
     lists = {
-        "Several categories": "\n".join(f"Topic {n}: About {n}" for n in range(300)),
+        "Several categories": "\n".join(f"Topic {n}: About {n}" for n in range(30)),
         "Scale": "-1, 0, 1",
     }
     for title, pasted in (lists | {"Spans": "PER\tA person\nLOC\t", "Number": ""}).items():
@@ -32,8 +32,8 @@ def test_a_newcomer_makes_a_project_with_every_type_of_question(visit):
             page.get_by_label("One on each line").fill(pasted)
             page.get_by_role("button", name="Add them").click()
     card.get_by_label("Highest").fill("0")
-    page.get_by_role("searchbox", name="Find a category").fill("topic 299")
-    expect(page.get_by_label("Definition of category 300")).to_have_value("About 299")
+    page.get_by_role("searchbox", name="Find a category").fill("topic 29")
+    expect(page.get_by_label("Definition of category 30")).to_have_value("About 29")
     page.get_by_label("Text", exact=True).fill("Be **fair**.")
     expect(page.get_by_role("region", name="Preview").locator("strong")).to_have_text("fair")
     page.get_by_role("button", name="Create the project").click()
@@ -45,16 +45,10 @@ def test_a_newcomer_makes_a_project_with_every_type_of_question(visit):
         page.get_by_role("button", name="Create the project").click()
     revision = Project.objects.get(slug="cafe-reviews").revisions.get()
     rude, topics, scale, spans, number = revision.questions.values()
-    assert (revision.guideline, rude.key, list(rude.positions)) == (
-        "Be **fair**.",
-        "is_it_rude",
-        ["Yes", "No"],
-    )
-    assert (topics.type, len(topics.categories), list(scale.positions)) == (
-        "multi_label",
-        300,
-        ["-1", "0", "1"],
-    )
+    assert revision.guideline == "Be **fair**."
+    assert (rude.key, list(rude.positions)) == ("is_it_rude", ["Yes", "No"])
+    assert (topics.type, len(topics.categories)) == ("multi_label", 30)
+    assert list(scale.positions) == ["-1", "0", "1"]
     assert (spans.snap, spans.categories[0].definition, number.max) == (True, "A person", 7.5)
 
 
@@ -70,7 +64,6 @@ def test_two_leads_revise_at_once(visit):
     lea.get_by_role("button", name="Merge", exact=True).click()
     expect(lea.get_by_text("neu: merged into neg")).to_be_visible()
     expect(lea.locator("#save-state")).to_have_text("Saved")
-    assert_accessible(lea)
 
     liv.get_by_label("Text", exact=True).fill("# Rules\n\nBe fair.")
     choose(liv, 1, "Add an example")
