@@ -1,4 +1,4 @@
-"""Gold, splits and runs: the steps from a closed round to a leaderboard."""
+"""Gold, splits, runs and releases: the steps from a closed round to a benchmark."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from evaluation.demo.steps import result_of, upload_rows
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.recipes import Recipe
 from evaluation.gold.tasks import build_gold
+from evaluation.releases.services import ReleasePlan
+from evaluation.releases.tasks import make_release
 from evaluation.runs.models import Kind
 from evaluation.runs.reading import Submission
 from evaluation.runs.scopes import Scope
@@ -41,6 +43,10 @@ def gold_from(lead: Member, round: Round, question_key: str, strategy: Strategy)
 
 def split_by(lead: Member, design: SplitDesign) -> Split:
     return lead.project.splits.get(number=result_of(draw_split.start(lead, design=design))["number"])
+
+
+def release(lead: Member, plan: ReleasePlan) -> None:
+    result_of(make_release.start(lead, plan=plan))
 
 
 def upload_run(author: Member, model: Model, scope: Scope) -> None:

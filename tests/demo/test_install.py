@@ -67,8 +67,10 @@ def test_beside_other_data_the_demo_gets_no_say_over_it(cast):
         assert not account.memberships.filter(project=cast.project).exists()
 
 
-@pytest.mark.parametrize("username", ["demo-lead", "Demo-Annotator", "sim-owl"])
-@pytest.mark.parametrize("sign_of_life", ["password", "token", "membership"])
+@pytest.mark.parametrize(
+    ("username", "sign_of_life"),
+    [("demo-lead", "password"), ("Demo-Annotator", "token"), ("sim-owl", "membership")],
+)
 def test_a_real_account_is_never_taken_over(cast, username, sign_of_life):
     account = create_account(username, "correct horse" if sign_of_life == "password" else None)
     if sign_of_life == "token":

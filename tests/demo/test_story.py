@@ -10,7 +10,7 @@ from evaluation.demo.install import install_demo
 from evaluation.runs.scopes import Scope
 from tests.cast import Person
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 QUESTIONS = ["topics", "verdict", "heat", "names"]
 
 

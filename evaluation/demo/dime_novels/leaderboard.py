@@ -1,4 +1,4 @@
-"""From the main round to gold by each strategy, two splits, and models that give every page a subject."""
+"""Gold by each strategy, two splits, a release, and models that give every page a subject."""
 
 from functools import partial
 from typing import Any
@@ -13,10 +13,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 from annotation.rounds.models import Round
 from evaluation.demo import cast
-from evaluation.demo.benchmark import Model, gold_from, split_by, upload_run
+from evaluation.demo.benchmark import Model, gold_from, release, split_by, upload_run
 from evaluation.demo.dime_novels.readers import CATEGORIES, QUESTION
 from evaluation.demo.learners import classify, cluster, letters, logistic, words
 from evaluation.demo.steps import Team
+from evaluation.releases.services import ReleasePlan
 from evaluation.runs import models as runs
 from evaluation.runs.scopes import Scope
 from evaluation.scoring.consensus.verdicts import Strategy
@@ -24,7 +25,7 @@ from evaluation.splits.models import DEV, TEST, Kind
 from evaluation.splits.services import SplitDesign
 
 STRATEGIES = (Strategy.DISCARD, Strategy.EXPERT, Strategy.DAWID_SKENE, Strategy.MAJORITY)
-SEEDS = range(1, 5)
+SEEDS = range(1, 4)
 
 
 def fill_leaderboard(team: Team, round: Round) -> None:
@@ -35,6 +36,7 @@ def fill_leaderboard(team: Team, round: Round) -> None:
     folds = split_by(
         lead, SplitDesign(gold=gold.number, kind=Kind.KFOLD, k=6, seed=team.seed, group_by="novel")
     )
+    release(lead, ReleasePlan(gold=gold.number, split=holdout.number))
 
     bayes = _classifier("Naive Bayes", words(), MultinomialNB(alpha=0.1))
     regression = _classifier("Logistic regression", letters(), logistic())

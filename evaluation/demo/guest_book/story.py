@@ -67,5 +67,5 @@ def _fill_leaderboards(team: Team, round: Round) -> None:
     for key, model in MODELS.items():
         gold = gold_from(team.lead, round, key, Strategy.MAJORITY)
         assert gold.number
-        folds = split_by(team.lead, SplitDesign(gold=gold.number, kind=Kind.KFOLD, k=4, seed=team.seed))
+        folds = split_by(team.lead, SplitDesign(gold=gold.number, kind=Kind.KFOLD, k=3, seed=team.seed))
         upload_run(team.members[cast.MODELLER], model, Scope(gold, folds))
