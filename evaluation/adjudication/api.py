@@ -87,7 +87,12 @@ class OpenDisputes(ProjectView):
         page = disputes_on(self.project, key, rounds, documents or [])
         response = self.get_paginated_response(DisputeSerializer(page, many=True).data)
         counts = {name: len(queue.showing(name)) for name in ("waiting", "ties", "overtaken", "referred")}
-        response.data |= counts | {"decided": queue.decided}
+        snapshot = tasks.disputes.stored(self.project, question=key, rounds=rounds)
+        response.data |= counts | {
+            "decided": queue.decided,
+            "computed_at": snapshot.computed_at,
+            "stale": snapshot.stale,
+        }
         return response
 
     @extend_schema(request=ReferralSerializer, responses={201: ReferralSerializer})

@@ -10,6 +10,7 @@ from annotation.question_types import Question
 from annotation.web.schema import LARGEST_INTEGER, Serializer
 from evaluation.adjudication.disputes import FILTERS
 from evaluation.adjudication.models import Adjudication, Referral
+from evaluation.reports.responses import ReportSerializer
 
 LONGEST_REASON = 10_000
 
@@ -89,13 +90,13 @@ class CampSerializer(Serializer):
 
 
 class DisputeSerializer(Serializer):
-    document = serializers.CharField(source="document.key", help_text="Its id.")
+    id = serializers.CharField(source="document.key")
     text = serializers.CharField(source="document.text")
     votes = CampSerializer(source="camps", many=True, help_text="The commonest answer first.")
 
 
 @extend_schema_serializer(many=False)
-class DisputeListSerializer(Serializer):
+class DisputeListSerializer(ReportSerializer):
     count = serializers.IntegerField(help_text="The documents that `show` names.")
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)

@@ -68,7 +68,7 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
     if not request.member.may(Permission.REVIEW):
         return render(request, "gold/for_modellers.html", {"version": version})
     is_newest = not rivals_of(version).filter(number__gt=number).exists()
-    context = {
+    context: dict[str, Any] = {
         "decided_since": decided_since(version) if is_newest else 0,
         "rebuild": version.recipe and RecipeForm.query_for(version.recipe),
         "sources": outcome_rows(version.outcomes, SOURCES),

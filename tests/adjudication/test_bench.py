@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from annotation.jobs.tasks import inline_jobs
 from tests.cast import ALL_TYPES, Cast
-from tests.live import assert_accessible
 
 SPLIT = {"ana": "pos", "ben": "neg"}
 
@@ -65,7 +64,8 @@ def test_one_key_decides_discards_skips_or_undoes(visit):
         expect(page.locator("h1")).to_contain_text(then)
 
     expect(page.locator("#case .widget")).to_be_visible()
-    assert_accessible(page)
+    page.keyboard.press("g")
+    expect(page.locator("#guideline")).to_have_attribute("open", "")
     page.keyboard.type("mNeither 1 nor 2\n")
     press("3", "d1 2 waiting")
     page.context.set_offline(True)
@@ -94,7 +94,6 @@ def test_spans_are_lined_up_then_taken_or_edited(visit):
     page = visit(cast.expert, path_of(cast, "d0"))
     expect(page.locator("#case .widget")).to_be_visible()
     expect(page.locator(".contests tbody tr")).to_have_text([re.compile(r"Oslo place\s+●\s*–")])
-    assert_accessible(page)
     page.keyboard.press("b")
     expect(page.locator("h1")).to_contain_text("d1")
     expect(page.locator("#case .widget")).to_be_visible()

@@ -11,7 +11,7 @@ def gold(cast, rounds=(1,), strategy="expert"):
 
 
 def waiting(person, query=""):
-    return [row["document"] for row in person.get(f"disputes/{query}")["results"]]
+    return [row["id"] for row in person.get(f"disputes/{query}")["results"]]
 
 
 def label(person, document, value, round=1):
@@ -98,7 +98,7 @@ def test_the_queue_puts_referrals_first_then_ties_then_close_votes(cast):
     cast.lead.post("disputes/", document="agreed", note="The model doubts it.")
     assert waiting(cast.expert) == ["agreed", "tie", "close", "clear"]
     queue = cast.expert.get("disputes/?page_size=2&page=2")
-    assert (queue["count"], queue["ties"], queue["decided"]) == (4, 1, 1)
+    assert (queue["count"], queue["ties"], queue["decided"], queue["stale"]) == (4, 1, 1, False)
     assert queue["results"][0]["votes"] == [
         {"value": "pos", "annotators": ["w0", "w1"]},
         {"value": "neg", "annotators": ["w2"]},

@@ -140,6 +140,19 @@ def test_a_seal_holds_in_every_version_and_split_until_the_lead_lifts_it(cast):
     cast.lead.post("splits/1/unseal/", expect=409)
 
 
+def test_sealed_spans_are_in_no_format(make_cast):
+    cast = make_cast(ALL_TYPES[-1:])
+    cast.add_labels({f"d{n}": {"ana": [{"start": 0, "end": 4, "category": "place"}]} for n in range(4)})
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    draw(cast, dev=0, test=0.5, sealed=True)
+    for suffix in ("csv", "jsonl", "conll"):
+        path = f"gold/1/items.{suffix}?split=1&part=test"
+        assert (b"place" in cast.lead.download(path), b"place" in cast.modeller.download(path)) == (
+            True,
+            False,
+        )
+
+
 @pytest.mark.parametrize("group_by", ["", "novel"])
 def test_the_guideline_gives_no_sealed_label_away(cast, group_by):
     import_gold(cast, range(50))
