@@ -10,7 +10,8 @@ from annotation.documents.models import Document
 from annotation.guidelines.queries import find_question
 from annotation.projects.models import Project
 from annotation.question_types import Part, Question, Value
-from evaluation.adjudication.counting import count_few, finished_labels, rounds_asking
+from evaluation.adjudication.counting import count_few, finished_labels
+from evaluation.agreement.queries import rounds_asking
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ import numpy as np
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
 from annotation.documents.models import Document
-from annotation.errors import Invalid, quote
 from annotation.guidelines.models import Revision
 from annotation.labels.models import Label
 from annotation.projects.models import Project
@@ -34,18 +33,6 @@ class Counted:
 
     def of(self, documents: Collection[int]) -> Iterator[tuple[int, dict[int, Value]]]:
         return self.answers.where(np.isin(self.answers.documents, list(documents))).by_document()
-
-
-def rounds_asking(project: Project, question_key: str, numbers: Sequence[int] = ()) -> list[Round]:
-    """The rounds with these numbers, which must have the question. Without numbers, all that have it."""
-    rounds = {round.number: round for round in project.rounds.prefetch_related("revision")}
-    asking = {number: round for number, round in rounds.items() if question_key in round.revision.questions}
-    for number in numbers:
-        if number not in rounds:
-            raise Invalid(f"This project has no round {number}.", field="rounds")
-        if number not in asking:
-            raise Invalid(f"Round {number} didn't ask the question {quote(question_key)}.", field="rounds")
-    return [round for number, round in asking.items() if not numbers or number in numbers]
 
 
 def withdrawn(project: Project) -> QuerySet[Document]:

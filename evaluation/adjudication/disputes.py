@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
-from evaluation.adjudication.counting import count, finished_labels, rounds_asking
+from evaluation.adjudication.counting import count, finished_labels
 from evaluation.adjudication.models import Referral
 from evaluation.adjudication.queries import standing
+from evaluation.agreement.queries import rounds_asking
 from evaluation.scoring import scoring_for
 from evaluation.scoring.consensus.verdicts import Outcome
 

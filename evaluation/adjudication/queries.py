@@ -10,8 +10,9 @@ from annotation.labels.models import Label
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question, Value
-from evaluation.adjudication.counting import Counted, count_few, finished_labels, rounds_asking
+from evaluation.adjudication.counting import Counted, count_few, finished_labels
 from evaluation.adjudication.models import Adjudication
+from evaluation.agreement.queries import rounds_asking
 
 
 @dataclass(frozen=True)

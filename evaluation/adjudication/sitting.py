@@ -8,8 +8,8 @@ from django.utils.http import urlencode
 from annotation.guidelines.queries import find_question, published_questions
 from annotation.projects.access import ProjectRequest
 from evaluation.adjudication import tasks
-from evaluation.adjudication.counting import rounds_asking
 from evaluation.adjudication.disputes import FILTERS, Queue, queue_for
+from evaluation.agreement.queries import rounds_asking
 
 
 def asked_question(request: ProjectRequest) -> dict[str, Any]:

@@ -20,7 +20,7 @@ DOCUMENTS_AT_ONCE = 500
 class Selection:
     documents: list[int]
     hidden: int
-    """How many more there are that the member has yet to label."""
+    """The round's documents that the member has yet to label. How many fit would give answers away."""
     causes: Counter[str]
     """How many documents have each cause, before the choice of one."""
 
@@ -48,7 +48,8 @@ def select(member: Member, scope: Scope, found: Disputed) -> Selection:
     chosen = (
         [document for document in visible if tags.get(document, UNTAGGED) == wanted] if wanted else visible
     )
-    return Selection(chosen, len(found.documents) - len(visible), causes)
+    hidden = blind.intersection(scope.round.documents().values_list("pk", flat=True)) if blind else ()
+    return Selection(chosen, len(hidden), causes)
 
 
 def _causes(scope: Scope, **only: object) -> dict[int, str]:

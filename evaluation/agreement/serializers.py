@@ -172,7 +172,7 @@ class DisagreementSerializer(Serializer):
 
 
 class DisagreementListSerializer(Listing, ReportSerializer):
-    hidden = serializers.IntegerField(help_text="How many more there are that you have yet to label.")
+    hidden = serializers.IntegerField(help_text="The round's documents that you have yet to label.")
     results = DisagreementSerializer(many=True)
 
 

@@ -19,8 +19,9 @@ from annotation.projects.services import members_named
 from annotation.question_types import Question, Value
 from annotation.rounds.models import Round
 from annotation.web.components import counted
-from evaluation.adjudication.counting import Counted, count, finished_labels, rounds_asking, withdrawn
+from evaluation.adjudication.counting import Counted, count, finished_labels, withdrawn
 from evaluation.adjudication.queries import decisions_on
+from evaluation.agreement.queries import rounds_asking
 from evaluation.gold.queries import documents_in
 from evaluation.gold.recipes import Recipe
 from evaluation.scoring import scoring_for

@@ -11,8 +11,8 @@ from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from annotation.web.forms import refusals_on
 from annotation.web.pagination import Counted, paginate
-from evaluation.adjudication.counting import rounds_asking
 from evaluation.adjudication.sitting import asked_question
+from evaluation.agreement.queries import rounds_asking
 from evaluation.gold import tasks
 from evaluation.gold.building import check_recipe
 from evaluation.gold.forms import RecipeForm

@@ -11,8 +11,9 @@ from django.utils.crypto import salted_hmac
 
 from annotation.labels.models import Label
 from annotation.rounds.models import Round
-from evaluation.adjudication.counting import rounds_asking, withdrawn
+from evaluation.adjudication.counting import withdrawn
 from evaluation.agreement.loading import load_answers
+from evaluation.agreement.queries import rounds_asking
 from evaluation.gold.models import GoldVersion
 from evaluation.scoring import scoring_for
 from evaluation.scoring.agreement.results import Summary

@@ -78,6 +78,7 @@ def test_an_annotating_expert_sees_only_documents_that_they_have_finished(cast):
         assert {row["id"] for row in cast.expert.rows(f"rounds/1/disagreements.jsonl{query}")} == {"d0"}
         page = cast.expert.page(f"rounds/1/disagreements/{query}")
         assert ("The first text." in page, "The second text." in page) == (True, False)
+    assert cast.expert.get("rounds/1/disagreements/?a=ana&b=ben&cell=1-0")["hidden"] == 1
     assert len(ids(cast.lead.get("rounds/1/disagreements/"))) == 2
 
 
