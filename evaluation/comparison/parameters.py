@@ -2,6 +2,7 @@
 
 from typing import Any, get_args
 
+from drf_spectacular.utils import OpenApiExample, extend_schema_serializer
 from rest_framework import serializers
 
 from evaluation.runs.parameters import Finite, PartSerializer, number
@@ -30,6 +31,9 @@ class DifferencesQuery(LineupQuery):
     b = serializers.CharField(help_text="Another model.")
 
 
+@extend_schema_serializer(
+    examples=[OpenApiExample("Two models", {"a": "new", "b": "old", "split": 1, "part": "dev"})]
+)
 class ComparisonQuerySerializer(LineupQuery):
     a = serializers.CharField(help_text="A model's name.")
     b = serializers.CharField(default=None, allow_null=True, help_text="Another model.")

@@ -57,7 +57,10 @@ def verdict(duel: Duel) -> str:
     if not significant(duel):
         return f"Inconclusive: the test can’t tell {a} from {b} in {metric.in_a_sentence}."
     better = "better" if _higher(duel) == metric.higher_is_better else "worse"
-    return f"{a} is significantly {better} than {b} in {metric.in_a_sentence}."
+    beyond = duel.comparison.beyond_these_documents
+    unproven = beyond and (beyond.p_value is None or beyond.p_value >= LEVEL)
+    caveat = ", but may not be on other documents" if unproven else ""
+    return f"{a} is significantly {better} than {b} in {metric.in_a_sentence}{caveat}."
 
 
 def sentence(duel: Duel) -> str:

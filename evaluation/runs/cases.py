@@ -21,7 +21,8 @@ def error(outcome: Outcome, question: Question, *, of_clusters: bool) -> list[Sh
         made_up = [mark for mark in outcome.predicted if mark not in outcome.gold]
         return [Shown(name, marks) for name, marks in (("Missed", missed), ("Not in gold", made_up)) if marks]
     sureness = "" if outcome.confidence is None else f"{percent(outcome.confidence)} sure"
-    return [Shown("Gold", outcome.gold), Shown("Predicted", outcome.predicted, sureness, of_clusters)]
+    predicted = Shown("Cluster" if of_clusters else "Predicted", outcome.predicted, sureness, of_clusters)
+    return [Shown("Gold", outcome.gold), predicted]
 
 
 def rival(model: str, value: Value, loss: float, other_loss: float, *, of_clusters: bool) -> Shown:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import OpenApiExample, extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from annotation.imports.serializers import UploadSerializer
@@ -63,6 +63,15 @@ class PredictionList(serializers.ListField):
         return data
 
 
+UPLOAD = {
+    "model": "my-model",
+    "split": 1,
+    "part": "dev",
+    "predictions": [{"id": "007", "label": "yes", "scores": {"yes": 0.9, "no": 0.1}}],
+}
+
+
+@extend_schema_serializer(examples=[OpenApiExample("A run", UPLOAD)])
 class RunUploadSerializer(PartSerializer, UploadSerializer):
     model = serializers.CharField(max_length=LONGEST_NAME, help_text="Runs with one name are of one model.")
     seed = serializers.IntegerField(

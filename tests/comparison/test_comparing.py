@@ -61,6 +61,14 @@ def test_seeds_get_welch_and_the_classic_tests_on_request(cast, gold):
     assert "dashed: 0.85" in chart_of(cast.lead, page)
 
 
+def test_a_steady_lead_on_a_few_documents_is_not_said_to_hold_beyond_them(cast, gold):
+    for model, wrong, start in (("new", 20, 0), ("old", 25, 50)):
+        for seed in (0, 1):
+            rows = predictions(gold, wrong + seed, start=start)
+            cast.lead.post("gold/1/runs/", model=model, seed=seed, predictions=rows)
+    assert "accuracy, but may not be on other documents." in cast.lead.page("models/compare/?metric=accuracy")
+
+
 def test_a_comparison_that_cannot_be_made_says_why(cast, gold):
     for model in ("a", "b"):
         cast.lead.post("gold/1/runs/", model=model, predictions=predictions(gold))

@@ -126,7 +126,7 @@ def test_clusters_have_names_of_their_own(cast):
     cast.lead.get(f"runs/{run['id']}/stand-in/", 400)
     rows = [{"id": key, "label": f"c{n % 2}"} for n, key in enumerate(gold)]
     cast.lead.post("gold/1/runs/", model="halves", kind="clusters", predictions=rows)
-    assert "Cluster <bdi>c1</bdi>" in cast.lead.page("models/compare/?a=topics&b=halves")
+    assert ">c1</bdi>" in cast.lead.page("models/compare/?a=topics&b=halves")
 
 
 def test_documents_are_found_by_their_text_and_beyond_the_gold(cast):
