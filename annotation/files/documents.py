@@ -139,7 +139,8 @@ class Register:
         if self.findings.problems:
             raise self.findings.refusal()
         if not rows:
-            raise Invalid("The file has no rows below its header.", field="file")
+            lack = "no text" if self.table.divisible else "no rows below its header"
+            raise Invalid(f"The file has {lack}.", field="file")
 
     def rows(self, taken: Collection[str], *, once: bool = False) -> Iterator[tuple[Row, str, int, int]]:
         """Each sound row, with its document's id, number in the file and length.

@@ -54,6 +54,10 @@ def test_a_text_may_have_a_million_characters(files):
 NOVEL = "First line,\r\nsecond line.\r\n\r\n \r\nThe end.\r\n"
 
 
+def test_an_empty_text_file_is_called_that(files):
+    assert files.problems(files.documents, " \n", "blank.txt") == ["The file has no text."]
+
+
 def test_a_text_file_is_one_document_or_its_passages(files):
     whole = "First line,\nsecond line.\n\n\nThe end."
     assert read(files.documents(NOVEL, "Novel.TXT")) == [("Novel", whole, {"file": "Novel.TXT"})]
