@@ -32,3 +32,8 @@ class InvitationForm(forms.Form):
                 empty_label="They have none",
                 help_text="Those labels become theirs.",
             )
+
+
+class ExistingAccountForm(forms.Form):
+    username = forms.CharField(max_length=150)
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.ANNOTATOR)

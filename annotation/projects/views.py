@@ -6,10 +6,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.accounts.forms import NewAccountForm
+from annotation.accounts.queries import find_account
 from annotation.accounts.views import dead_link, sign_in
 from annotation.projects import queries, services
 from annotation.projects.access import ProjectRequest, project_page
-from annotation.projects.forms import InvitationForm
+from annotation.projects.forms import ExistingAccountForm, InvitationForm
 from annotation.projects.models import Invitation
 from annotation.projects.roles import DESCRIPTIONS, Permission, Role
 from annotation.projects.serializers import RoleSerializer
@@ -22,12 +23,21 @@ from annotation.web.pagination import paginate
 @never_cache
 @project_page(Permission.MANAGE)
 def members(request: ProjectRequest) -> HttpResponse:
-    form, link = InvitationForm(request.project, **posted(request)), None
+    adding = "username" in request.POST
+    form, link = InvitationForm(request.project, **({} if adding else posted(request))), None
+    existing = ExistingAccountForm(request.POST if adding else None, auto_id="existing_%s")
+    if existing.is_valid():
+        with refusals_on(existing):
+            account = find_account(existing.cleaned_data["username"])
+            added = services.add_member(request.member, account, existing.cleaned_data["role"])
+            messages.success(request, f"{added} is now a member.")
+            return redirect("projects:members", request.project.slug)
     if form.is_valid():
         link = public_url(request, services.invite(request.member, **form.cleaned_data)[1])
         form = InvitationForm(request.project, initial={"role": form.cleaned_data["role"]})
     context = {
         "form": form,
+        "existing": existing,
         "link": link,
         "page": paginate(request, queries.present_members(request.project)),
         "invitations": queries.open_invitations(request.project),

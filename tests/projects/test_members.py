@@ -123,3 +123,10 @@ def test_the_activity_log_says_who_changed_what(cast):
     newest = cast.lead.get("activity/")["results"][0]
     assert (newest["author"], newest["action"]) == ("lea", "made ana expert")
     assert "made ana expert" in cast.lead.page("activity/")
+
+
+def test_the_page_adds_an_account_by_its_username(cast):
+    assert "nobody" in cast.lead.submit("members/", username="nobody", role="expert")
+    assert "otto is now a member" in cast.lead.submit("members/", username="Otto", role="expert")
+    assert cast.outsider.member.role == "expert"
+    assert not cast.project.invitations.exists()
