@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 
 import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
+from annotation.documents.models import Document
+from annotation.files.writers import batched
 from annotation.labels.models import Label
 from annotation.rounds.models import Round
 from evaluation.adjudication.counting import withdrawn
@@ -43,11 +43,13 @@ def rounds_behind(version: GoldVersion) -> list[Round]:
 
 
 def labels_then(version: GoldVersion, round: Round) -> QuerySet[Label]:
+    gone = withdrawn(version.project).filter(withdrawn_at__lte=version.created_at)
+    if not round.labels.filter(pk__gt=version.last_label).exists():  # As a rule, and many times quicker.
+        return round.labels.answered().exclude(document__in=gone)
     earlier = round.labels.filter(pk__lte=version.last_label, late=False)
     newer = earlier.filter(
         document=OuterRef("document"), annotator=OuterRef("annotator"), pk__gt=OuterRef("pk")
     )
-    gone = withdrawn(version.project).filter(withdrawn_at__lte=version.created_at)
     return earlier.filter(Q(current=True) | ~Exists(newer), skipped=False).exclude(document__in=gone)
 
 
@@ -105,11 +107,9 @@ def label_rows(
     labels: QuerySet[Label], question_key: str, names: dict[int, str]
 ) -> Iterator[tuple[object, ...]]:
     """Without comments, times or other questions' answers."""
-    rows = labels.order_by("document").values_list("document__key", "document__text", "annotator", "answers")
-    for document, group in groupby(rows.iterator(500), itemgetter(0, 1)):
-        given = {
-            names[annotator]: answers[question_key]
-            for *_, annotator, answers in group
-            if question_key in answers
-        }
-        yield from ((*document, name, given[name]) for name in sorted(given))
+    for chunk in batched(load_answers(labels, question_key).by_document(), 500):
+        documents = Document.with_staged.filter(pk__in=[pk for pk, _ in chunk])
+        texts = {pk: (key, text) for pk, key, text in documents.values_list("pk", "key", "text")}
+        for pk, answers in chunk:
+            for annotator in sorted(answers, key=names.__getitem__):
+                yield *texts[pk], names[annotator], answers[annotator]

@@ -41,6 +41,8 @@ class DataFile:
     path: str
     columns: list[str]
     rows: int
+    sealed: int
+    """Of the rows, those without their label."""
 
 
 @dataclass(frozen=True)
@@ -126,15 +128,15 @@ class Card:
             )
         if self.withheld:
             yield (
-                f"The test set is sealed: `label` is null in {counted(self.withheld, 'document')}, whose "
-                "annotators' labels are left out too."
+                f"`label` is null in {counted(self.withheld, 'document')} that a sealed test set holds. "
+                "Their annotators' labels are left out too."
             )
         else:
             yield table(["Answer", "Documents"], [(c["name"], c["documents"]) for c in version.balance])
         yield "## Files"
         yield table(
-            ["File", "Configuration", "Split", "Rows"],
-            [(f.path, f.config, f.split, f.rows) for f in self.files],
+            ["File", "Configuration", "Split", "Rows", "Sealed"],
+            [(f.path, f.config, f.split, f.rows, f.sealed) for f in self.files],
         )
         columns = dict.fromkeys(column for file in self.files for column in file.columns)
         yield "\n".join(f"- **{plain(column)}**: {FIELDS.get(column, CONTEXT)}." for column in columns)

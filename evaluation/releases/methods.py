@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.text import get_text_list
 
+from annotation.rounds.models import Source
 from annotation.web.components import counted, percent
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.recipes import Recipe
@@ -66,10 +67,15 @@ def _labelling(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[s
     headline = rounds[0].agreement.headline
     if any(facts.agreement.documents for facts in rounds):
         measure = scoring_for(version.question).agreement.headline_name
-        yield f"Agreement is {measure} before adjudication, with intervals from resampling documents."
+        yield (
+            f"Agreement was measured before adjudication by {measure}, with intervals from resampling "
+            "documents."
+        )
     for facts in rounds:
         summary = facts.agreement
-        chosen = ", chosen for earlier disagreement" * facts.round.for_disagreement
+        sample = facts.round.sample
+        chosen = f" from round {sample.round}" * (sample.source == Source.ROUND)
+        chosen += ", chosen for earlier disagreement" * facts.round.for_disagreement
         size = f"{counted(facts.documents, 'document')}{chosen}, with {_overlap(facts)}"
         if not summary.documents:
             yield f"In round {facts.round.number} ({size}), agreement is unknown."

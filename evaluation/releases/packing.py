@@ -34,16 +34,15 @@ class Package:
         for part in split.part_names if split else [TRAIN]:
             export = Export(self.version, self.sealed, split, part, votes=self.version.recipe is not None)
             name = "validation" if part == DEV else part.replace("-", "_")  # As `datasets` wants them.
-            self._add_rows("default", name, f"data/{name}.jsonl", export.columns, export.rows())
+            sealed = export.items.filter(document__in=self.sealed).count()
+            self._add_rows("default", name, f"data/{name}.jsonl", export.columns, export.rows(), sealed)
 
     def add_annotations(self, rounds: Sequence[RoundFacts]) -> None:
         names = annotations.pseudonyms(annotator for facts in rounds for annotator in facts.annotators)
         for facts in rounds:
             labels = annotations.labels_then(self.version, facts.round).exclude(document__in=self.sealed)
-            rows, name = (
-                annotations.label_rows(labels, self.version.question_key, names),
-                f"round_{facts.round.number}",
-            )
+            rows = annotations.label_rows(labels, self.version.question_key, names)
+            name = f"round_{facts.round.number}"
             self._add_rows("annotations", name, f"annotations/{name}.jsonl", annotations.COLUMNS, rows)
 
     def add_guidelines(self) -> None:
@@ -61,7 +60,13 @@ class Package:
         self.add_text("SHA256SUMS", "".join(self._checksums))
 
     def _add_rows(
-        self, config: str, split: str, path: str, columns: list[str], rows: Iterator[Sequence[object]]
+        self,
+        config: str,
+        split: str,
+        path: str,
+        columns: list[str],
+        rows: Iterator[Sequence[object]],
+        sealed: int = 0,
     ) -> None:
         if (first := next(rows, None)) is None:
             return  # `datasets` refuses an empty file.
@@ -69,7 +74,7 @@ class Package:
         self._add(
             path, write_jsonl(columns, (row for row, _ in zip(chain([first], rows), counter, strict=False)))
         )
-        self.files.append(DataFile(config, split, path, columns, next(counter)))
+        self.files.append(DataFile(config, split, path, columns, next(counter), sealed))
 
     def _add(self, path: str, content: Iterable[bytes]) -> None:
         digest = hashlib.sha256()

@@ -13,6 +13,7 @@ from evaluation.splits import services, tasks
 from evaluation.splits.forms import SplitForm
 from evaluation.splits.models import TEST
 from evaluation.splits.queries import examples_of, get_split, part_sizes, splits_of
+from evaluation.splits.seal import sealed_splits
 
 
 @project_page(Permission.BENCHMARK)
@@ -32,7 +33,9 @@ def draw(request: ProjectRequest) -> HttpResponse:
             return redirect(
                 tasks.draw_split.start(request.member, design=form.design(), back_url=request.path)
             )
-    return render(request, "splits/draw.html", {"form": form})
+    return render(
+        request, "splits/draw.html", {"form": form, "other_seals": request.project.splits.filter(sealed=True)}
+    )
 
 
 @project_page(Permission.BENCHMARK, to_write=Permission.MANAGE)
@@ -45,7 +48,12 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
     versions = list(versions_of(request.project))
     version = next((one for one in versions if str(one.number) == request.GET.get("gold")), split.gold)
     reviews = request.member.may(Permission.REVIEW)  # The balance would tell a modeller of sealed labels.
-    context: dict[str, Any] = {"split": split, "versions": versions, "version": version}
+    context: dict[str, Any] = {
+        "split": split,
+        "versions": versions,
+        "version": version,
+        "other_seals": sealed_splits(request.project, version.question_key).exclude(pk=split.pk),
+    }
     sizes = part_sizes(split, version) if version == split.gold else {}
     if reviews or not sizes:
         context["snapshot"] = snapshot = tasks.balance.latest(

@@ -113,6 +113,7 @@ def test_sealed_labels_stay_out_unless_the_lead_says_otherwise(study):
     assert not test & {row["id"] for row in rows(files["annotations/round_1.jsonl"])}
     assert "Given away" not in files["guidelines/revision_2.json"]
     assert "| Answer |" not in files["README.md"]
+    assert f"| data/train.jsonl | default | train | 20 | {len(test)} |" in files["README.md"]
 
     _, files = release(study, split=1, include_sealed=True)
     assert all(row["label"] for row in rows(files["data/test.jsonl"]))

@@ -125,6 +125,7 @@ def test_a_seal_holds_in_every_version_and_split_until_the_lead_lifts_it(cast):
     )
     assert blanks(cast.modeller, "gold/2/items.jsonl") == test | {"twin"}
     assert not blanks(cast.expert, "gold/1/items.jsonl")
+    assert "in every other split too" in cast.modeller.page("splits/2/")
     paged = cast.modeller.get("gold/1/items/?split=1&page_size=15")
     paged = paged["results"] + cast.modeller.get(paged["next"].removeprefix("http://testserver"))["results"]
     assert paged == cast.modeller.rows("gold/1/items.jsonl?split=1")
