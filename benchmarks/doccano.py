@@ -29,6 +29,7 @@ class Doccano(Program):
             "DJANGO_SETTINGS_MODULE": "config.settings.production",
             "DOCCANO_HOME": str(self.folder),
             "MEDIA_ROOT": str(self.folder / "media"),
+            "PYTHONPATH": "",  # It has a package named `config` too.
             "SECRET_KEY": secrets.token_hex(),
             "STANDALONE": "True",
         }

@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 
 WEB_THREADS = 12
 
@@ -11,3 +12,5 @@ def tune_process() -> None:
         os.environ.setdefault(variable, "1")
     # By default Python looks for cycles every 700 objects, and an import makes millions that have none.
     gc.set_threshold(50_000, 20)
+    # REST framework looks for these fields, which we don't use, and so would load psycopg beside SQLite.
+    sys.modules["django.contrib.postgres"] = None  # type: ignore[assignment]

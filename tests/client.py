@@ -9,10 +9,10 @@ PATIENCE = 120  # Seconds. Generous, since it only ever delays a failure.
 
 
 def eventually(condition, seconds=PATIENCE):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "Waited in vain."
-        time.sleep(0.05)
+        assert (waited := time.monotonic() - start) < seconds, "Waited in vain."
+        time.sleep(max(0.03, waited / 100))
     return result
 
 

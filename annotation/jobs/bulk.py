@@ -13,7 +13,7 @@ from annotation.files.writers import batched
 
 Rows: TypeAlias = Sequence[Sequence[Any]]
 
-ROWS_PER_TRANSACTION = 5_000
+ROWS_PER_TRANSACTION = 8_000
 ROWS_PER_STATEMENT = 250
 ROWS_WORTH_ANALYSING = 1_000
 """Until autovacuum comes by, PostgreSQL would plan for the table as it was."""
@@ -72,12 +72,22 @@ def _copy(cursor: CursorWrapper, target: str, rows: Rows, constants: Sequence[An
 
 
 def _insert(cursor: CursorWrapper, target: str, rows: Rows, constants: Sequence[Any]) -> None:
-    """Twice as fast as `executemany`, for which SQLite opens every index again for every row."""
-    selection, blanks = ", ".join(["*", *["%s"] * len(constants)]), ", ".join(["%s"] * len(rows[0]))
-    for some in batched(rows, ROWS_PER_STATEMENT):
-        values = ", ".join([f"({blanks})"] * len(some))
-        statement = f"INSERT INTO {target} SELECT {selection} FROM (VALUES {values})"
-        cursor.execute(statement, [*constants, *chain.from_iterable(some)])
+    """Many rows to a statement, since SQLite opens every index anew for each; and a column that is the
+    same in all of them is bound once, since binding costs as much as storing."""
+    selection, fixed = [], []
+    varying: list[Sequence[Any]] = []
+    for column in zip(*rows, strict=True):
+        if varying and column.count(column[0]) == len(column):
+            fixed.append(column[0])
+            selection.append("%s")
+        else:
+            varying.append(column)
+            selection.append(f"column{len(varying)}")
+    select = f"INSERT INTO {target} SELECT {', '.join(selection + ['%s'] * len(constants))}"
+    blanks = f"({', '.join(['%s'] * len(varying))})"
+    for some in batched(zip(*varying, strict=True), ROWS_PER_STATEMENT):
+        statement = f"{select} FROM (VALUES {', '.join([blanks] * len(some))})"
+        cursor.execute(statement, [*fixed, *constants, *chain.from_iterable(some)])
 
 
 def purge(rows: models.QuerySet[Any]) -> None:

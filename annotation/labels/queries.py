@@ -1,4 +1,3 @@
-
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.documents.models import Document

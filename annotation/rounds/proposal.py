@@ -16,7 +16,9 @@ DOCUMENTS_LOOKED_AT = 2_000
 
 def is_exhausted(round: Round) -> bool:
     """Whether nobody can add a label: any that are missing are on documents that all have seen."""
-    seen = round.labels.current().filter(annotator=OuterRef("member"), document=OuterRef(OuterRef("document")))
+    seen = round.labels.current().filter(
+        annotator=OuterRef("member"), document=OuterRef(OuterRef("document"))
+    )
     new_to_someone = Exists(round.participants.filter(~Exists(seen), left_at=None))
     return not round.places.filter(new_to_someone, filled=False).exists()
 

@@ -118,6 +118,6 @@ def test_the_diff_covers_text_questions_and_categories(make_cast):
     assert cast.ana.get("revisions/2/changes/")["guideline"] is None
     assert cast.ana.get("revisions/1/changes/") == {"guideline": None, "changes": []}
     assert "<del>10</del><ins>5</ins>" in page
-    assert "<del>5</del><ins>10</ins>" in cast.ana.page("guideline/diff/3/1/")
-    assert "are the same" in cast.ana.page("guideline/diff/2/2/")
-    cast.ana.page(f"guideline/diff/1/{10**30}/", 404)
+    assert "<del>5</del><ins>10</ins>" in cast.ana.page("guideline/changes/3/1/")
+    assert "are the same" in cast.ana.page("guideline/changes/2/2/")
+    cast.ana.page(f"guideline/changes/1/{10**30}/", 404)

@@ -1,3 +1,4 @@
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
@@ -21,6 +22,7 @@ def query_counts(cast):
     return counts
 
 
+@pytest.mark.slow
 def test_no_page_needs_more_queries_for_more_data(make_cast):
     counts = []
     for size in (8, 16):

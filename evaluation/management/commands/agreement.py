@@ -1,4 +1,5 @@
 import json
+import signal
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
@@ -43,6 +44,10 @@ class Command(BaseCommand):
         add("--sheet", help="a workbook's sheet")
         add("--encoding", help="for a file that isn't UTF-8, such as cp1252")
         add("--options", help="any other import options, as JSON")
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Piped into `head`, it just ends.
+        super().run_from_argv(argv)
 
     def handle(self, *args: Any, **given: Any) -> None:
         if isinstance(sys.stdout, TextIOWrapper):
