@@ -11,7 +11,8 @@ PATIENCE = 120  # Seconds. Generous, since it only ever delays a failure.
 def eventually(condition, seconds=PATIENCE):
     start = time.monotonic()
     while not (result := condition()):
-        assert (waited := time.monotonic() - start) < seconds, "Waited in vain."
+        waited = time.monotonic() - start
+        assert waited < seconds, "Waited in vain."
         time.sleep(max(0.03, waited / 100))
     return result
 

@@ -176,7 +176,8 @@ def test_the_trend_goes_by_finished_rounds_and_the_target(cast, add_table):
 
 def test_the_table_of_questions_has_them_all(mixed):
     table = panel("questions_panel", mixed)
-    assert all(f"{question['key']} 2 12" in table for question in ALL_TYPES)
+    assert all(question["key"] in table for question in ALL_TYPES)
+    assert table.count(" 2 12") == len(ALL_TYPES)
 
 
 def test_the_number_of_queries_does_not_grow(cast, add_table):

@@ -54,6 +54,7 @@ def test_a_failed_save_and_a_lost_reply_are_retried_without_a_double(sit_down):
     expect(desk.text).to_have_text(fourth)
 
 
+@pytest.mark.slow
 def test_labels_outlast_being_offline_and_a_reload(sit_down):
     desk = sit_down()
     page = desk.page

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from annotation.projects.models import Project
@@ -52,6 +53,7 @@ def test_a_newcomer_makes_a_project_with_every_type_of_question(visit):
     assert (spans.snap, spans.categories[0].definition, number.max) == (True, "A person", 7.5)
 
 
+@pytest.mark.slow
 def test_two_leads_revise_at_once(visit):
     cast = Cast()
     lea, liv = visit(cast.lead, "guideline/edit/"), visit(cast.join("liv", "lead"), "guideline/edit/")
@@ -81,6 +83,7 @@ def test_two_leads_revise_at_once(visit):
     assert revision.guideline == "# Rules\n\nBe fair."
 
 
+@pytest.mark.slow
 def test_a_draft_typed_offline_is_saved_when_the_connection_returns(visit):
     cast = Cast()
     page = visit(cast.lead, "guideline/edit/")

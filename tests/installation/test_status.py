@@ -50,6 +50,7 @@ def test_a_runaway_script_is_slowed_down_and_nobody_else_is(cast, settings, monk
     cast.ben.get("/api/v1/account/")
 
 
+@pytest.mark.slow
 def test_the_deployment_check_is_clean_behind_a_tls_proxy(monkeypatch):
     monkeypatch.delenv("DJANGO_ALLOW_ASYNC_UNSAFE", raising=False)
     variables = {"GOLDSMITH_URL": "https://labels.example.org", "DJANGO_SETTINGS_MODULE": "config.settings"}

@@ -82,6 +82,7 @@ def test_every_route_has_a_rule_and_every_rule_a_route():
     assert sorted(ROUTES.keys() ^ RULES.keys()) == []
 
 
+@pytest.mark.slow
 def test_every_route_keeps_its_rule(cast):
     people = {role: Person(name) for role, name in ROLES.items()} | {"outsider": cast.outsider}
     wrong = []

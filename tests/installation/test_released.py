@@ -1,0 +1,49 @@
+"""What a release has stored opens, whole, in this version. `released/` has a backup of the demo from each."""
+
+import json
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+
+from annotation.jobs.tasks import inline_jobs
+from evaluation.reports.models import StoredReport
+from tests.cast import Person
+from tests.whole.world import walk
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture(params=sorted(Path(__file__).with_name("released").glob("*.zip")), ids=lambda path: path.stem)
+def backup(request):
+    call_command("restore", request.param)
+    with inline_jobs():
+        yield request.param
+
+
+def figures(lead):
+    """All but the counts are computed anew from what was stored."""
+    gold = lead.get("gold/")["results"][0]
+    rebuilt = lead.post("gold/", **gold["recipe"])
+    trend = lead.get(f"agreement/?question={gold['question']}")["results"]
+    return {
+        "documents": len(lead.rows("documents.jsonl")),
+        "labels": [len(lead.rows(f"rounds/{row['round']}/labels.jsonl")) for row in trend],
+        "alpha": [row["alpha"]["value"] and round(row["alpha"]["value"], 6) for row in trend],
+        "fingerprint": [gold["fingerprint"], rebuilt["fingerprint"]],
+        "runs": lead.get("runs/")["count"],
+        "adjudications": lead.get(f"adjudications/?question={gold['question']}")["count"],
+    }
+
+
+def test_it_restores_and_gives_the_figures_that_its_release_gave(backup):
+    StoredReport.objects.all().delete()
+    expected = json.loads(backup.with_suffix(".json").read_text())
+    assert {slug: figures(Person("demo-lead", slug)) for slug in expected} == expected
+
+
+@pytest.mark.slow
+def test_all_its_pages_and_files_open(backup):
+    statuses = {url: response.status_code for url, response, _ in walk(Person("demo-lead").browser)}
+    assert len(statuses) > 100
+    assert {url: status for url, status in statuses.items() if status != 200} == {}
