@@ -2,7 +2,7 @@
 
 Both functions check the whole table, and raise `Invalid` with all its problems and their rows::
 
-    table = read_table(path, name, options, [question])     # or table_of(predictions), for a JSON list
+    table = read_table(path, name, options, [question])
     gold = read_gold(table, options, question, stored)
     run = read_predictions(table, options, question, stored, extras=["fold", "seed"])
 """
@@ -19,7 +19,6 @@ from annotation.errors import Invalid, quote
 from annotation.files.answers import AnswerReader, usual_column
 from annotation.files.documents import NewDocument, Register, StoredTexts, name_in
 from annotation.files.findings import Findings
-from annotation.files.formats.json_rows import records_in, tabulate
 from annotation.files.options import Options
 from annotation.files.spool import Spool
 from annotation.files.table import Table, is_empty
@@ -57,11 +56,6 @@ class Prediction(msgspec.Struct, frozen=True, gc=False):
 class PredictionsFile:
     predictions: list[Prediction]
     notes: list[str]
-
-
-def table_of(items: list[Any]) -> Table:
-    """A list of JSON objects as a table, whose rows are numbered from 1."""
-    return tabulate("JSON", records_in(items))
 
 
 def read_gold(table: Table, options: Options, question: Question, stored: StoredTexts) -> GoldFile:

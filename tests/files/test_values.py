@@ -1,9 +1,11 @@
+import json
+
 import pytest
 
 from annotation.errors import Conflict
 from annotation.files.formats.conll import write_conll
 from annotation.files.options import Options
-from annotation.files.values import read_gold, read_predictions, table_of
+from annotation.files.values import read_gold, read_predictions
 from annotation.question_types import parse_question
 
 SIGN = parse_question({"key": "q", "type": "single_label", "categories": ["-1", "1"]})
@@ -25,13 +27,13 @@ def test_gold_reports_rows_without_an_answer_and_refuses_two_answers(files):
 
 def test_predictions_are_the_same_from_a_table_and_from_a_list(files):
     files.stored = {"7": "Text"}
-    table = files.table("id;label;Score_-1;score_1;seed\n7;1;0,25;7.5e-1;1.0\n7;-1;;;2\n")
+    table = "id;label;Score_-1;score_1;seed\n7;1;0,25;7.5e-1;1.0\n7;-1;;;2\n"
     items = [
         {"id": 7, "label": 1, "scores": {"-1": 0.25, "1": 0.75}, "seed": 1},
         {"id": "7", "label": "-1", "seed": 2},
     ]
-    for source in (table, table_of(items)):
-        run = read_predictions(source, Options(), SIGN, files.lookup, ["fold", "seed"])
+    for content, name in ((table, "run.csv"), (json.dumps(items), "run.json")):
+        run = read_predictions(files.table(content, name), Options(), SIGN, files.lookup, ["fold", "seed"])
         assert [(p.document, p.value, p.scores, p.extras) for p in run.predictions] == [
             ("7", "1", {"-1": 0.25, "1": 0.75}, (None, "1")),
             ("7", "-1", None, (None, "2")),
@@ -52,7 +54,9 @@ def test_bad_predictions_are_named_by_row(files):
 
 def test_clusters_have_any_name(files):
     files.stored = {"a": "Text"}
-    run = read_predictions(table_of([{"id": "a", "label": 3}]), Options(), None, files.lookup)
+    run = read_predictions(
+        files.table('[{"id": "a", "label": 3}]', "run.json"), Options(), None, files.lookup
+    )
     assert run.predictions[0].value == "3"
 
 

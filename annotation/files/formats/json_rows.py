@@ -63,19 +63,6 @@ def read_json(source: Source) -> tuple[str, Records]:
     return "JSON Lines" if items is None else "JSON", records
 
 
-def records_in(items: list[Any]) -> Records:
-    """For objects that arrive already parsed, in the body of a request."""
-
-    def records(findings: Findings) -> Iterator[tuple[int, Record]]:
-        for number, item in enumerate(items, 1):
-            if fault := _fault(item) if isinstance(item, dict) else NOT_A_ROW:
-                findings.problem(number, fault)
-            else:
-                yield number, item
-
-    return records
-
-
 def _decode(text: str) -> Record:
     try:
         value = msgspec.json.decode(text)
