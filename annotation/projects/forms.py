@@ -4,6 +4,7 @@ from django import forms
 from django.utils.html import format_html
 
 from annotation.projects.models import Project
+from annotation.projects.queries import present_members
 from annotation.projects.roles import DESCRIPTIONS, Role
 
 DESCRIBED_ROLES = [
@@ -23,7 +24,7 @@ class InvitationForm(forms.Form):
 
     def __init__(self, project: Project, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        unlinked = project.members.filter(account=None).order_by("name")
+        unlinked = present_members(project).filter(account=None)
         if unlinked.exists():
             self.fields["member"] = forms.ModelChoiceField(
                 unlinked,

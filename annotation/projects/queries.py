@@ -11,8 +11,10 @@ def memberships(account: Account) -> QuerySet[Member]:
 
 
 def present_members(project: Project) -> QuerySet[Member]:
-    """Those with an account first."""
-    members = project.members.filter(removed_at=None).select_related("account")
+    """Those with an account first. A name that an import brings shows only once its round does."""
+    in_a_round = project.members.filter(participations__round__number__isnull=False)
+    members = project.members.filter(Q(account__isnull=False) | Q(pk__in=in_a_round), removed_at=None)
+    members = members.select_related("account")
     return members.alias(unlinked=Q(account=None)).order_by("unlinked", "name")
 
 

@@ -130,3 +130,11 @@ def test_the_page_adds_an_account_by_its_username(cast):
     assert "otto is now a member" in cast.lead.submit("members/", username="Otto", role="expert")
     assert cast.outsider.member.role == "expert"
     assert not cast.project.invitations.exists()
+
+
+def test_the_names_of_an_import_show_only_with_its_round(cast):
+    round = cast.add_labels({"d0": {"Carla": "pos"}})
+    assert "Carla" in cast.lead.page("members/")
+    round.number = None
+    round.save()
+    assert "Carla" not in cast.lead.page("members/") + str(cast.lead.get("members/"))
