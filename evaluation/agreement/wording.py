@@ -1,6 +1,6 @@
 """Which documents a list holds, in words."""
 
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
@@ -30,7 +30,9 @@ def conditions(scope: Scope, found: Disputed) -> list[SafeString]:
         clauses.append(
             ("{} is “{}”", focus.field, focus.value) if focus.value else ("there is no {}", focus.field)
         )
-    return [format_html(clause, *map(_isolated, names)) for clause, *names in clauses]
+    return [
+        format_html(clause, *map(_isolated, names)) if names else escape(clause) for clause, *names in clauses
+    ]
 
 
 def _isolated(name: str) -> SafeString:
