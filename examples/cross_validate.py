@@ -26,7 +26,7 @@ HEADERS = {
     "Content-Type": "application/json",
     "Prefer": "wait=120",
 }
-MODELS = {"logistic": LogisticRegression(C=10), "bayes": MultinomialNB()}
+MODELS = {"logistic": LogisticRegression(), "bayes": MultinomialNB()}
 
 
 def call(path, **fields):

@@ -1,3 +1,4 @@
+import warnings
 from collections.abc import Callable
 
 from django.db import transaction
@@ -27,6 +28,7 @@ def install_demo(say: Callable[[str], object]) -> dict[str, Account]:
     for slug, story in STORIES.items():
         if not namesakes.filter(slug=slug).exists():
             say(f"Making the demo project {slug}: simulating its annotators and fitting its models…")
-            with inline_jobs():
+            # scikit-learn's notices of future changes are no business of a newcomer's.
+            with inline_jobs(), warnings.catch_warnings(action="ignore", category=FutureWarning):
                 import_string(story)(slug, accounts)
     return {"lead": accounts[cast.LEAD], "annotator": accounts[cast.VISITOR]}
