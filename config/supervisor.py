@@ -47,12 +47,12 @@ def load_application() -> Callable[..., object]:
 class Worker(threading.Thread):
     """Keeps one Celery worker running. Killing it is safe, since an interrupted job is repeated."""
 
-    def __init__(self, listening: threading.Event) -> None:
+    def __init__(self, after: threading.Thread) -> None:
         super().__init__(daemon=True)
-        self.listening, self.stopping = listening, threading.Event()
+        self.after, self.stopping = after, threading.Event()
 
     def run(self) -> None:
-        while not self.listening.is_set() and not self.stopping.wait(0.05):
+        while self.after.is_alive() and not self.stopping.wait(0.05):
             pass  # The web server starts sooner without a worker starting beside it.
         while not self.stopping.is_set():
             command = [sys.executable, "-P", "-m", "config", "worker", "--supervised"]
@@ -63,23 +63,18 @@ class Worker(threading.Thread):
             self.stopping.wait(SECONDS_BEFORE_RESTART)
 
 
-def once_listening(host: str, port: int, then: Callable[[], object]) -> None:
+def greet(greeting: str, host: str, port: int) -> None:
+    """Once the web server listens, so that links are shown only when they work."""
     while True:
         with suppress(OSError), socket.create_connection((host, port)):
             break
         time.sleep(0.01)
-    then()
+    print(greeting, flush=True)
 
 
 def supervise(host: str, port: int) -> None:
-    greeting, listening = os.environ.pop(GREETING), threading.Event()
-
-    def greet() -> None:
-        """Links are shown only once they work."""
-        print(greeting, flush=True)
-        listening.set()
-
-    threading.Thread(target=once_listening, args=(host, port, greet), daemon=True).start()
+    greeter = threading.Thread(target=greet, args=(os.environ.pop(GREETING), host, port), daemon=True)
+    greeter.start()
     multiprocessing.set_start_method("spawn", force=True)  # Forking is unsafe beside the worker's thread.
     server = Server(
         "config.wsgi",
@@ -94,7 +89,7 @@ def supervise(host: str, port: int) -> None:
         workers_kill_timeout=3,
     )
     if not os.environ.get("REDIS_URL"):
-        worker = Worker(listening)
+        worker = Worker(after=greeter)
         server.on_startup(worker.start)
         server.on_shutdown(worker.stopping.set)
         server.on_shutdown(worker.join)

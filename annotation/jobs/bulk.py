@@ -40,23 +40,21 @@ def insert_rows(
     by_name = {field.name: field for field in template._meta.concrete_fields if not field.primary_key}
     fields = [by_name.pop(name) for name in names] + list(by_name.values())
     constants = [f.get_db_prep_save(getattr(template, f.attname), connection) for f in by_name.values()]
-    return insert_values(type(template), fields, rows, constants, on_progress)
+    return insert_values(type(template), fields, ((*row, *constants) for row in rows), on_progress)
 
 
 def insert_values(
     model: type[models.Model],
     fields: Sequence["models.Field[Any, Any]"],
     rows: Iterable[Sequence[Any]],
-    constants: Sequence[Any] = (),
     on_progress: Callable[[int], object] = lambda written: None,
 ) -> int:
-    """Each row has values for the first fields, and `constants` has those for the rest."""
     quote = connection.ops.quote_name
     table, columns = quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields)
     write, written = _copy if connection.vendor == "postgresql" else _insert, 0
     for chunk in batched(rows, ROWS_PER_TRANSACTION):
         with transaction.atomic(), connection.cursor() as cursor:
-            write(cursor, f"{table} ({columns})", chunk, constants)
+            write(cursor, f"{table} ({columns})", chunk)
         written += len(chunk)
         on_progress(written)
     if connection.vendor == "postgresql" and written >= ROWS_WORTH_ANALYSING:
@@ -65,13 +63,13 @@ def insert_values(
     return written
 
 
-def _copy(cursor: CursorWrapper, target: str, rows: Rows, constants: Sequence[Any]) -> None:
+def _copy(cursor: CursorWrapper, target: str, rows: Rows) -> None:
     with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
         for row in rows:
-            copy.write_row((*row, *constants))
+            copy.write_row(row)
 
 
-def _insert(cursor: CursorWrapper, target: str, rows: Rows, constants: Sequence[Any]) -> None:
+def _insert(cursor: CursorWrapper, target: str, rows: Rows) -> None:
     """Many rows to a statement, since SQLite opens every index anew for each; and a column that is the
     same in all of them is bound once, since binding costs as much as storing."""
     selection, fixed = [], []
@@ -83,11 +81,11 @@ def _insert(cursor: CursorWrapper, target: str, rows: Rows, constants: Sequence[
         else:
             varying.append(column)
             selection.append(f"column{len(varying)}")
-    select = f"INSERT INTO {target} SELECT {', '.join(selection + ['%s'] * len(constants))}"
+    select = f"INSERT INTO {target} SELECT {', '.join(selection)}"
     blanks = f"({', '.join(['%s'] * len(varying))})"
     for some in batched(zip(*varying, strict=True), ROWS_PER_STATEMENT):
         statement = f"{select} FROM (VALUES {', '.join([blanks] * len(some))})"
-        cursor.execute(statement, [*fixed, *constants, *chain.from_iterable(some)])
+        cursor.execute(statement, [*fixed, *chain.from_iterable(some)])
 
 
 def purge(rows: models.QuerySet[Any]) -> None:

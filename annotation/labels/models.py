@@ -8,6 +8,8 @@ from annotation.documents.models import Document
 from annotation.projects.models import Member
 from annotation.rounds.models import Round
 
+ANSWERED = Q(current=True, skipped=False)
+
 
 class LabelQuerySet(models.QuerySet["Label"]):
     def current(self) -> Self:
@@ -16,7 +18,7 @@ class LabelQuerySet(models.QuerySet["Label"]):
 
     def answered(self) -> Self:
         """The labels that statistics and gold are made of."""
-        return self.filter(current=True, skipped=False)
+        return self.filter(ANSWERED)
 
     def visible_to(self, member: Member) -> Self:
         """Blindness: while annotating in a round, one sees its labels only on documents one has finished."""

@@ -3,10 +3,9 @@
 from django.db import connection
 from django.db.models import Count, Max, Min, Q, Sum
 
-from annotation.labels.models import Label
+from annotation.labels.models import ANSWERED, Label
 from annotation.rounds.models import Participant, Round
 
-ANSWERED = Q(current=True, skipped=False)
 SUMS = {
     "labels": Count("pk", filter=ANSWERED),
     "skips": Count("pk", filter=Q(current=True, skipped=True)),
