@@ -22,12 +22,13 @@ from config.tuning import WEB_THREADS
 
 GREETING = "GOLDSMITH_GREETING"
 """The variable in which `serve` passes it on. Its links are secret, and a command line is public."""
+PARENT = "GOLDSMITH_PARENT"
 SECONDS_BEFORE_RESTART = 1
 
 
 def end_with_parent() -> None:
     """Makes this process exit when its parent is gone, even after a `kill -9`."""
-    parent = os.getppid()
+    parent = int(os.environ[PARENT])  # It may be gone already, so the system can't say which it was.
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -73,6 +74,7 @@ def greet(greeting: str, host: str, port: int) -> None:
 
 
 def supervise(host: str, port: int) -> None:
+    os.environ[PARENT] = str(os.getpid())
     greeter = threading.Thread(target=greet, args=(os.environ.pop(GREETING), host, port), daemon=True)
     greeter.start()
     multiprocessing.set_start_method("spawn", force=True)  # Forking is unsafe beside the worker's thread.
