@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from annotation.feedback.models import Thread
@@ -6,6 +7,14 @@ from tests.cast import ALL_TYPES, TONE
 from tests.live import assert_accessible
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+# A busy browser handles the next keys before it reports that a dialog has closed.
+HOLD_CLOSE_EVENTS = """() => {
+  const closed = new Promise((resolve) => addEventListener("close", (event) => {
+    event.stopPropagation();
+    resolve(event.target);
+  }, { capture: true, once: true }));
+  window.releaseCloseEvent = async () => (await closed).dispatchEvent(new Event("close"));
+}"""
 
 
 def test_going_back_changes_a_label_and_keeps_its_history(sit_down):
@@ -132,3 +141,15 @@ def test_long_definitions_leave_the_tools_on_a_phones_screen(sit_down):
     categories = [{"key": f"kind {n}", "definition": "Long enough for two lines. " * 4} for n in range(6)]
     page = sit_down(1, [TONE | {"categories": categories}], **PHONE).page
     expect(page.get_by_role("button", name="Skip")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("keys", [("s", "x", "Enter"), ("a", "x", "Control+Enter"), ("?", "Escape")])
+def test_a_comment_typed_straight_after_a_dialog_is_not_taken_for_answers(sit_down, keys):
+    desk = sit_down()
+    desk.page.evaluate(HOLD_CLOSE_EVENTS)
+    desk.press(*keys, "u")
+    desk.page.evaluate("releaseCloseEvent()")
+    desk.page.keyboard.type("2 readings")
+    doubted = desk.label("Enter", "3")
+    assert desk.saved()[-1] == (doubted, {"tone": "neu"})
+    assert Label.objects.get(skipped=False).comment == "2 readings"

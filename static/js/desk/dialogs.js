@@ -4,6 +4,16 @@ import { byId, element } from "../widgets/dom.js";
 export function setUpDialogs({ sheet, store, onSkip, onAsk }) {
   const [skip, ask] = ["skip", "ask"].map((id) => byId(id).querySelector("form"));
 
+  // Not on the "close" event: that can come after the next keys, and would take the focus from where they put it.
+  function close(dialog) {
+    dialog.close();
+    if (dialog.id === "changes") store.set("changes-seen", true);
+    sheet.focus();
+  }
+  for (const dialog of document.querySelectorAll("dialog")) {
+    for (const type of ["cancel", "submit"]) dialog.addEventListener(type, () => close(dialog));
+  }
+
   document.addEventListener("click", ({ target }) => {
     const opens = target.closest("[data-opens]")?.dataset.opens;
     if (opens === "ask") {
@@ -12,13 +22,12 @@ export function setUpDialogs({ sheet, store, onSkip, onAsk }) {
     }
     if (opens) byId(opens).showModal();
     if (opens === "skip") skip.reason.select();
-    if (target.closest("[data-closes]")) target.closest("dialog").close();
+    if (target.closest("[data-closes]")) close(target.closest("dialog"));
     if (target.closest("[data-reason]")) {
       skip.reason.value = target.textContent;
       skip.requestSubmit();
     }
   });
-  for (const dialog of document.querySelectorAll("dialog")) dialog.addEventListener("close", () => sheet.focus());
 
   skip.addEventListener("submit", () => onSkip(skip.reason.value.trim()));
   ask.question.value = store.get("question") ?? "";
@@ -41,6 +50,5 @@ export function setUpDialogs({ sheet, store, onSkip, onAsk }) {
   ]);
   byId("keys").prepend(...rows);
 
-  byId("changes")?.addEventListener("close", () => store.set("changes-seen", true));
   if (!store.get("changes-seen")) byId("changes")?.showModal();
 }

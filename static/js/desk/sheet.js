@@ -38,7 +38,7 @@ export class Sheet {
     byId("comment").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && this.focus());
     addEventListener("pagehide", () => this.#putDown());
     // The second half of a double click mustn't answer the next document.
-    const isEcho = (event) => event.detail > 1 && performance.now() - this.#shownAt < DOUBLE_CLICK;
+    const isEcho = (event) => event.detail > 1 && event.timeStamp - this.#shownAt < DOUBLE_CLICK;
     document.addEventListener(
       "click",
       (event) => event.target.closest("#answers, #save") && isEcho(event) && event.stopPropagation(),
