@@ -18,7 +18,7 @@ from annotation.accounts.serializers import (
     TokenSerializer,
 )
 from annotation.web.addresses import public_url
-from annotation.web.api import validated
+from annotation.web.api import body_of
 
 
 class Me(APIView):
@@ -39,9 +39,7 @@ class Tokens(ListAPIView[Any]):
     @extend_schema(responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
         """Make a token. It lasts until it is revoked, unless `days` says otherwise."""
-        token, secret = services.issue_token(
-            signed_in(request.user), **validated(TokenSerializer, request.data)
-        )
+        token, secret = services.issue_token(signed_in(request.user), **body_of(request, TokenSerializer))
         return Response({**TokenSerializer(token).data, "token": secret}, 201)
 
 
@@ -69,7 +67,7 @@ class AccountDetail(APIView):
         """Switch an account off, or on again. For the operator."""
         require_operator(request.user)
         account = get_object_or_404(Account, username=username)
-        changes = validated(AccountSerializer, request.data, partial=True)
+        changes = body_of(request, AccountSerializer, partial=True)
         services.set_active(account, active=changes.get("is_active", account.is_active))
         return Response(AccountSerializer(account).data)
 

@@ -17,7 +17,7 @@ from annotation.feedback.serializers import (
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.rounds.queries import get_participant
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 
 
 class Threads(ProjectView):
@@ -35,7 +35,7 @@ class Threads(ProjectView):
     @extend_schema(request=AskSerializer, responses={201: ThreadSerializer})
     def post(self, request: Request) -> Response:
         """Ask the leads about a document or the guideline. Sending it again makes no second thread."""
-        body = validated(AskSerializer, request.data)
+        body = body_of(request, AskSerializer)
         thread = services.ask(
             self.member,
             body["text"],
@@ -61,7 +61,7 @@ class Replies(ProjectView):
     def post(self, request: Request, pk: int) -> Response:
         """Reply. With `clarifies`, a lead's reply also goes to everyone in the thread's round."""
         thread = get_thread(self.member, pk)
-        reply = services.reply(self.member, thread, **validated(ReplySerializer, request.data))
+        reply = services.reply(self.member, thread, **body_of(request, ReplySerializer))
         return Response(ReplySerializer(reply).data, 201)
 
 
@@ -82,7 +82,7 @@ class Resolve(ProjectView):
     def post(self, request: Request, pk: int) -> Response:
         """Take a thread out of the inbox."""
         thread = get_thread(self.member, pk)
-        number = validated(ResolutionSerializer, request.data)["revision"]
+        number = body_of(request, ResolutionSerializer)["revision"]
         revision = self.project.revisions.filter(number=number).first()
         if number and revision is None:
             raise Invalid(f"The guideline has no revision {number}.", field="revision")

@@ -19,7 +19,7 @@ from annotation.guidelines.serializers import (
 )
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 
 
 class Revisions(ProjectView):
@@ -33,7 +33,7 @@ class Revisions(ProjectView):
     @extend_schema(request=NewRevisionSerializer, responses={201: RevisionSerializer})
     def post(self, request: Request) -> Response:
         """Publish a revision. Earlier rounds keep theirs."""
-        revision = services.publish_revision(self.member, **validated(NewRevisionSerializer, request.data))
+        revision = services.publish_revision(self.member, **body_of(request, NewRevisionSerializer))
         return Response(RevisionSerializer(revision).data, 201)
 
 
@@ -66,7 +66,7 @@ class Restore(ProjectView):
     def post(self, request: Request, number: int) -> Response:
         """Publish this revision's text and questions again, as the newest revision."""
         old = get_revision(self.project, number)
-        revision = services.restore_revision(self.member, old, **validated(SummarySerializer, request.data))
+        revision = services.restore_revision(self.member, old, **body_of(request, SummarySerializer))
         return Response(RevisionSerializer(revision).data, 201)
 
 
@@ -81,7 +81,7 @@ class DraftDetail(ProjectView):
     @extend_schema(request=DraftSerializer, responses=DraftSerializer)
     def put(self, request: Request) -> Response:
         """Save the draft. If someone else has changed it since you read it, the answer is 409."""
-        body = validated(DraftSerializer, request.data)
+        body = body_of(request, DraftSerializer)
         version = body.pop("version")
         return Response(
             DraftSerializer(services.save_draft(self.member, Content(**body), version=version)).data
@@ -100,7 +100,7 @@ class Publish(ProjectView):
     @extend_schema(request=PublicationSerializer, responses={201: RevisionSerializer})
     def post(self, request: Request) -> Response:
         """Publish the draft as the next revision."""
-        revision = services.publish_draft(self.member, **validated(PublicationSerializer, request.data))
+        revision = services.publish_draft(self.member, **body_of(request, PublicationSerializer))
         return Response(RevisionSerializer(revision).data, 201)
 
 
@@ -110,6 +110,6 @@ class Examples(ProjectView):
     @extend_schema(request=PromotionSerializer, responses={201: DraftSerializer})
     def post(self, request: Request) -> Response:
         """Make a document an example of a category in the draft. Later samples leave it out."""
-        body = validated(PromotionSerializer, request.data)
+        body = body_of(request, PromotionSerializer)
         document = find_document(self.project, body.pop("document"))
         return Response(DraftSerializer(services.promote_document(self.member, document, **body)).data, 201)

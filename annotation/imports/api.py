@@ -15,7 +15,7 @@ from annotation.jobs.uploads import store_upload
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.rounds.queries import get_round
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 from annotation.web.downloads import TABLE_RESPONSES, TABLE_SUFFIX, download, table_download
 
 CONLL = "text/plain; charset=utf-8"
@@ -35,14 +35,14 @@ class DocumentsImport(ImportView):
     @job_schema(serializers.ImportedDocumentsSerializer, request=serializers.UploadSerializer)
     def post(self, request: Request) -> Response:
         """Add documents. Columns other than the id and the text become metadata."""
-        return self.start(tasks.import_documents, validated(serializers.UploadSerializer, request.data))
+        return self.start(tasks.import_documents, body_of(request, serializers.UploadSerializer))
 
 
 class LabelsImport(ImportView):
     @job_schema(serializers.ImportedRoundSerializer, request=serializers.LabelsUploadSerializer)
     def post(self, request: Request) -> Response:
         """Add labels made elsewhere. They become a closed round, and bring any new documents."""
-        return self.start(tasks.import_labels, validated(serializers.LabelsUploadSerializer, request.data))
+        return self.start(tasks.import_labels, body_of(request, serializers.LabelsUploadSerializer))
 
 
 class DocumentsFile(ProjectView):

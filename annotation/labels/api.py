@@ -15,7 +15,7 @@ from annotation.labels.serializers import (
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.rounds.queries import get_participant, get_round
-from annotation.web.api import refusal_body, validated
+from annotation.web.api import body_of, refusal_body
 
 
 class Next(ProjectView):
@@ -25,7 +25,7 @@ class Next(ProjectView):
     def post(self, request: Request, number: int) -> Response:
         """Claim your next document. It stays the same until you answer; asking again renews the claim."""
         participant = get_participant(self.member, number)
-        queue = services.next_documents(participant, **validated(NextSerializer, request.data))
+        queue = services.next_documents(participant, **body_of(request, NextSerializer))
         return Response(queue_body(self.project, queue))
 
 
@@ -52,7 +52,7 @@ class Labels(ProjectView):
         It is kept for the lead to see, outside the statistics.
         """
         participant = get_participant(self.member, number)
-        body = validated(SubmissionSerializer, request.data)
+        body = body_of(request, SubmissionSerializer)
         document, ahead = find_document(self.project, body.pop("document")), body.pop("ahead")
         try:
             queue = services.save_label(participant, document, services.Submission(**body), ahead=ahead)

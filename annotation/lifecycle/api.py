@@ -20,7 +20,7 @@ from annotation.lifecycle.serializers import (
 from annotation.projects.access import ProjectView
 from annotation.projects.models import Member
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 
 
 class Projects(GenericAPIView[Member]):
@@ -34,7 +34,7 @@ class Projects(GenericAPIView[Member]):
     def post(self, request: Request) -> Response:
         """Create a project with revision 1 of its guideline. You become its lead."""
         account = signed_in(request.user)
-        lead = services.create_project(account, **validated(NewProjectSerializer, request.data))
+        lead = services.create_project(account, **body_of(request, NewProjectSerializer))
         return Response(ProjectSerializer(memberships(account).get(pk=lead.pk)).data, 201)
 
 
@@ -50,7 +50,7 @@ class ProjectDetail(ProjectView):
     @extend_schema(request=ProjectChangeSerializer, responses=ProjectSerializer)
     def patch(self, request: Request) -> Response:
         """Change the settings, archive the project or bring it back."""
-        settings = validated(ProjectChangeSerializer, request.data, partial=True)
+        settings = body_of(request, ProjectChangeSerializer, partial=True)
         was_archived = bool(self.project.archived_at)
         archived = settings.pop("archived", was_archived)
         with transaction.atomic():

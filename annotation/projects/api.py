@@ -17,7 +17,7 @@ from annotation.projects.serializers import (
     RoleSerializer,
 )
 from annotation.web.addresses import public_url
-from annotation.web.api import validated
+from annotation.web.api import body_of
 
 
 class Members(ProjectView):
@@ -31,7 +31,7 @@ class Members(ProjectView):
     @extend_schema(request=NewMemberSerializer, responses={201: MemberSerializer})
     def post(self, request: Request) -> Response:
         """Add an account to the project."""
-        body = validated(NewMemberSerializer, request.data)
+        body = body_of(request, NewMemberSerializer)
         member = services.add_member(self.member, find_account(body["username"]), body["role"])
         return Response(MemberSerializer(member).data, 201)
 
@@ -49,7 +49,7 @@ class MemberDetail(ProjectView):
     def patch(self, request: Request, name: str) -> Response:
         """Change a member's role."""
         member = get_object_or_404(self.project.members.active(), name=name)
-        services.change_role(self.member, member, **validated(RoleSerializer, request.data))
+        services.change_role(self.member, member, **body_of(request, RoleSerializer))
         return Response(MemberSerializer(member).data)
 
     @extend_schema(responses={204: None})
@@ -70,7 +70,7 @@ class Invitations(ProjectView):
     @extend_schema(request=InvitationSerializer, responses={201: NewInvitationSerializer})
     def post(self, request: Request) -> Response:
         """Make a link that lets one person join."""
-        body = validated(InvitationSerializer, request.data)
+        body = body_of(request, InvitationSerializer)
         if name := body.pop("member", None):
             body["member"] = self.project.members.filter(name=name).first()
             if body["member"] is None:

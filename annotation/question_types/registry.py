@@ -9,7 +9,7 @@ import msgspec
 
 from annotation.errors import Invalid, Problem, TooLarge, quote
 from annotation.names import fold
-from annotation.question_types.base import Question
+from annotation.question_types.base import Category, Question
 from annotation.question_types.multi_label import MultiLabel
 from annotation.question_types.numeric import Numeric
 from annotation.question_types.ordinal import Ordinal
@@ -35,7 +35,7 @@ def parse_question(data: object) -> Question:
     if unknown := data.keys() - {"type", *(field.name for field in fields(kind))}:
         raise Invalid(f"The type {kind.type} has no setting {quote(min(unknown))}.")
     if isinstance(categories := data.get("categories"), list):
-        data = data | {"categories": [c if isinstance(c, dict) else {"key": str(c)} for c in categories]}
+        data = data | {"categories": list(map(_category, categories))}
     try:
         question = msgspec.convert(data, kind)
     except msgspec.ValidationError as error:
@@ -45,6 +45,15 @@ def parse_question(data: object) -> Question:
     if fold(question.key) in RESERVED_KEYS:
         raise Invalid(f"The key {quote(question.key)} names another column in files of labels.")
     return question
+
+
+def _category(data: object) -> dict[str, Any]:
+    if not isinstance(data, dict):
+        return {"key": str(data)}
+    names = [field.name for field in fields(Category)]
+    if unknown := data.keys() - names:
+        raise Invalid(f"A category has no {quote(min(unknown))}, only {', '.join(names)}.")
+    return data
 
 
 def parse_questions(data: object) -> tuple[Question, ...]:

@@ -17,11 +17,11 @@ from annotation.rounds.serializers import (
     RoundSerializer,
     WorkloadSerializer,
 )
-from annotation.web.api import validated
+from annotation.web.api import body_of
 
 
 def design_in(request: Request) -> services.RoundDesign:
-    return msgspec.convert(validated(RoundDesignSerializer, request.data), services.RoundDesign)
+    return msgspec.convert(body_of(request, RoundDesignSerializer), services.RoundDesign)
 
 
 class Rounds(ProjectView):
@@ -74,7 +74,7 @@ class RoundDetail(ProjectView):
     def patch(self, request: Request, number: int) -> Response:
         """Rename a round, or change its cap."""
         round = get_round(self.project, number)
-        changes = validated(RoundSerializer, request.data, partial=True)
+        changes = body_of(request, RoundSerializer, partial=True)
         services.update_round(self.member, round, **{"name": round.name, "cap": round.cap} | changes)
         return Response(RoundSerializer(round).data)
 
@@ -108,9 +108,7 @@ class Annotators(ProjectView):
     def post(self, request: Request, number: int) -> Response:
         """Add an annotator to an open round."""
         round = get_round(self.project, number)
-        services.join_round(
-            self.member, round, validated(RoundAnnotatorSerializer, request.data)["annotator"]
-        )
+        services.join_round(self.member, round, body_of(request, RoundAnnotatorSerializer)["annotator"])
         return Response(RoundSerializer(round).data, 201)
 
 

@@ -1,25 +1,52 @@
 """Requests in and refusals out, the same way on every route."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import Http404, HttpRequest, JsonResponse
 from rest_framework.exceptions import ErrorDetail, NotAuthenticated, ValidationError
+from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import BaseSerializer, Serializer
 from rest_framework.views import exception_handler
 
-from annotation.errors import Invalid, Problem, Refusal, TooLarge
+from annotation.errors import Invalid, Problem, Refusal, TooLarge, quote
+
+ALWAYS_ALLOWED = {"question"}
+"""A client may name it throughout, also where the address implies it."""
 
 
-def validated(serializer: type[BaseSerializer[Any]], data: object, **options: Any) -> dict[str, Any]:
-    """A body or a query string as the serializer accepts it. Pages may use it too: it raises `Invalid`."""
-    checked = serializer(data=data, **options)
-    if not checked.is_valid():
-        raise Invalid(_problems(checked.errors))
-    return dict(checked.validated_data)
+def validated(serializer: type[BaseSerializer[Any]], data: object) -> dict[str, Any]:
+    """A query string or a page's form as the serializer accepts it. Raises `Invalid`."""
+    return _accepted(serializer(data=data))
+
+
+def body_of(request: Request, serializer: type[Serializer[Any]], *, partial: bool = False) -> dict[str, Any]:
+    """As `validated`, but a field that would have no effect is refused, lest a misspelt option go unseen."""
+    bound = serializer(data=request.data, partial=partial)
+    _refuse_strays(bound, request.data, whole=request.method == "PUT")
+    return _accepted(bound)
+
+
+def _accepted(bound: BaseSerializer[Any]) -> dict[str, Any]:
+    if not bound.is_valid():
+        raise Invalid(_problems(bound.errors))
+    return dict(bound.validated_data)
+
+
+def _refuse_strays(serializer: Serializer[Any], data: object, *, whole: bool) -> None:
+    """What is put `whole` may come back as it was got, with its read-only fields."""
+    if not isinstance(data, Mapping):
+        return
+    fields = {name: field for name, field in serializer.fields.items() if whole or not field.read_only}
+    if strays := data.keys() - fields.keys() - ALWAYS_ALLOWED:
+        message = f"There is no field {quote(min(strays))} to set. The fields are {', '.join(fields)}."
+        raise Invalid(message, field=serializer.field_name)
+    for name, field in fields.items():
+        if isinstance(field, Serializer):
+            _refuse_strays(field, data.get(name), whole=whole)
 
 
 def refusal_body(problems: Sequence[Problem]) -> dict[str, Any]:

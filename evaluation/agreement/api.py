@@ -8,7 +8,7 @@ from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.rounds.queries import get_round
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 from evaluation.agreement import disagreements, listing, serializers, services, tasks
 from evaluation.agreement.scope import (
     BreakdownQuery,
@@ -87,7 +87,7 @@ class Causes(ProjectView):
     @extend_schema(request=serializers.CauseTagSerializer, responses=serializers.CauseTagSerializer)
     def put(self, request: Request, number: int) -> Response:
         """Tag the cause of the disagreement on a document."""
-        round, tag = get_round(self.project, number), validated(serializers.CauseTagSerializer, request.data)
+        round, tag = get_round(self.project, number), body_of(request, serializers.CauseTagSerializer)
         question = round.revision.question(tag.get("question"))
         services.tag_cause(
             self.member, round, question, find_document(self.project, tag["document"]), tag["cause"]

@@ -10,7 +10,7 @@ from annotation.documents.models import Document
 from annotation.documents.queries import context_fields
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 from evaluation.browser.dossier import dossier_of
 from evaluation.browser.search import MOST_COUNTED, Search, count_documents, find, window
 from evaluation.browser.serializers import (
@@ -67,9 +67,7 @@ class DocumentDetail(ProjectView):
     )
     def patch(self, request: Request) -> Response:
         """Withdraw a document, or bring it back."""
-        services.set_withdrawn(
-            self.member, self.document(request), **validated(WithdrawalSerializer, request.data)
-        )
+        services.set_withdrawn(self.member, self.document(request), **body_of(request, WithdrawalSerializer))
         return self.get(request)
 
 
@@ -88,5 +86,5 @@ class Context(ProjectView):
     @extend_schema(request=ContextSerializer, responses=ContextSerializer)
     def put(self, request: Request) -> Response:
         """Name the metadata fields that annotators and modellers see beside the text."""
-        services.choose_context(self.member, validated(ContextSerializer, request.data)["fields"])
+        services.choose_context(self.member, body_of(request, ContextSerializer)["fields"])
         return Response({"fields": context_fields(self.project)})

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from annotation.jobs.responses import job_schema
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 from annotation.web.schema import Serializer
 from evaluation.comparison import asking, serializers, tasks
 from evaluation.comparison.lineup import Lineup
@@ -23,8 +23,7 @@ class LineupView(BenchmarkView):
     def lineup(self, number: int) -> Lineup:
         return asking.lineup_for(self.member, number, validated(LineupQuery, self.request.query_params))
 
-    def duel_arguments(self, number: int, data: object) -> dict[str, object]:
-        given = validated(ComparisonQuerySerializer, data)
+    def duel_arguments(self, number: int, given: dict[str, Any]) -> dict[str, object]:
         return asking.duel_arguments(asking.lineup_for(self.member, number, given), given)
 
 
@@ -60,4 +59,5 @@ class Comparisons(LineupView):
     @job_schema(serializers.ComparisonSerializer, status=200, request=ComparisonQuerySerializer)
     def post(self, request: Request, number: int) -> Response:
         """Test whether one model is better than another. It changes nothing, and spends no test run."""
-        return report_response(request, self.member, tasks.duel, **self.duel_arguments(number, request.data))
+        arguments = self.duel_arguments(number, body_of(request, ComparisonQuerySerializer))
+        return report_response(request, self.member, tasks.duel, **arguments)

@@ -47,7 +47,8 @@ class ComparisonFile(LineupView):
     @file_schema("chart", ComparisonQuerySerializer)
     def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
         """A chart of two models' scores. It shows each seed and fold, or resampled documents."""
-        duel = awaited(request, self.member, tasks.duel, **self.duel_arguments(number, request.query_params))
+        given = validated(ComparisonQuerySerializer, request.query_params)
+        duel = awaited(request, self.member, tasks.duel, **self.duel_arguments(number, given))
         return chart_response(request, "comparison", suffix, charts.distributions(duel))
 
 

@@ -8,7 +8,7 @@ from annotation.imports.api import ImportView
 from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 from evaluation.adjudication.serializers import question_in
 from evaluation.gold import serializers, tasks
 from evaluation.gold.building import check_recipe
@@ -36,7 +36,7 @@ class Versions(VersionView):
     @job_schema(GoldVersionSerializer, request=serializers.RecipeSerializer)
     def post(self, request: Request) -> Response:
         """Build a gold version. Nothing that happens later alters it."""
-        recipe = recipe_in(request, self.project, validated(serializers.RecipeSerializer, request.data))
+        recipe = recipe_in(request, self.project, body_of(request, serializers.RecipeSerializer))
         check_recipe(self.project, recipe)
         return job_response(request, tasks.build_gold.start(self.member, recipe=recipe))
 
@@ -51,7 +51,7 @@ class Import(ImportView):
     @job_schema(GoldVersionSerializer, request=serializers.GoldUploadSerializer)
     def post(self, request: Request) -> Response:
         """Add a ready-made gold standard as a version, with any documents that are new."""
-        given = validated(serializers.GoldUploadSerializer, request.data)
+        given = body_of(request, serializers.GoldUploadSerializer)
         key = question_in(request, self.project, given).key
         return self.start(tasks.import_gold, given | {"question": key})
 

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.web.api import body_of
 from annotation.web.downloads import download
 from evaluation.releases import services, tasks
 from evaluation.releases.queries import releases_of
@@ -31,7 +31,7 @@ class Releases(ProjectView):
 
         With it go the annotators' labels, the guidelines and a dataset card.
         """
-        plan = services.ReleasePlan(**validated(ReleasePlanSerializer, request.data))
+        plan = services.ReleasePlan(**body_of(request, ReleasePlanSerializer))
         services.check_plan(self.member, plan)
         return job_response(request, tasks.make_release.start(self.member, plan=plan))
 

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 from annotation.web.schema import Serializer
 from evaluation.gold.queries import get_version
 from evaluation.reports.responses import report_response
@@ -54,7 +54,7 @@ class Runs(BenchmarkView):
         They must cover the gold documents of their part. If any of those is sealed, a modeller spends a test
         run, and gets the overall metrics only.
         """
-        given = validated(parameters.RunUploadSerializer, request.data)
+        given = body_of(request, parameters.RunUploadSerializer)
         file = given.pop("file", None) or ContentFile(
             json.dumps(given.pop("predictions")).encode(), "predictions.json"
         )
@@ -82,9 +82,7 @@ class RunDetail(RunView):
     def patch(self, request: Request, pk: int) -> Response:
         """Withdraw a run from leaderboards and comparisons, or bring it back. A test run stays spent."""
         score = self.asked(pk).score
-        services.set_withdrawn(
-            self.member, score.run, **validated(parameters.RunChangeSerializer, request.data)
-        )
+        services.set_withdrawn(self.member, score.run, **body_of(request, parameters.RunChangeSerializer))
         return Response(run_body(self.member, score))
 
 
@@ -92,7 +90,7 @@ class ScoreAgain(RunView):
     @job_schema(RunSerializer, request=parameters.ScoreAgainSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Score the run on another gold version. On sealed documents, that is a test run."""
-        run, given = self.asked(pk).score.run, validated(parameters.ScoreAgainSerializer, request.data)
+        run, given = self.asked(pk).score.run, body_of(request, parameters.ScoreAgainSerializer)
         gold = get_version(self.project, given["gold"]).number
         return job_response(request, tasks.score_again.start(self.member, run=run.pk, gold=gold))
 

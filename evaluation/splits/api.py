@@ -9,7 +9,7 @@ from annotation.imports.api import CONLL
 from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
 from annotation.web.downloads import TABLE_RESPONSES, TABLE_SUFFIX, download, table_download
 from evaluation.gold.queries import get_version
 from evaluation.reports.responses import report_response
@@ -32,9 +32,7 @@ class Splits(ProjectView):
         """Draw a stratified split.
 
         It gives every document a part, and so holds for every gold version."""
-        design = msgspec.convert(
-            validated(serializers.SplitDesignSerializer, request.data), services.SplitDesign
-        )
+        design = msgspec.convert(body_of(request, serializers.SplitDesignSerializer), services.SplitDesign)
         services.check_design(self.project, design)
         return job_response(request, tasks.draw_split.start(self.member, design=design))
 
