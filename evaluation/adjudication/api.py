@@ -1,3 +1,5 @@
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -5,15 +7,19 @@ from rest_framework.response import Response
 
 from annotation.documents.queries import find_document
 from annotation.projects.access import ProjectView
+from annotation.projects.models import Member
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.web.api import body_of, validated
+from annotation.web.downloads import table_download
 from evaluation.adjudication import services, tasks
 from evaluation.adjudication.camps import disputes_on
 from evaluation.adjudication.disputes import queue_for
+from evaluation.adjudication.models import Adjudication
 from evaluation.adjudication.queries import visible_adjudications
 from evaluation.adjudication.serializers import (
     AdjudicationFilterSerializer,
     AdjudicationSerializer,
+    CaseSerializer,
     DecisionSerializer,
     DisputeListSerializer,
     DisputeQuerySerializer,
@@ -21,7 +27,7 @@ from evaluation.adjudication.serializers import (
     ReferralSerializer,
     question_in,
 )
-from evaluation.reports.files import awaited
+from evaluation.reports.files import awaited, file_schema
 from evaluation.reports.responses import STALE
 
 PAGING = [
@@ -30,16 +36,19 @@ PAGING = [
 ]
 
 
+def _decisions(request: Request, member: Member) -> QuerySet[Adjudication]:
+    asked = validated(AdjudicationFilterSerializer, request.query_params)
+    lookups = {"question": "question_key", "document": "document__key"}
+    return visible_adjudications(member).filter(**{lookups[name]: value for name, value in asked.items()})
+
+
 class Adjudications(ProjectView):
     needs = Permission.REVIEW
 
     @extend_schema(parameters=[AdjudicationFilterSerializer], responses=AdjudicationSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Every decision, newest first, with those that were replaced or undone."""
-        asked = validated(AdjudicationFilterSerializer, request.query_params)
-        lookups = {"question": "question_key", "document": "document__key"}
-        decisions = visible_adjudications(self.member).filter(**{lookups[n]: v for n, v in asked.items()})
-        return self.paged(decisions, AdjudicationSerializer)
+        return self.paged(_decisions(request, self.member), AdjudicationSerializer)
 
     @extend_schema(request=DecisionSerializer, responses={201: AdjudicationSerializer})
     def post(self, request: Request) -> Response:
@@ -47,11 +56,22 @@ class Adjudications(ProjectView):
 
         Where another expert has decided it, the answer is 409 unless `replaces` names that decision.
         """
-        body = validated(DecisionSerializer, request.data)
+        body = body_of(request, DecisionSerializer)
         document = find_document(self.project, body.pop("document"))
         question = question_in(request, self.project, body)
         decision = services.decide(self.member, document, question.key, **body)
         return Response(AdjudicationSerializer(decision).data, 201)
+
+
+class AdjudicationsFile(ProjectView):
+    needs = Permission.REVIEW
+
+    @file_schema("table", AdjudicationFilterSerializer)
+    def get(self, request: Request, suffix: str) -> HttpResponseBase:
+        """Every decision, with its document's text."""
+        serializer, decisions = AdjudicationSerializer(), _decisions(request, self.member).iterator(500)
+        rows = ([*serializer.to_representation(one).values(), one.document.text] for one in decisions)
+        return table_download(f"{self.project.slug}-decisions", suffix, [*serializer.fields, "text"], rows)
 
 
 class AdjudicationDetail(ProjectView):
@@ -98,8 +118,16 @@ class OpenDisputes(ProjectView):
     @extend_schema(request=ReferralSerializer, responses={201: ReferralSerializer})
     def post(self, request: Request) -> Response:
         """Send a document to the head of the queue, whatever its labels say."""
-        body = validated(ReferralSerializer, request.data)
+        body = body_of(request, ReferralSerializer)
         document = find_document(self.project, body["document"])
         question = question_in(request, self.project, body)
         referral = services.refer(self.member, document, question.key, note=body["note"])
         return Response(ReferralSerializer(referral).data, 201)
+
+    @extend_schema(parameters=[CaseSerializer], responses={204: None})
+    def delete(self, request: Request) -> Response:
+        """Cancel the request for a document that was sent back."""
+        asked = validated(CaseSerializer, request.query_params)
+        document = find_document(self.project, asked["document"])
+        services.cancel_referral(self.member, document, question_in(request, self.project, asked).key)
+        return Response(status=204)

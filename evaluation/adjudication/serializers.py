@@ -39,8 +39,11 @@ class DisputeQuerySerializer(AboutQuestionSerializer):
     show = serializers.ChoiceField(list(FILTERS), default="all", help_text="Which of those that wait.")
 
 
-class DecisionSerializer(AboutQuestionSerializer):
-    document = serializers.CharField(trim_whitespace=False, help_text="Its id.")
+class CaseSerializer(AboutQuestionSerializer):
+    document = serializers.CharField(trim_whitespace=False, help_text="The document's id.")
+
+
+class DecisionSerializer(CaseSerializer):
     value = serializers.JSONField(default=None, allow_null=True)
     discard = serializers.BooleanField(default=False)
     reason = serializers.CharField(default="", allow_blank=True, max_length=LONGEST_REASON)
@@ -76,8 +79,7 @@ class AdjudicationSerializer(serializers.ModelSerializer[Adjudication]):
         ]
 
 
-class ReferralSerializer(AboutQuestionSerializer):
-    document = serializers.CharField(trim_whitespace=False, help_text="Its id.")
+class ReferralSerializer(CaseSerializer):
     note = serializers.CharField(default="", allow_blank=True, max_length=LONGEST_REASON)
 
     def to_representation(self, instance: Referral) -> dict[str, Any]:

@@ -66,6 +66,7 @@ def undo(expert: Member, decision: Adjudication) -> None:
         raise Conflict("That decision has been undone or replaced since.")
     decision.undone_at = timezone.now()
     decision.save(update_fields=["undone_at"])
+    expert.record(f"undid the decision of {decision.expert} on the document {quote(decision.document.key)}")
 
 
 @transaction.atomic
@@ -76,3 +77,13 @@ def refer(member: Member, document: Document, question_key: str, *, note: str = 
     return member.project.referrals.create(
         document=document, question_key=question_key, note=note, sender=member
     )
+
+
+@transaction.atomic
+def cancel_referral(member: Member, document: Document, question_key: str) -> None:
+    """The document stays in the queue only if its labels put it there."""
+    load_case(member, document, question_key)
+    deleted, _ = Referral.objects.waiting().filter(document=document, question_key=question_key).delete()
+    if not deleted:
+        raise Conflict(f"Nobody has sent the document {quote(document.key)} back, or it is decided since.")
+    member.record(f"cancelled the request to adjudicate the document {quote(document.key)}")

@@ -11,6 +11,11 @@ pages = [
 routes = [
     path("projects/<slug:slug>/adjudications/", api.Adjudications.as_view(), name="adjudications"),
     path(
+        "projects/<slug:slug>/adjudications.<table:suffix>",
+        api.AdjudicationsFile.as_view(),
+        name="adjudications-file",
+    ),
+    path(
         "projects/<slug:slug>/adjudications/<int:id>/", api.AdjudicationDetail.as_view(), name="adjudication"
     ),
     path("projects/<slug:slug>/disputes/", api.OpenDisputes.as_view(), name="disputes"),

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from annotation.documents.models import Document
@@ -50,8 +51,10 @@ def queue(request: ProjectRequest) -> HttpResponse:
 @project_page(Permission.REVIEW)
 def decisions(request: ProjectRequest) -> HttpResponse:
     context = asked_question(request)
-    made = visible_adjudications(request.member).filter(question_key=context["question"].key)
-    return render(request, "adjudication/decisions.html", context | {"page": paginate(request, made, 25)})
+    key = context["question"].key
+    made = visible_adjudications(request.member).filter(question_key=key)
+    context |= {"page": paginate(request, made, 25), "of_question": "?" + urlencode({"question": key})}
+    return render(request, "adjudication/decisions.html", context)
 
 
 @project_page(Permission.REVIEW)
@@ -128,6 +131,9 @@ def refer(request: ProjectRequest, document: int) -> HttpResponse:
     if not form.is_valid():
         raise Invalid(str(form.errors["note"][0]), field="note")
     question = find_question(request.project, request.POST.get("question"))
-    services.refer(request.member, referred, question.key, **form.cleaned_data)
-    messages.success(request, f"The document “{referred.key}” is at the head of the adjudication queue.")
+    if "cancel" in request.POST:
+        services.cancel_referral(request.member, referred, question.key)
+    else:
+        services.refer(request.member, referred, question.key, **form.cleaned_data)
+        messages.success(request, f"The document “{referred.key}” is at the head of the adjudication queue.")
     return redirect(way_back(request.POST, otherwise=referred.get_absolute_url()))

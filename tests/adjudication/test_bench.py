@@ -49,6 +49,8 @@ def test_a_document_is_sent_back_from_another_page(cast):
     )
     assert "Sent back" in page
     assert "Look again" in cast.expert.page(path_of(cast, "d0"))
+    cast.expert.submit(path_of(cast, "d0") + "refer/", cancel=1)
+    assert "Nothing waits" in cast.expert.page("adjudication/")
 
 
 def test_one_key_decides_discards_skips_or_undoes(visit):

@@ -40,6 +40,35 @@ def test_undo_brings_back_the_decision_before_and_keeps_the_history(cast):
     assert [(one["discard"], bool(one["undone_at"])) for one in history] == [(True, True), (False, False)]
 
 
+def test_the_log_says_who_undid_a_decision(cast):
+    cast.add_labels({"d0": SPLIT})
+    cast.lead.delete(f"adjudications/{cast.expert.post('adjudications/', document='d0', value='pos')['id']}/")
+    entry = cast.lead.get("activity/")["results"][0]
+    assert (entry["author"], entry["action"]) == ("lea", "undid the decision of eve on the document “d0”")
+
+
+def test_decisions_download_as_they_are_listed(cast):
+    cast.add_labels({"d0": SPLIT, "d1": SPLIT})
+    cast.expert.post("adjudications/", document="d0", value="pos", reason="=Plainly")
+    cast.expert.post("adjudications/", document="d1", discard=True)
+    listed = cast.lead.get("adjudications/")["results"]
+    assert cast.lead.rows("adjudications.jsonl") == [
+        one | {"text": f"Text {one['document']} about Anna in Oslo."} for one in listed
+    ]
+    _, row = cast.lead.download("adjudications.csv?document=d0").decode().splitlines()
+    assert ",d0,tone,1,pos,false,'=Plainly," in row
+    assert "adjudications.xlsx?question=tone" in cast.lead.page("adjudication/decisions/")
+
+
+def test_a_cancelled_referral_leaves_only_real_disputes_waiting(cast):
+    cast.add_labels({"agreed": {"ana": "pos", "ben": "pos"}, "disputed": SPLIT})
+    for document in ("agreed", "disputed"):
+        cast.lead.post("disputes/", document=document)
+        cast.expert.delete(f"disputes/?document={document}")
+        cast.expert.delete(f"disputes/?document={document}", expect=409)
+    assert (waiting(cast.expert), waiting(cast.expert, "?show=referred")) == (["disputed"], [])
+
+
 def test_one_expert_overrules_another_only_knowingly(cast):
     cast.add_labels({"d0": SPLIT})
     first = cast.expert.post("adjudications/", document="d0", value="pos")
