@@ -3,10 +3,11 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
-from annotation.projects.models import Project
+from annotation.projects.models import LONGEST_NOTE, Project
 from annotation.projects.queries import present_members
 from annotation.projects.roles import DESCRIPTIONS, Role
 
+MOST_INVITEES = 200
 DESCRIBED_ROLES = [
     (role, format_html('<span>{}<br><span class="hint">They {}</span></span>', Role(role).label, description))
     for role, description in DESCRIPTIONS.items()
@@ -15,11 +16,11 @@ DESCRIBED_ROLES = [
 
 class InvitationForm(forms.Form):
     role = forms.ChoiceField(choices=DESCRIBED_ROLES, initial=Role.ANNOTATOR, widget=forms.RadioSelect)
-    note = forms.CharField(
+    names = forms.CharField(
         label="Who is it for?",
-        max_length=200,
         required=False,
-        help_text="A note to yourself, to tell links apart.",
+        widget=forms.Textarea({"rows": 2}),
+        help_text="A name on each line gives a link for each. Only leads see these names.",
     )
 
     def __init__(self, project: Project, **kwargs: Any) -> None:
@@ -33,6 +34,20 @@ class InvitationForm(forms.Form):
                 empty_label="They have none",
                 help_text="Those labels become theirs.",
             )
+
+    def clean_names(self) -> list[str]:
+        names = [" ".join(line.split()) for line in self.cleaned_data["names"].splitlines() if line.strip()]
+        if len(names) > MOST_INVITEES:
+            raise forms.ValidationError(f"Invite {MOST_INVITEES} people at a time, or fewer.")
+        if any(len(name) > LONGEST_NOTE for name in names):
+            raise forms.ValidationError(
+                f"Put each name on its own line, in {LONGEST_NOTE} characters at most."
+            )
+        return names or [""]
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("member") and len(self.cleaned_data.get("names", ())) > 1:
+            self.add_error("member", "A name in imported labels can go to one person only.")
 
 
 class ExistingAccountForm(forms.Form):

@@ -8,6 +8,8 @@ from django.utils import timezone
 from annotation.accounts.models import Account, Link
 from annotation.projects.roles import PERMISSIONS, Permission, Role, roles_with
 
+LONGEST_NOTE = 200
+
 
 class Project(models.Model):
     slug = models.SlugField(max_length=60, unique=True)
@@ -78,7 +80,7 @@ class Invitation(Link):
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
     author = models.ForeignKey(Member, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=20, choices=Role)
-    note = models.CharField(max_length=200, blank=True)
+    note = models.CharField(max_length=LONGEST_NOTE, blank=True)
     member = models.ForeignKey(
         Member,
         models.CASCADE,

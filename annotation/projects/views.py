@@ -1,5 +1,6 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -8,10 +9,11 @@ from django.views.decorators.http import require_POST
 from annotation.accounts.forms import NewAccountForm
 from annotation.accounts.queries import find_account
 from annotation.accounts.views import dead_link, sign_in
+from annotation.files.formulas import guard
 from annotation.projects import queries, services
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.forms import ExistingAccountForm, InvitationForm
-from annotation.projects.models import Invitation
+from annotation.projects.models import Invitation, Member
 from annotation.projects.roles import DESCRIPTIONS, Permission, Role
 from annotation.projects.serializers import RoleSerializer
 from annotation.web.addresses import only_on_this_machine, public_url
@@ -24,7 +26,7 @@ from annotation.web.pagination import paginate
 @project_page(Permission.MANAGE)
 def members(request: ProjectRequest) -> HttpResponse:
     adding = "username" in request.POST
-    form, link = InvitationForm(request.project, **({} if adding else posted(request))), None
+    form, links = InvitationForm(request.project, **({} if adding else posted(request))), []
     existing = ExistingAccountForm(request.POST if adding else None, auto_id="existing_%s")
     if existing.is_valid():
         with refusals_on(existing):
@@ -33,12 +35,12 @@ def members(request: ProjectRequest) -> HttpResponse:
             messages.success(request, f"{added} is now a member.")
             return redirect("projects:members", request.project.slug)
     if form.is_valid():
-        link = public_url(request, services.invite(request.member, **form.cleaned_data)[1])
+        links = _invite(request, **form.cleaned_data)
         form = InvitationForm(request.project, initial={"role": form.cleaned_data["role"]})
     context = {
         "form": form,
         "existing": existing,
-        "link": link,
+        "links": "\n".join(links),
         "page": paginate(request, queries.present_members(request.project)),
         "invitations": queries.open_invitations(request.project),
         "roles": Role.choices,
@@ -46,6 +48,14 @@ def members(request: ProjectRequest) -> HttpResponse:
         "only_here": only_on_this_machine(request),
     }
     return render(request, "projects/members.html", context)
+
+
+@transaction.atomic
+def _invite(request: ProjectRequest, role: str, names: list[str], member: Member | None = None) -> list[str]:
+    """Several links each follow their name and a tab, so that they paste into a spreadsheet."""
+    paths = [services.invite(request.member, role, note=name, member=member)[1] for name in names]
+    links = [public_url(request, path) for path in paths]
+    return links if len(links) == 1 else [f"{guard(n)}\t{link}" for n, link in zip(names, links, strict=True)]
 
 
 @require_POST

@@ -28,6 +28,22 @@ def test_a_link_from_the_members_page_lets_one_newcomer_join(cast, role):
     assert Client().post(link, NEWCOMER | {"username": "second"}).status_code == 404
 
 
+def test_a_list_of_names_gives_each_a_link_of_their_own(cast):
+    page = cast.lead.submit("members/", role="annotator", names="Ida\tLund\r\n\r\n=Jo\r\nIda Lund\r\n")
+    listed = re.findall(r"([^>\n]+)\thttp://\w+(/join/[\w-]+/)", page)
+    assert [name for name, _ in listed] == ["Ida Lund", "&#x27;=Jo", "Ida Lund"]
+    Client().post(listed[1][1], NEWCOMER)
+    assert [one["note"] for one in cast.lead.get("invitations/")["results"]] == ["Ida Lund", "Ida Lund"]
+
+
+def test_a_list_of_names_is_refused_whole(cast):
+    coder = cast.add_labels({"d": {"Coder": "pos"}}).labels.get().annotator
+    assert "one person only" in cast.lead.submit("members/", role="expert", names="A\nB", member=coder.pk)
+    assert "200 people at a time" in cast.lead.submit("members/", role="expert", names="A\n" * 201)
+    assert "on its own line" in cast.lead.submit("members/", role="expert", names="A\n" + "Ida, " * 50)
+    assert not cast.project.invitations.exists()
+
+
 def test_a_link_that_works_only_on_this_machine_says_so(cast, settings):
     settings.PUBLIC_URL = "http://127.0.0.1:8000"
     assert "only on this computer" in cast.lead.submit("members/", role="expert")
