@@ -6,10 +6,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 class Wizard:
     """Drops a file, then submits the form as a browser would, with some of its fields changed."""
 
-    def __init__(self, person, path, content, name="table.csv"):
+    def __init__(self, person, path, content="", name="table.csv", *, pasted=None):
         self.person = person
         file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
-        self._post(person.url(path), {"file": file})
+        self._post(person.url(path), {"file": file} if pasted is None else {"pasted": pasted})
 
     def _post(self, url, data):
         self.response = self.person.browser.post(url, data, follow=True)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django import forms
+from django.core.files.base import ContentFile
 
+from annotation.files.documents import derived_id
 from annotation.files.limits import MAX_NAME
 from annotation.files.options import ENCODINGS, Options
 from annotation.files.survey import Design, Seen
@@ -30,6 +32,19 @@ NO_GLIMPSE = Glimpse("", [], [], [], None, divisible=False, ambiguous_empty=Fals
 
 class FileForm(forms.Form):
     file = forms.FileField(label="Drop a file here, or choose one")
+
+
+class PasteForm(forms.Form):
+    pasted = forms.CharField(
+        label="A text on each line, or cells from a spreadsheet with their header",
+        strip=False,
+        widget=forms.Textarea({"rows": 8}),
+    )
+
+    def file(self) -> "ContentFile[bytes]":
+        """Ids come from a file's name, so the same texts get the same ones, and other texts others."""
+        text = self.cleaned_data["pasted"]
+        return ContentFile(text.encode(), name=f"pasted-{derived_id(text)[:8]}.txt")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation.accounts.access import AccountRequest
 from annotation.accounts.models import Account
 from annotation.files import limits
-from annotation.imports.forms import FileForm, PreviewForm
+from annotation.files.options import Options
+from annotation.imports.forms import FileForm, PasteForm, PreviewForm
 from annotation.imports.previews import ROWS_CHECKED, Choices, Kind, Preview
 from annotation.imports.tasks import preview_file
 from annotation.jobs.models import Job, Upload
@@ -56,12 +57,17 @@ def import_page(request: AccountRequest, purpose: Purpose, job: UUID | None) -> 
 
 
 def _drop_zone(request: AccountRequest, purpose: Purpose) -> HttpResponse:
-    form = FileForm(**posted(request))
+    pasting = purpose.kind is Kind.DOCUMENTS and "pasted" in request.POST
+    form = FileForm(**({} if pasting else posted(request)))
+    paste = PasteForm(request.POST if pasting else None)
+    if paste.is_valid():
+        upload = store_upload(request.user, paste.file())
+        return _start_preview(purpose, upload, Choices(Options(passages="lines")))
     if form.is_valid():
         with refusals_on(form):
             upload = store_upload(request.user, form.cleaned_data["file"])
             return _start_preview(purpose, upload, purpose.first_choices(upload))
-    context = {"form": form, "purpose": purpose, "megabytes": limits.MAX_BYTES // 10**6}
+    context = {"form": form, "paste": paste, "purpose": purpose, "megabytes": limits.MAX_BYTES // 10**6}
     return render(request, "imports/drop_zone.html", context)
 
 

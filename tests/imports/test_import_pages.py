@@ -49,6 +49,15 @@ def test_a_text_file_can_be_cut_into_passages(cast):
     assert cast.project.documents.get(key="novel-2").text == "Two."
 
 
+def test_pasted_lines_and_cells_become_documents_once(cast):
+    for pasted in ("One, two.\r\n\r\nThree.", "Four.", "Four.", "id\ttext\r\n007\tFive.\r\n"):
+        wizard = Wizard(cast.lead, "import/documents/", pasted=pasted)
+        if 'name="confirm"' in wizard.response.text:
+            wizard.confirm()
+    texts = dict(cast.project.documents.order_by("pk").values_list("key", "text"))
+    assert (list(texts.values()), texts["007"]) == (["One, two.", "Three.", "Four.", "Five."], "Five.")
+
+
 def test_short_texts_without_a_header_lose_no_row(cast):
     wizard = Wizard(cast.lead, "import/documents/", "1,Too loud\n2,So kind\n")
     assert "2 new documents" in wizard.change(header_row="0")
