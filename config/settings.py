@@ -63,13 +63,14 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "annotation.web.middleware.TimeZoneMiddleware",
     "annotation.web.middleware.RefusalMiddleware",
     "annotation.web.middleware.UnstorableArgumentsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "config.urls"
 WSGI_APPLICATION = "config.wsgi.application"
-TIME_ZONE = env.str("GOLDSMITH_TIME_ZONE", "UTC")
+TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"  # For dates such as 25 Dec 2026.
 
 # Storage

@@ -1,5 +1,9 @@
+from contextlib import suppress
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
 from annotation.errors import Refusal
@@ -12,6 +16,19 @@ class ContentSecurityPolicyMiddleware(MiddlewareMixin):
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+
+class TimeZoneMiddleware(MiddlewareMixin):
+    """Pages show times in the zone that the browser has put in a cookie. The API keeps to UTC."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if not request.path.startswith("/api/") and (name := request.COOKIES.get("time_zone")):
+            with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+                timezone.activate(ZoneInfo(name))
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        timezone.deactivate()
         return response
 
 

@@ -1,4 +1,4 @@
-// The small behaviours that any page can ask for with a data attribute.
+// What all pages share, and the small behaviours that any can ask for with a data attribute.
 
 document.addEventListener("click", async ({ target }) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
@@ -54,3 +54,6 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
   tab.parentElement.scrollLeft = tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2;
 }
+
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+document.cookie = `time_zone=${timeZone}; path=/; max-age=${365 * 24 * 3600}; samesite=lax`;

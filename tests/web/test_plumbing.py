@@ -1,10 +1,13 @@
 import pytest
 from django.core.management import call_command
 from django.template import Context, Template
+from playwright.sync_api import expect
 
 from annotation.question_types import parse_question
 from annotation.web.markdown import render_markdown
-from tests.cast import ALL_TYPES
+from tests.cast import ALL_TYPES, TONE, Cast
+
+MISDEFINED = TONE | {"categories": [{"key": "pos", "description": "Glad"}, "neg", "neu"]}
 
 
 @pytest.mark.parametrize(
@@ -71,3 +74,44 @@ def test_the_schema_is_valid_and_browsable(client, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert "/api/v1/projects/{slug}/rounds/{number}/labels/" in (tmp_path / "schema.yaml").read_text()
     assert client.get("/api/v1/docs/").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "stray"),
+    [
+        ("post", "gold/", {"rounds": [1], "strategy": "majority", "min_label": 2}, "min_label"),
+        ("post", "rounds/", {"annotators": ["ana"], "overlap": 1, "size": 1}, "size"),
+        ("post", "rounds/", {"annotators": ["ana"], "overlap": 1, "sample": {"sizes": 1}}, "sizes"),
+        ("post", "revisions/", {"guideline": "", "summary": "s", "questions": [MISDEFINED]}, "description"),
+        ("patch", "rounds/1/", {"name": "Pilot", "overlap": 3}, "overlap"),
+    ],
+)
+def test_a_field_that_would_have_no_effect_is_refused(cast, method, path, body, stray):
+    cast.add_labels({"d0": {"ana": "pos"}})
+    assert f"“{stray}”" in getattr(cast.lead, method)(path, expect=400, **body)["detail"]
+
+
+def test_a_draft_can_be_put_back_as_it_was_got(cast):
+    draft = cast.lead.get("draft/") | {"guideline": "Be fair."}
+    assert cast.lead.put("draft/", **draft)["guideline"] == "Be fair."
+
+
+@pytest.mark.parametrize(
+    ("zone", "shown"),
+    [
+        ("Asia/Kolkata", "05:00 IST"),
+        *((unknown, "23:30 UTC") for unknown in ("Mars/Olympus", "Europe", "../etc/passwd", "x" * 500)),
+    ],
+    ids=range(5),
+)
+def test_pages_give_times_in_the_readers_zone_and_the_api_in_utc(cast, zone, shown):
+    cast.project.activities.update(created_at="2026-01-01T23:30Z")
+    cast.lead.browser.cookies["time_zone"] = zone
+    assert shown in cast.lead.page("activity/")
+    assert "2026-01-01T23:30:00Z" in cast.lead.page(cast.lead.route("activity/"))
+
+
+def test_the_browser_tells_its_zone(visit):
+    page = visit(Cast().lead, "activity/", timezone_id="Asia/Tokyo")
+    page.reload()
+    expect(page.locator(".entries .hint").first).to_contain_text("JST")
