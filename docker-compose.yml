@@ -9,7 +9,6 @@ x-goldsmith: &goldsmith
     REDIS_URL: redis://redis
     SECRET_KEY: ${SECRET_KEY:?Set it in .env}
     GOLDSMITH_URL: ${GOLDSMITH_URL:?Set it in .env to the address that people will use}
-    GOLDSMITH_TIME_ZONE: ${GOLDSMITH_TIME_ZONE:-UTC}
     GOLDSMITH_WEB_PROCESSES: ${GOLDSMITH_WEB_PROCESSES:-2}
 
 services:

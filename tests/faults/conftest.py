@@ -24,7 +24,6 @@ def deployment():
             "REDIS_URL": redis.url,
             "SECRET_KEY": uuid.uuid4().hex,
             "GOLDSMITH_URL": "http://labels.example.org",
-            "GOLDSMITH_TIME_ZONE": "UTC",
             "GOLDSMITH_WEB_PROCESSES": "1",
         }
         assert (
