@@ -54,3 +54,13 @@ def test_cluster_metrics_match_scikit_learn(clusters):
     for name, function in wanted.items():
         assert estimates[name].value == pytest.approx(function(gold, found), abs=1e-9)
         assert clusters == 1 or estimates[name].low < estimates[name].value < estimates[name].high
+
+
+@pytest.mark.parametrize(("documents", "clusters"), [(12, 5), (400, 1), (400, 120), (20_000, 60)])
+def test_resamples_adjust_mutual_information_as_scikit_learn_does(documents, clusters):
+    rng = np.random.default_rng(0)
+    gold = rng.choice(4, size=documents, p=[0.7, 0.2, 0.05, 0.05])
+    found = np.where(rng.random(documents) < 0.3, gold, rng.integers(clusters, size=documents)) % clusters
+    tally = Information(gold, found[None])
+    [resampled] = tally.statistics["adjusted_mutual_information"](tally.totals(0))
+    assert resampled == pytest.approx(metrics.adjusted_mutual_info_score(gold, found), abs=1e-4)
