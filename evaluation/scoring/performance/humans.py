@@ -12,7 +12,8 @@ from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import AgainstHumans, HumanBaseline, StandIn
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.panel import panel_scores
-from evaluation.stats.metrics.tally import percentiles
+from evaluation.stats.metrics.resampling import Ints
+from evaluation.stats.metrics.tally import Tally, percentiles
 from evaluation.stats.significance.alt_test import alt_test
 from evaluation.stats.significance.finding import Verdict
 
@@ -57,20 +58,25 @@ class Panel:
         humans = Predictions(self.answers.values).take(self.answers.codes[entries])
         runs = [Predictions(run.labels).take(documents) for own in models.values() for run in own]
         reference = [value for case in self.cases for value in tied[case]]
-        tally = self.performance.tally(name, reference, [humans, *runs])
+
+        def tally_of(own: Ints) -> Tally:
+            theirs = [reference[entry] for entry in own.tolist()]
+            return self.performance.tally(name, theirs, [side.take(own) for side in (humans, *runs)])
+
         numbered = np.unique(documents, return_inverse=True)[1]
-        values, draws = panel_scores(tally, name, numbered, annotators, 1 / ties[entries])
+        values, draws = panel_scores(tally_of, name, numbered, annotators, 1 / ties[entries])
+        why = tally_of(np.arange(1)).undefined
         rows, start = [], 1
         for model, own in models.items():
             value, drawn = (
                 values[start : start + len(own)].mean(),
                 draws[start : start + len(own)].mean(axis=0),
             )
-            score = percentiles(value, drawn, undefined=tally.undefined)
-            difference = percentiles(value - values[0], drawn - draws[0], undefined=tally.undefined)
+            score = percentiles(value, drawn, undefined=why)
+            difference = percentiles(value - values[0], drawn - draws[0], undefined=why)
             rows.append(AgainstHumans(model, score, difference))
             start += len(own)
-        score = percentiles(values[0], draws[0], undefined=tally.undefined)
+        score = percentiles(values[0], draws[0], undefined=why)
         return HumanBaseline(score, self.documents, len(np.unique(annotators)), rows)
 
     def stand_in(

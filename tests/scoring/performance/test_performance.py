@@ -3,6 +3,7 @@
 import msgspec
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import metrics
 
 from annotation.question_types import parse_question
@@ -104,6 +105,22 @@ def test_the_human_baseline_leaves_each_annotator_out_and_splits_ties():
     assert (found.documents, found.annotators) == (3, 3)
     assert found.score.value == pytest.approx((0.5 + 0.5 + 0 + 3 + 0) / 8)
     assert found.models[0].score.value == pytest.approx((0.5 + 0.5 + 1 + 3 + 1) / 8)
+
+
+@pytest.mark.parametrize("metric", ["macro_f1", "macro_recall", "balanced_accuracy"])
+def test_a_category_that_an_annotator_never_met_doesnt_count_against_them(metric):
+    gold = list("aabbcc")
+    answers = Answers.of((i, who + 2 * (key == "c"), key) for i, key in enumerate(gold) for who in range(2))
+    found = Panel(SINGLE, answers).human_baseline(metric, {"m": [Predictions(gold)]})
+    assert found.score.value == found.models[0].score.value == 1
+
+
+def test_the_human_baseline_ranks_exactly_where_resamples_are_binned():
+    rng = np.random.default_rng(0)
+    ratings = rng.normal(size=2100) + rng.normal(scale=0.1, size=(2, 2100))
+    answers = Answers.of((i, who, x) for who, own in enumerate(ratings.tolist()) for i, x in enumerate(own))
+    found = Panel(NUMBERS, answers).human_baseline("spearman", {})
+    assert found.score.value == pytest.approx(stats.spearmanr(*ratings).statistic, abs=1e-9)
 
 
 def test_without_overlap_there_is_no_human_baseline():
