@@ -24,14 +24,15 @@ class LineupView(BenchmarkView):
         return asking.lineup_for(self.member, number, validated(LineupQuery, self.request.query_params))
 
     def duel_arguments(self, number: int, given: dict[str, Any]) -> dict[str, object]:
-        return asking.duel_arguments(asking.lineup_for(self.member, number, given), given)
+        return asking.duel_arguments(self.member, asking.lineup_for(self.member, number, given), given)
 
 
 class Leaderboard(LineupView):
     @report_schema(serializers.LeaderboardSerializer)
     def get(self, request: Request, number: int) -> Response:
         """The models and the baseline in order. They are grouped where the test can't tell them apart."""
-        return report_response(request, self.member, tasks.leaderboard, **self.lineup(number).arguments)
+        arguments = asking.board_arguments(self.member, self.lineup(number))
+        return report_response(request, self.member, tasks.leaderboard, **arguments)
 
 
 class HumanBaseline(LineupView):

@@ -11,15 +11,25 @@ from evaluation.runs.scopes import Address
 
 def lineup_for(member: Member, gold: int, given: dict[str, Any]) -> Lineup:
     models = [given[side] for side in "ab" if given.get(side)]
-    return Lineup.asked(member.project, Address(gold, given["split"], given["part"]), given["metric"], models)
+    address = Address(gold, given["split"], given["part"])
+    lineup = Lineup.asked(member.project, address, given["metric"], models)
+    if lineup.scope.is_fold and any(not s.run.part for scores in lineup.seeds.values() for s in scores):
+        check_unsealed(member, lineup.scope)  # One fold of a run on them all is no overall figure.
+    return lineup
 
 
-def duel_arguments(lineup: Lineup, given: dict[str, Any]) -> dict[str, object]:
+def board_arguments(member: Member, lineup: Lineup) -> dict[str, object]:
+    """A seal hides the scores of single folds: a fold can be as small as one sealed document."""
+    scope = lineup.scope
+    return lineup.arguments | {"sealed": bool(scope.folds) and scope.seals_on(member).exists()}
+
+
+def duel_arguments(member: Member, lineup: Lineup, given: dict[str, Any]) -> dict[str, object]:
     b = BASELINE if given["baseline"] else given["b"]
     lineup.check(given["a"], field="a")
     lineup.check(b or BASELINE, field="b")
     chosen = {"test": given["test"] or "", "alternative": given["alternative"], "against": given["against"]}
-    return lineup.arguments | {"a": given["a"], "b": b} | chosen
+    return board_arguments(member, lineup) | {"a": given["a"], "b": b} | chosen
 
 
 def human_arguments(member: Member, lineup: Lineup) -> dict[str, object]:

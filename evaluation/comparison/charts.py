@@ -47,6 +47,7 @@ def distributions(duel: Duel) -> Drawing:
         intervals(means, metric, line=duel.against, line_name=f"{duel.against}").draw(axes, palette)
         for y, (_, side) in enumerate(sides):
             heights = y + np.linspace(0.14, 0.34, len(side.scores))
-            axes.plot(side.scores, heights, "o", color=palette.series[1], markersize=4, alpha=0.85)
+            scores = np.array(side.scores, dtype=float)
+            axes.plot(scores, heights, "o", color=palette.series[1], markersize=4, alpha=0.85)
 
     return Drawing(resampled if any(comparison.draws) else runs, HEIGHT)

@@ -18,7 +18,8 @@ class LeaderboardFile(LineupView):
     @file_schema("paper", LineupQuery)
     def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
         """The leaderboard."""
-        board = awaited(request, self.member, tasks.leaderboard, **self.lineup(number).arguments)
+        arguments = asking.board_arguments(self.member, self.lineup(number))
+        board = awaited(request, self.member, tasks.leaderboard, **arguments)
         table, printed = tables.leaderboard(board), tables.printed_leaderboard(board)
         return paper_download(request, "leaderboard", suffix, table, printed, charts.leaderboard(board))
 

@@ -1,5 +1,6 @@
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import msgspec
 
@@ -17,7 +18,7 @@ class Entry:
     """None if its score is undefined."""
     score: Estimate
     deviation: float | None
-    scores: list[float]
+    scores: Sequence[float | None]
     groups: list[str]
     runs: list[int]
     test_runs: int | None
@@ -41,6 +42,10 @@ class Leaderboard:
     def spread(self) -> bool:
         return any(entry.deviation is not None for entry in self.entries)
 
+    def sealed(self) -> Self:
+        """Without the scores of single folds."""
+        return replace(self, entries=[replace(one, scores=[None] * len(one.scores)) for one in self.entries])
+
 
 @dataclass(frozen=True)
 class Duel:
@@ -54,6 +59,12 @@ class Duel:
     comparison: Comparison
     tests: list[str]
     """All that could be made of these runs."""
+
+    def sealed(self) -> Self:
+        """Without the scores of single folds."""
+        a, b = self.comparison.a, self.comparison.b
+        a, b = replace(a, scores=[None] * len(a.scores)), b and replace(b, scores=[None] * len(b.scores))
+        return replace(self, comparison=replace(self.comparison, a=a, b=b))
 
 
 class Difference(msgspec.Struct, frozen=True, array_like=True, gc=False):

@@ -9,6 +9,8 @@ from evaluation.comparison.results import Duel
 from evaluation.reports.responses import EstimateSerializer, ReportSerializer
 from evaluation.scoring.performance.metrics import TESTS
 
+SCORES = "Of each seed and fold. Null for folds that a seal keeps from you."
+
 
 class LeaderboardEntrySerializer(Serializer):
     model = serializers.CharField()
@@ -16,7 +18,7 @@ class LeaderboardEntrySerializer(Serializer):
     rank = serializers.IntegerField(allow_null=True)
     score = EstimateSerializer()
     deviation = serializers.FloatField(allow_null=True, help_text="The standard deviation of `scores`.")
-    scores = serializers.ListField(child=serializers.FloatField(), help_text="Of each seed and fold.")
+    scores = serializers.ListField(child=serializers.FloatField(allow_null=True), help_text=SCORES)
     groups = serializers.ListField(
         child=serializers.CharField(), help_text="Models that share one can't be told apart."
     )
@@ -58,7 +60,7 @@ class HumanBaselineSerializer(ReportSerializer):
 class ComparedModelSerializer(Serializer):
     model = serializers.CharField()
     score = EstimateSerializer()
-    scores = serializers.ListField(child=serializers.FloatField())
+    scores = serializers.ListField(child=serializers.FloatField(allow_null=True), help_text=SCORES)
     deviation = serializers.FloatField(allow_null=True)
 
 

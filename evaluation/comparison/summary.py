@@ -3,7 +3,7 @@
 from typing import Any
 
 from annotation.projects.models import Member, Project
-from evaluation.comparison import tasks, wording
+from evaluation.comparison import asking, tasks, wording
 from evaluation.comparison.lineup import Lineup
 from evaluation.runs.scopes import Address
 
@@ -20,7 +20,7 @@ def usual_gold(project: Project, question_key: str) -> int | None:
 def board_context(member: Member, lineup: Lineup) -> dict[str, Any]:
     if not lineup.models:
         return {}
-    snapshot = tasks.leaderboard.latest(member, **lineup.arguments)
+    snapshot = tasks.leaderboard.latest(member, **asking.board_arguments(member, lineup))
     return {"snapshot": snapshot, "finding": snapshot.data and wording.leader(snapshot.data)}
 
 

@@ -19,7 +19,7 @@ def runs_state(project: Project, *, address: Address, **more: object) -> object:
     return list(scores.filter(run__split__number=address.split).order_by("pk").values_list("pk", flat=True))
 
 
-def board_state(project: Project, *, address: Address, metric: str) -> object:
+def board_state(project: Project, *, address: Address, **more: object) -> object:
     return runs_state(project, address=address), TestUse.objects.filter(split__project=project).count()
 
 
@@ -28,10 +28,11 @@ def strategies_state(project: Project, *, address: Address, metric: str) -> obje
 
 
 @report("Ranking the models", basis=board_state)
-def leaderboard(attempt: Attempt, *, address: Address, metric: str) -> Leaderboard:
+def leaderboard(attempt: Attempt, *, address: Address, metric: str, sealed: bool) -> Leaderboard:
     from evaluation.comparison import computing
 
-    return computing.leaderboard(Lineup.at(attempt.member.project, address, metric))
+    board = computing.leaderboard(Lineup.at(attempt.member.project, address, metric))
+    return board.sealed() if sealed else board
 
 
 @report("Scoring the annotators", basis=runs_state)
@@ -52,12 +53,14 @@ def duel(
     against: float | None,
     test: str,
     alternative: Alternative,
+    sealed: bool,
 ) -> Duel:
     from evaluation.comparison import computing
 
-    return computing.duel(
+    found = computing.duel(
         Lineup.at(attempt.member.project, address, metric), a, b, against, test, alternative
     )
+    return found.sealed() if sealed else found
 
 
 @report("Finding where the models differ", basis=runs_state)

@@ -100,7 +100,7 @@ def compare(request: ProjectRequest) -> HttpResponse:
 
 
 def _duel_context(request: ProjectRequest, lineup: Lineup, given: dict[str, Any]) -> dict[str, Any]:
-    snapshot = tasks.duel.latest(request.member, **asking.duel_arguments(lineup, given))
+    snapshot = tasks.duel.latest(request.member, **asking.duel_arguments(request.member, lineup, given))
     chosen = {name: value for name, value in given.items() if value not in (None, "") and name != "metric"}
     context: dict[str, Any] = {"snapshot": snapshot, "asked": f"{lineup.query}&{urlencode(chosen)}"}
     if duel := snapshot.data:

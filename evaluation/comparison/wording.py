@@ -60,7 +60,7 @@ def verdict(duel: Duel) -> str:
     beyond = duel.comparison.beyond_these_documents
     unproven = beyond and (beyond.p_value is None or beyond.p_value >= LEVEL)
     caveat = ", but may not be on other documents" if unproven else ""
-    return f"{a} is significantly {better} than {b} in {metric.in_a_sentence}{caveat}."
+    return f"{a} is significantly {better} than {b} in {metric.in_a_sentence}{_by_rank(duel)}{caveat}."
 
 
 def sentence(duel: Duel) -> str:
@@ -72,7 +72,7 @@ def sentence(duel: Duel) -> str:
     )
     if significant(duel):
         direction, other = "higher" if _higher(duel) else "lower", f"that of {b}" if comparison.b else b
-        claim = f"the {metric} of {a} was {direction} than {other}"
+        claim = f"the {metric} of {a} was {direction} than {other}{_by_rank(duel)}"
     else:
         claim = f"the difference in {metric} between {a} and {b} was inconclusive"
     scores = " vs. ".join(_score(standing) for standing in (comparison.a, comparison.b) if standing)
@@ -90,7 +90,11 @@ def _relation(p: float) -> str:
 
 
 def _higher(duel: Duel) -> bool:
-    return (duel.comparison.finding.difference.value or 0) > 0
+    return ((duel.comparison.finding.difference.value or 0) > 0) != duel.comparison.against_the_mean
+
+
+def _by_rank(duel: Duel) -> str:
+    return " by rank, though not on average" if duel.comparison.against_the_mean else ""
 
 
 def _score(standing: Standing) -> str:

@@ -114,3 +114,13 @@ def test_the_example_script_trains_uploads_and_compares(server, monkeypatch, cap
     runpy.run_path(str(script))
     assert "On 60 documents in 3-fold cross-validation" in capsys.readouterr().out
     assert cast.project.runs.count() == 2
+
+
+def test_wilcoxon_is_worded_by_its_ranks_where_the_mean_says_otherwise(cast, gold):
+    for seed in range(11):
+        for model, wrong in (("steady", 12), ("erratic", 10 if seed else 90)):
+            cast.lead.post("gold/1/runs/", model=model, seed=seed, predictions=predictions(gold, wrong))
+    asked = {"a": "erratic", "b": "steady", "metric": "accuracy", "test": "wilcoxon"}
+    result = cast.lead.post("gold/1/comparisons/", alternative="greater", **asked)
+    assert result["difference"]["value"] < 0
+    assert "erratic was higher than that of steady by rank, though not on average" in result["sentence"]

@@ -102,3 +102,27 @@ def test_the_budget_holds_under_concurrent_uploads(server):
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(upload, range(4))) == [201, 201, 409, 409]
     assert cast.project.runs.count() == 2
+
+
+def test_single_folds_stay_behind_the_seal(cast):
+    gold, mo = tones(12), cast.modeller
+    import_gold(cast, gold)
+    seal(cast, gold)
+    cast.lead.post("splits/", gold=1, kind="kfold", k=12, seed=1)
+    mo.post("gold/1/runs/", model="m", split=2, predictions=predictions(gold, 5))
+    board, duel = "gold/1/leaderboard/?split=2&metric=accuracy", {"a": "m", "baseline": True, "split": 2}
+    whole, overall = (person.get(board)["entries"] for person in (cast.lead, mo))
+    assert sorted(whole[0]["scores"]) == [0] * 5 + [1] * 7
+    assert overall == [entry | {"scores": [None] * 12} for entry in whole]
+    compared = mo.post("gold/1/comparisons/", **duel)
+    assert compared["a"]["scores"] == compared["b"]["scores"] == [None] * 12
+    assert compared["sentence"] == cast.lead.post("gold/1/comparisons/", **duel)["sentence"]
+    assert "1.000, " not in mo.page("models/compare/?split=2")
+    assert "1.000, " in cast.lead.page("models/compare/?split=2")
+    assert b"<svg" in mo.download("gold/1/comparisons.svg?split=2&a=m&baseline=true")
+    for item in mo.rows("gold/1/items.jsonl?split=2"):
+        if item["label"] is None:
+            mo.get(f"{board}&part={item['part']}", 403)
+            mo.post("gold/1/comparisons/", 403, part=item["part"], **duel)
+    cast.project.splits.update(sealed=False)
+    assert mo.get(board)["entries"] == whole

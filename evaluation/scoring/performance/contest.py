@@ -41,7 +41,7 @@ REASONS = {
 
 
 class Contest:
-    """`folds`, in a cross-validation, lists the places of each fold's documents."""
+    """`folds`, in a cross-validation, lists the places of each fold's documents. The baseline has no name."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class Contest:
         folds: Sequence[Ints] = (),
     ) -> None:
         self.performance, self.metric = performance, find_metric(metric, performance.names)
-        self.gold, self.folds = gold, folds if len(folds) > 1 else ()
+        self.gold, self.models, self.folds = gold, models, folds if len(folds) > 1 else ()
         self.runs = [run for seeds in models.values() for run in seeds.values()]
         numbers = count()
         self.rows = {model: {seed: next(numbers) for seed in seeds} for model, seeds in models.items()}
@@ -64,13 +64,22 @@ class Contest:
     @cached_property
     def scores(self) -> Floats:
         """Runs × folds; one column if there are no folds."""
+        if not self.folds:
+            return np.array([[self.whole.value(self.metric.name, run)] for run in range(len(self.runs))])
+        # A fold may lack the baseline's category, which mustn't then enter the models' macro averages.
+        named = [run for model in self.rows if model for run in self.runs_of(model)]
+        scores = self._by_fold(range(len(self.runs)))
+        if 0 < len(named) < len(self.runs):
+            scores[named] = self._by_fold(named)
+        return scores
+
+    def _by_fold(self, runs: Sequence[int]) -> Floats:
         name, gold = self.metric.name, Predictions(self.gold)
-        by_fold = (
-            self.performance.tally(name, gold.take(fold).labels, [run.take(fold) for run in self.runs])
+        tallies = (
+            self.performance.tally(name, gold.take(fold).labels, [self.runs[run].take(fold) for run in runs])
             for fold in self.folds
         )
-        tallies = by_fold if self.folds else [self.whole]
-        return np.array([[tally.value(name, run) for run in range(len(self.runs))] for tally in tallies]).T
+        return np.array([[tally.value(name, run) for run in range(len(runs))] for tally in tallies]).T
 
     def runs_of(self, model: str) -> list[int]:
         return list(self.rows[model].values())
@@ -81,7 +90,8 @@ class Contest:
     def standing(self, model: str) -> Standing:
         name, runs, scores = self.metric.name, self.runs_of(model), self.scores_of(model)
         if np.isnan(scores).any():
-            return Standing(model, Estimate.undefined(self.whole.undefined), [])
+            where = "A fold has no score. " if self.folds else ""
+            return Standing(model, Estimate.undefined(where + self.whole.undefined), [])
         if self.folds:
             mean = samples.corrected_t(scores, 0 * scores, len(self.folds)).difference
         elif np.ptp(scores):
@@ -143,9 +153,15 @@ class Contest:
         if self.folds and test == possible[0] != "corrected_t":
             reason = "The difference is the same in every fold, so the folds' documents are tested together."
         name, runs = self.metric.name, (self.runs_of(a), self.runs_of(b))
+        if self.folds and test in (
+            *ON_DOCUMENTS,
+            "z",
+        ):  # The scores must be those whose difference is tested.
+            pooled = Contest(self.performance, name, self.gold, self.models)
+            return replace(pooled.compare(a, b, test, alternative), reason=reason)
         if test in ON_DOCUMENTS:
             draws = self.whole.joint_draws(name, runs[0] + runs[1])[:, :DRAWS_SHOWN]
-            shown = [] if self.folds else draws[:, ~np.isnan(draws).any(axis=0)].tolist()
+            shown = draws[:, ~np.isnan(draws).any(axis=0)].tolist()
             return Comparison(
                 test, reason, alternative, self._on_documents(test, a, b, alternative), first, second, shown
             )
@@ -154,7 +170,9 @@ class Contest:
             return Comparison(test, reason, alternative, finding, first, second)
         beyond = None if self.folds else documents.seeds_and_documents(self.whole, name, *runs, alternative)
         finding = self._on_runs(test, a, b, alternative)
-        return Comparison(test, reason, alternative, finding, first, second, beyond_these_documents=beyond)
+        pairs = self._pairs(a, b) if test == "wilcoxon" else None
+        contrary = pairs is not None and samples.ranks_contradict_mean(*pairs)
+        return Comparison(test, reason, alternative, finding, first, second, [], beyond, contrary)
 
     def against(self, model: str, number: float, alternative: Alternative = "two-sided") -> Comparison:
         standing = self._scored(model)

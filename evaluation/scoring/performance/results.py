@@ -1,5 +1,6 @@
 """What scoring finds. All of it is stored as JSON, and read back by pages that load no statistics."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from evaluation.stats.estimate import Estimate
@@ -76,8 +77,8 @@ class Standing:
     model: str
     score: Estimate
     """Of its one run, or the mean over its seeds or folds."""
-    scores: list[float]
-    """Of each seed and fold."""
+    scores: Sequence[float | None]
+    """Of each seed and fold. None where a seal hides it."""
     deviation: float | None = None
     groups: list[int] = field(default_factory=list)
     """The test can't tell two models apart if they share a group. Empty if the model wasn't tested."""
@@ -97,6 +98,8 @@ class Comparison:
     """With one run each: the two scores on some bootstrap samples."""
     beyond_these_documents: Finding | None = None
     """Beside a test over seeds, which speaks for these documents only."""
+    against_the_mean: bool = False
+    """A test of ranks leans to the other side than the difference does."""
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,17 @@ def wilcoxon(a: Floats, b: Floats, alternative: Alternative = "two-sided") -> Fi
     )
 
 
+def ranks_contradict_mean(a: Floats, b: Floats) -> bool:
+    """Whether the signed ranks put on top another side than the one that the mean difference does.
+
+    >>> ranks_contradict_mean(np.array([1.0, 1, 1, 0]), np.array([0.0, 0, 0, 9]))
+    True
+    """
+    gaps = (a - b).round(DECIMALS)
+    gaps = gaps[gaps != 0]
+    return bool((np.sign(gaps) @ scipy.stats.rankdata(np.abs(gaps)) > 0) != ((a - b).mean() > 0))
+
+
 def hedges_g(a: Floats, b: Floats) -> float | None:
     """Hedges' (1981) g: the difference in pooled standard deviations, times 1 − 3/(4(n₁+n₂) − 9).
 

@@ -114,3 +114,28 @@ def test_folds_with_seeds_are_corrected_for_the_folds_shared_training_data():
     assert found.finding.statistic == pytest.approx(gaps.mean() / np.sqrt(share * gaps.var(ddof=1)))
     margin = stats.t(9).ppf(0.975) * np.sqrt(share * scores.var(ddof=1))
     assert found.a.score.low == pytest.approx(scores.mean() - margin)
+
+
+def test_many_random_clusters_dont_differ_from_few_in_adjusted_mutual_information():
+    rng = np.random.default_rng(0)
+    models = {str(size): {None: Predictions(rng.integers(size, size=200).tolist())} for size in (2, 60)}
+    contest = Contest(BINARY.clustering(), "adjusted_mutual_information", GOLD, models)
+    assert contest.compare("2", "60").finding.p_value > 0.05
+
+
+def test_the_baseline_brings_no_category_into_a_fold():
+    gold = list("aaaabb")
+    models = {"right": {None: Predictions(gold)}, "": {None: BINARY.baseline(gold)}}
+    contest = Contest(BINARY, "macro_f1", gold, models, np.split(np.arange(6), 3))
+    assert (contest.standing("right").scores, contest.standing("").scores) == ([1, 1, 1], [1, 1, 0])
+
+
+@pytest.mark.parametrize(("a", "test"), [(seeds(0.9, 1), "permutation"), (seeds(0.9, 1, 2), "z")])
+def test_a_test_on_the_folds_documents_shows_the_scores_that_it_tested(a, test):
+    found = Contest(BINARY, "macro_f1", GOLD, {"a": a, "b": seeds(0.6, 3)}, FOLDS).compare("a", "b", test)
+    assert found.finding.difference.value == pytest.approx(found.a.score.value - found.b.score.value)
+
+
+def test_a_fold_without_a_score_is_named_as_the_reason():
+    contest = Contest(BINARY, "roc_auc", GOLD, {"a": seeds(0.9, 1)}, [np.arange(1), np.arange(1, 200)])
+    assert contest.standing("a").score.reason.startswith("A fold has no score.")
