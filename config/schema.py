@@ -76,6 +76,10 @@ class Schema(AutoSchema):
         needs = self.view.to_write if self.method != "GET" and self.view.to_write else self.view.needs
         return [f"Roles: {', '.join(roles_with(needs))}."]
 
+    def _map_basic_serializer(self, serializer: Any, direction: Direction) -> Any:
+        shape = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]
+        return shape | {"additionalProperties": False} if direction == "request" else shape
+
     def _get_response_bodies(self, direction: Direction = "response") -> Any:
         refusal = self._get_response_for_code(RefusalSerializer, "4XX")  # type: ignore[no-untyped-call]
         return super()._get_response_bodies(direction) | {"4XX": refusal}

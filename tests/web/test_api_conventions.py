@@ -71,3 +71,9 @@ def test_fields_are_named_alike(schema):
         for component, name, field in fields
         if name.startswith("is_") or name.endswith("_at") != (field.get("format") == "date-time")
     ] == []
+
+
+def test_requests_are_closed_to_other_fields_and_replies_may_gain_some(schema):
+    shapes = schema["components"]["schemas"]
+    closed = {name for name, shape in shapes.items() if shape.get("additionalProperties") is False}
+    assert closed == {name for name in shapes if name.endswith("Request")} != set()
