@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 
 from annotation.errors import Invalid, Problem
 from annotation.labels.models import Label
+from annotation.labels.queries import is_blind_in
 from annotation.projects.models import Member
 from annotation.projects.roles import Permission
 from annotation.rounds.models import Round
@@ -46,7 +47,7 @@ class LabelFilter(forms.Form):
             labels = labels.filter(annotator=self.participants[name].member_id)
         if not member.may(Permission.REVIEW):
             return labels.filter(annotator=member)
-        if member.participations.at_work().filter(round=self.round).exists():
+        if is_blind_in(member, self.round):
             return labels.visible_to(member)
         if kind != "current":
             return labels

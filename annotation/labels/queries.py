@@ -3,7 +3,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.documents.models import Document
 from annotation.labels.models import finished_by
 from annotation.projects.models import Member
-from annotation.rounds.models import Place
+from annotation.rounds.models import Place, Round
+
+
+def is_blind_in(member: Member, round: Round) -> bool:
+    return member.participations.at_work().filter(round=round).exists()
 
 
 def blind_documents(member: Member) -> QuerySet[Document]:

@@ -2,6 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from annotation.labels.forms import LabelFilter
+from annotation.labels.queries import is_blind_in
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from annotation.rounds.queries import get_round
@@ -13,6 +14,6 @@ def label_list(request: ProjectRequest, number: int) -> HttpResponse:
     round = get_round(request.project, number)
     form = LabelFilter(round, request.GET)
     page = paginate(request, form.labels_for(request.member))
-    blind = request.member.participations.at_work().filter(round=round).exists()
+    blind = is_blind_in(request.member, round)
     context = {"round": round, "tab": "labels", "form": form, "page": page, "blind": blind}
     return render(request, "labels/list.html", context)
