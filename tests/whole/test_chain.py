@@ -57,7 +57,7 @@ def test_from_an_empty_installation_to_a_scored_model(chromium):
         annotators = []
         for name in ("ana", "ben"):
             go(lead, "Members")
-            click(lead, "Make a link")
+            click(lead, "Make the links")
             annotators.append(
                 newcomer(lead.locator(".copyable code").inner_text(), name, "Make an account and join")
             )
