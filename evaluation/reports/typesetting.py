@@ -51,16 +51,17 @@ def latex(table: Printed) -> str:
 
     header, *rows = (" & ".join(map(plain, row)) + r" \\" for row in (table.header, *table.rows))
     lines = [
-        r"% Needs \usepackage{booktabs}",
+        r"% Needs \usepackage{booktabs, graphicx}",
         r"\begin{table}",
         r"\centering",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{% Shrinks it if it is too wide.",
         rf"\begin{{tabular}}{{{table.alignment}}}",
         r"\toprule",
         header,
         r"\midrule",
         *rows,
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         rf"\caption{{{plain(table.caption)}}}",
         r"\end{table}",
     ]

@@ -45,3 +45,9 @@ def test_users_text_stays_text_when_typeset():
     lines = latex(HOSTILE).splitlines()
     assert r"{[}a{]}\textbar{}b\_c \textbackslash{}input\{x\} & $-$0.5 \\" in lines
     assert {r"Name & $\alpha$ \\", r"\caption{50\% of \$x\$}"} < set(lines)
+
+
+def test_latex_shrinks_the_table_to_the_text_but_not_its_caption():
+    shrunk = latex(HOSTILE).partition(r"\resizebox")[2].partition(r"\caption")[0]
+    assert shrunk.startswith(r"{\ifdim\width>\linewidth")
+    assert shrunk.endswith("\\end{tabular}}\n")
