@@ -53,6 +53,15 @@ def counted(number: int, noun: str) -> str:
 
 
 @register.filter
+def in_words(key: str) -> str:
+    """
+    >>> in_words("fold-1")
+    'Fold 1'
+    """
+    return key.replace("-", " ").capitalize()
+
+
+@register.filter
 def colour(position: int | None) -> str:
     """The class that gives a category its colour."""
     return f"colour-{position % COLOURS}" if isinstance(position, int) else ""

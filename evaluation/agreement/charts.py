@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_NAMED_ROUNDS = 10
+INCHES_FOR_A_ROUND, INCHES_FOR_THE_LEGEND = 1, 5
 
 
 def trend(data: Trend, target: float | None) -> Drawing:
@@ -44,16 +45,16 @@ def trend(data: Trend, target: float | None) -> Drawing:
                 target, color=palette.muted, linestyle="--", linewidth=1, label=f"Target, {target:.2f}"
             )
         ticks = range(len(standings))[:: -(len(standings) // MOST_NAMED_ROUNDS + 1)]
-        is_cramped = axes.bbox.width / axes.figure.dpi / max(len(ticks), 1) < 0.8
+        inches = axes.bbox.width / axes.figure.dpi
+        is_cramped = inches < INCHES_FOR_A_ROUND * len(ticks)
         axes.set_xticks(ticks, [_tick(standings[x], short=is_cramped) for x in ticks])
         if is_cramped:
             axes.set_xlabel("Round, and its revision")
         axes.set_xlim(-0.5, max(len(standings), 1) - 0.5)
         axes.set_ylim(max(lowest, -1) - 0.03, 1.03)
         if axes.get_legend_handles_labels()[0]:
-            axes.legend(
-                loc="lower left", bbox_to_anchor=(0, 1), ncols=2 if is_cramped else 3, borderaxespad=0.2
-            )
+            columns = 3 if inches > INCHES_FOR_THE_LEGEND else 2
+            axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.2)
 
     return Drawing(draw)
 
