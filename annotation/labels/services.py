@@ -110,9 +110,10 @@ def _turn(participant: Participant, *, changing: bool) -> Iterator[str | None]:
 def _store(participant: Participant, label: Label, *, shut_out: bool) -> bool:
     """False if the label came late. A repeated or overtaken save changes nothing."""
     earlier = EARLIER.all(round=label.round_id, annotator=label.annotator_id, document=label.document_id)
-    is_repeat = bool(earlier) and _adds_nothing(label, earlier[0])
-    if is_repeat and not earlier[0].late:
+    standing = next((other for other in earlier if other.current), None)
+    if standing and _adds_nothing(label, standing):
         return True
+    is_repeat = bool(earlier) and _adds_nothing(label, earlier[0])
     placed = not shut_out and not label.skipped and places.fill(participant, label.document)
     if not placed and not label.round.has(label.document):
         raise Invalid(f"The document {quote(label.document.key)} isn't in this round.", field="document")
@@ -120,7 +121,7 @@ def _store(participant: Participant, label: Label, *, shut_out: bool) -> bool:
     label.late = not label.current
     if label.current and label.skipped:
         places.give_up(participant, label.document)
-    replaced = next((other for other in earlier if other.current), None) if label.current else None
+    replaced = standing if label.current else None
     if replaced:
         Label.objects.filter(pk=replaced.pk).update(current=False)
     if label.current or not is_repeat:

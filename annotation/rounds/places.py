@@ -69,9 +69,11 @@ HELD_BY_OTHERS = f"""
 
 def claim(participant: Participant, count: int) -> list[Document]:
     """The participant's next `count` documents: those that they hold, then newly claimed ones."""
+    held = len(_run(RENEW, participant))
     if (room := _room(participant)) is not None:
         count = min(count, room)
-    held = len(_run(RENEW, participant))
+        if held > room:  # They have labelled a document that they didn't hold, such as one they had skipped.
+            release(participant, keep=room)
     while held < count and _claim_one(participant):
         held += 1
     return HELD_DOCUMENTS.all(round=participant.round_id, member=participant.member_id)[:count]
@@ -91,8 +93,10 @@ def give_up(participant: Participant, document: Document) -> None:
     places.filter(planned_for=participant.member_id).update(planned_for=None)
 
 
-def release(participant: Participant) -> None:
-    participant.round.places.filter(holder=participant.member_id, filled=False).update(**FREE)
+def release(participant: Participant, *, keep: int = 0) -> None:
+    """Frees their claims, but for the first few. A claim can always be filled, so none may pass the cap."""
+    claims = participant.round.places.filter(holder=participant.member_id, filled=False)
+    claims.filter(pk__in=claims.order_by("claimed_at", "pk").values("pk")[keep:]).update(**FREE)
 
 
 def why_none(participant: Participant) -> str:

@@ -15,11 +15,16 @@ DOCUMENTS_LOOKED_AT = 2_000
 
 
 def is_exhausted(round: Round) -> bool:
-    """Whether nobody can add a label: any that are missing are on documents that all have seen."""
+    """Whether nobody can add a label: whoever is below the cap has seen all the documents that lack one."""
     seen = round.labels.current().filter(
         annotator=OuterRef("member"), document=OuterRef(OuterRef("document"))
     )
-    new_to_someone = Exists(round.participants.filter(~Exists(seen), left_at=None))
+    able = round.participants.filter(left_at=None)
+    if round.cap is not None:
+        able = able.filter(labels__lt=round.cap)
+        if not able.exists():
+            return True
+    new_to_someone = Exists(able.filter(~Exists(seen)))
     return not round.places.filter(new_to_someone, filled=False).exists()
 
 

@@ -103,13 +103,19 @@ def reopen_round(lead: Member, round: Round) -> None:
         raise Conflict(f"Round {round.number} is open already.")
     round.closed_at = None
     round.save(update_fields=["closed_at"])
+    able = round.project.members.allowed_to(Permission.LABEL)
+    round.participants.filter(left_at=None).exclude(member__in=able).update(left_at=timezone.now())
     lead.record(f"reopened round {round.number}")
 
 
 @transaction.atomic
 def update_round(lead: Member, round: Round, *, name: str, cap: int | None) -> None:
+    round.lock()
     round.name, round.cap = name, cap
     round.save(update_fields=["name", "cap"])
+    for participant in round.participants.all():
+        if participant.room is not None:
+            places.release(participant, keep=participant.room)
     lead.record(f"changed the name or cap of round {round.number}")
 
 

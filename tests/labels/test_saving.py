@@ -35,6 +35,15 @@ def test_a_repeated_or_overtaken_save_changes_nothing(cast, round):
     assert history(round) == [("neg", "current")]
 
 
+def test_a_late_label_in_between_lets_no_overtaken_save_through(cast, round):
+    save(cast.ana, "neg", sequence=5)
+    cast.lead.post("rounds/1/close/")
+    save(cast.ana, "neu", sequence=7, expect=409)
+    cast.lead.post("rounds/1/reopen/")
+    save(cast.ana, "pos", sequence=3)
+    assert history(round) == [("neg", "current"), ("neu", "late")]
+
+
 def test_an_annotator_gets_context_and_nothing_else_about_a_document(cast, round):
     save(cast.ana, "neg", comment="A secret")
     assert cast.ben.post("rounds/1/next/")["next"] == {

@@ -174,3 +174,40 @@ def test_overlap_is_exact_when_everyone_works_at_once():
 
     assert saves == 60
     assert set(Counter(round.labels.answered().values_list("document", flat=True)).values()) == {3}
+
+
+def test_answering_a_skipped_document_does_not_get_anyone_past_the_cap(cast):
+    cast.add_documents(4)
+    cast.open_round(["ana"], overlap=1, cap=2)
+    cast.ana.post("rounds/1/labels/", document="d0", skip=True, ahead=2)
+    cast.ana.post("rounds/1/labels/", document="d0", answers=POS)
+    cast.ana.post("rounds/1/labels/", document="d1", answers=POS)
+    cast.ana.post("rounds/1/labels/", document="d2", answers=POS, expect=409)
+    assert cast.lead.get("rounds/1/progress/")["labels"] == 2
+
+
+def test_a_lowered_cap_frees_the_claims_beyond_it(cast):
+    cast.add_documents(3)
+    cast.open_round(overlap=1)
+    assert next_id(cast.ana, ahead=2) == "d0"
+    cast.lead.patch("rounds/1/", cap=1)
+    cast.ana.post("rounds/1/labels/", document="d0", answers=POS)
+    cast.ana.post("rounds/1/labels/", document="d2", answers=POS, expect=409)
+    assert next_id(cast.ben) == "d1"
+
+
+def test_the_overview_says_when_the_cap_leaves_nobody_to_give_the_rest(cast):
+    cast.add_documents(2)
+    cast.open_round(overlap=1, cap=1)
+    work(cast.ben)
+    assert "Nobody is left" not in cast.lead.page("")
+    cast.ana.post("rounds/1/labels/", document="d0", skip=True)
+    assert "Nobody is left" in cast.lead.page("")
+
+
+def test_a_reopened_round_waits_for_nobody_who_was_removed_meanwhile(cast):
+    cast.add_documents(1)
+    cast.open_round()
+    cast.lead.post("rounds/1/close/")
+    cast.lead.delete("members/ben/")
+    assert cast.lead.post("rounds/1/reopen/")["annotators"] == ["ana"]
