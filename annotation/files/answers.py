@@ -24,7 +24,8 @@ def usual_column(table: Table, question: Question, *, alone: bool) -> int | None
     names = [question.key]
     if alone:
         names += ["label", *(table.answer_columns if len(table.answer_columns) == 1 else ())]
-    return next((place for name in names if (place := table.find(name)) is not None), None)
+    places = (place for place in map(table.find, names) if place is not None)
+    return next((place for place in places if table.may_answer(table.columns[place])), None)
 
 
 class AnswerReader:

@@ -75,12 +75,11 @@ def name_in(cell: object, what: str, longest: int = MAX_NAME) -> str:
     return name
 
 
-def has_float_names(table: Table, column: int) -> bool:
-    """Whether whole numbers were all written as 1.0, as pandas does. Beside 1.1, a 1.0 is an id as it is."""
-    cells = [
-        cells[column] for _, cells in islice(table.rows(Findings()), 1_000) if not is_empty(cells[column])
-    ]
-    return bool(cells) and all(isinstance(cell, str) and FLOAT_ID.fullmatch(cell.strip()) for cell in cells)
+def float_names(table: Table, column: int) -> list[str]:
+    """The first names, if all are whole numbers written as 1.0, as by pandas. Beside 1.1, a 1.0 is a name."""
+    cells = [cells[column] for _, cells in islice(table.rows(Findings()), ROWS_IN_A_BATCH)]
+    names = [cell.strip() if isinstance(cell, str) else "" for cell in cells if not is_empty(cell)]
+    return names if all(map(FLOAT_ID.fullmatch, names)) else []
 
 
 def field_name(column: str) -> str:
@@ -119,7 +118,8 @@ class Register:
             self.text_column = None  # Models often hand back the text as they preprocessed it.
         self.context = [field_name(table.columns[table.require(name, "context")]) for name in options.context]
         self.new = Spool(NewDocument)
-        self._float_ids = self.id_column is not None and has_float_names(table, self.id_column)
+        floats = [] if self.id_column is None else float_names(table, self.id_column)
+        self._float_ids = bool(floats) and not stored(floats)
         self._numbers: dict[str, int] = {}
         self._first_rows, self._lengths = array("q"), array("q")
         self._hashes, self._unspaced_hashes = array("q"), array("q")
@@ -129,7 +129,8 @@ class Register:
         derived = (
             ["There is no id column, so each id is derived from its text."] if self.id_column is None else []
         )
-        return [*self.table.notes, *derived, *self.findings.notes]
+        whole = ["Ids such as 1.0 were read as whole numbers."] if self._float_ids else []
+        return [*self.table.notes, *derived, *whole, *self.findings.notes]
 
     @property
     def stored_ones(self) -> int:
@@ -147,12 +148,12 @@ class Register:
 
         Columns that aren't `taken` for something else become the metadata of new documents.
         """
-        metadata = [
-            (place, field_name(name))
+        metadata = {
+            field_name(name): place
             for place, name in enumerate(self.table.columns)
             if field_name(name) in self.context
             or not (name in taken or place in (self.id_column, self.text_column))
-        ]
+        }
         numbers, tokenised = self._numbers, self.table.tokenised
         for batch in self._batches():
             unseen = list({id_ for _, id_, _ in batch if tokenised or id_ not in numbers})
@@ -205,7 +206,7 @@ class Register:
         if self.id_column is None:
             if text is None:
                 raise Invalid("The text is empty.")
-            return derived_id(text)
+            return derived_id(_unspaced(text))
         id_ = name_in(row[1][self.id_column], "id", MAX_ID)
         if "E+" in id_ and ROUNDED_ID.fullmatch(id_):
             self.findings.tally(row[0], "Long ids that a spreadsheet has rounded, as in 1.4E+18")
@@ -216,7 +217,7 @@ class Register:
         if known is None:
             textless = ", and the row has no text for it" if self.creating else ""
             raise Invalid(f"The project has no document with the id {quote(id_)}{textless}.")
-        unspaced = _unspaced_hash(known)
+        unspaced = hash(_unspaced(known))
         if text and text != known:
             conflict = f"The project has another text under the id {quote(id_)}: {quote(known)}."
             self._allow_spacing(row, text, unspaced, conflict)
@@ -227,7 +228,7 @@ class Register:
         return self._numbers.setdefault(id_, len(self._numbers))
 
     def _allow_spacing(self, row: int, text: str, unspaced_hash: int, conflict: str) -> None:
-        if _unspaced_hash(text) != unspaced_hash:
+        if hash(_unspaced(text)) != unspaced_hash:
             raise Invalid(conflict)
         if self.exact:
             raise Invalid(f"{conflict} They differ only in spaces or line ends, but that moves the spans.")
@@ -241,10 +242,10 @@ class Register:
         return row[0], cells
 
 
-def _unspaced_hash(text: str) -> int:
+def _unspaced(text: str) -> str:
     """Most texts have nothing but single spaces, which is quicker to see than to make so."""
     plain = text.isprintable() and "  " not in text and text[0] != " " != text[-1]
-    return hash(text if plain else " ".join(text.split()))
+    return text if plain else " ".join(text.split())
 
 
 def _text(cell: object) -> str | None:
@@ -257,16 +258,18 @@ def _text(cell: object) -> str | None:
     return cell if cell and not cell.isspace() else None
 
 
-def _metadata(cells: Sequence[Any], columns: list[tuple[int, str]]) -> dict[str, str]:
+def _metadata(cells: Sequence[Any], columns: Mapping[str, int]) -> dict[str, str]:
     metadata = {}
-    for place, name in columns:
+    for name, place in columns.items():
         cell = cells[place]
         if isinstance(cell, str):
             if cell := cell.strip():
                 metadata[name] = cell
         elif isinstance(cell, dict) and name in ("metadata", "meta"):
             metadata |= {
-                field_name(key): as_text(value) for key, value in cell.items() if not is_empty(value)
+                field_name(f"{name}.{key}" if key in columns else key): as_text(value)
+                for key, value in cell.items()
+                if not is_empty(value)
             }
         elif cell is not None:
             metadata[name] = as_text(cell)

@@ -1,6 +1,5 @@
 """Rows as labels: a row per label, or a column per annotator."""
 
-import math
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ import msgspec
 from annotation.errors import Invalid, quote
 from annotation.files.answers import AnswerReader
 from annotation.files.column_names import HISTORY
-from annotation.files.documents import NewDocument, Register, StoredTexts, has_float_names, name_in
+from annotation.files.documents import NewDocument, Register, StoredTexts, float_names, name_in
 from annotation.files.findings import Findings
 from annotation.files.layout import Block, find_blocks
 from annotation.files.options import Options
@@ -22,7 +21,7 @@ from annotation.files.writers import as_text
 from annotation.names import fold
 from annotation.question_types import Question
 from annotation.question_types.categorical import spelling
-from annotation.question_types.numeric import number_in
+from annotation.question_types.numeric import LARGEST, number_in
 
 YES, NO = {"true", "yes", "y", "1", "x"}, {"false", "no", "n", "0"}
 NOT_COUNTED = ("replaced", "late")
@@ -66,7 +65,8 @@ def read_labels(
     """Checks the whole file, and raises `Invalid` with all its problems."""
     findings = Findings()
     blocks = find_blocks(table, options, questions)
-    exact = any(q.marks_text for q in questions if any(q.key in block.answers for block in blocks))
+    answered = {key for block in blocks for key in block.answers}
+    exact = any(q.marks_text for q in questions if q.key in answered)
     register = Register(table, options, stored, findings, exact=exact)
     reader = _LabelReader(table, options, questions, blocks, findings)
     taken = [table.columns[place] for block in blocks for place in block.columns]
@@ -89,6 +89,9 @@ def read_labels(
     register.conclude(rows)
     if not labels:
         raise Invalid("The file has no labels: every answer in it is missing.", field="file")
+    notes = register.notes
+    if unanswered := [quote(q.key) for q in questions if q.key not in answered]:
+        notes.append(f"Questions that have no column, and so no answers: {', '.join(unanswered)}.")
     return LabelsFile(
         register.new,
         labels,
@@ -96,7 +99,7 @@ def read_labels(
         reader.skips,
         reader.labelled,
         register.context,
-        register.notes,
+        notes,
     )
 
 
@@ -112,7 +115,9 @@ class _LabelReader:
         self.table, self.findings = table, findings
         self.readers = {question.key: AnswerReader(question, table, options) for question in questions}
         self.name_columns = len(blocks) > 1 or len(blocks[0].answers) > 1
-        self.float_names = isinstance(column := blocks[0].annotator, int) and has_float_names(table, column)
+        self.float_names = isinstance(column := blocks[0].annotator, int) and bool(float_names(table, column))
+        # Where every question is optional, a label may answer none. Its `skipped` shows that it is there.
+        self.signs_of_a_label = (True, False) if all(q.optional for q in questions) else (True,)
         self.counts: dict[str, int] = defaultdict(int)
         self.skips = 0
         self._by_cell: dict[str, tuple[str, int]] = {}
@@ -136,7 +141,7 @@ class _LabelReader:
                 self.findings.problem(number, f"{where}{error}")
         try:
             details = _details(block, cells) if block.details else {}
-            if not answers and not details.get("skipped"):
+            if not answers and details.get("skipped") not in self.signs_of_a_label:
                 if details.get("comment"):
                     self.findings.tally(number, "Comments that were left out because they have no answer")
                 elif isinstance(block.annotator, int) and not is_empty(cells[block.annotator]):
@@ -168,7 +173,7 @@ class _LabelReader:
         return known
 
     def _is_first(self, label: NewLabel, pair: int, row: int) -> bool:
-        content = hash(msgspec.json.encode(label.answers))
+        content = hash(msgspec.json.encode(label.answers)) ^ label.skipped
         earlier = self._seen.setdefault(pair, len(self._rows))
         if earlier == len(self._rows):
             self._rows.append(row)
@@ -195,7 +200,7 @@ def _details(block: Block, cells: Sequence[Any]) -> dict[str, Any]:
             details[name] = text
         elif name == "seconds":
             details[name] = seconds = number_in(text)
-            if seconds is None or not 0 <= seconds < math.inf:
+            if seconds is None or not 0 <= seconds < LARGEST:
                 raise Invalid(f"{quote(text)} is not a number of seconds.")
         elif (word := spelling(text)) in YES or word in NO:
             details[name] = word in YES

@@ -9,6 +9,7 @@ from annotation.files.answers import check_keys, usual_column
 from annotation.files.column_names import DETAILS
 from annotation.files.options import Options
 from annotation.files.table import Table
+from annotation.names import fold
 from annotation.question_types import Question
 
 
@@ -33,12 +34,12 @@ def wide_column(annotator: str, field: str) -> str:
 
 
 def wide_columns(table: Table) -> dict[str, dict[str, str]]:
-    """The inverse of `wide_column`: for each annotator, the column of each field."""
+    """The inverse of `wide_column`: for each annotator, the column of each field, by its folded name."""
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for column in table.columns:
         annotator, _, field = column.rpartition(":")
         if annotator.strip() and field.strip():
-            found[annotator.strip()][field.strip()] = column
+            found[annotator.strip()][fold(field)] = column
     return dict(found)
 
 
@@ -47,11 +48,11 @@ def find_blocks(table: Table, options: Options, questions: Sequence[Question]) -
     annotator = None if options.annotators else table.choose(options.annotator, "annotator")
     if annotator is not None:
         return [_long_block(table, options, questions, annotator)]
-    own, keys = wide_columns(table), {question.key for question in questions}
+    own, keys = wide_columns(table), {fold(question.key): question.key for question in questions}
     annotators = options.annotators or {
         name: answers
         for name, fields in own.items()
-        if (answers := {k: fields[k] for k in fields if k in keys})
+        if (answers := {keys[k]: fields[k] for k in fields if k in keys})
     }
     if not annotators:
         raise table.lacks("“annotator”, and no columns were named as annotators’ own")

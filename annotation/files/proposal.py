@@ -134,6 +134,7 @@ def _answers(
     table: Table, columns: Sequence[Column], questions: Sequence[Question], documents: Sequence[str] = ()
 ) -> dict[str, str]:
     """For a row per label. Answers differ between the rows of one document, as its metadata doesn't."""
+    columns = [column for column in columns if table.may_answer(column.name)]
     if by_key := {q.key: name for q in questions if (name := _called(columns, [q.key, q.name]))}:
         return by_key
     possible = [column for column in columns if column.may_hold_answers]

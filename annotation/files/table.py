@@ -40,6 +40,8 @@ class Table:
 
     answer_columns: Sequence[str] = ()
     """Where the format itself says which columns hold answers."""
+    no_other_answers: bool = False
+    """Whether those are all. A text often goes into another tool with an earlier label among its data."""
     ambiguous_empty: bool = False
     """Whether `[]` stands both for "none of these" and for "not labelled"."""
     tokenised: bool = False
@@ -76,6 +78,9 @@ class Table:
         if chosen is None:
             return self.find(usual)
         return self.require(chosen, quote(usual)) if chosen else None
+
+    def may_answer(self, column: str) -> bool:
+        return not self.no_other_answers or column in self.answer_columns
 
     def lacks(self, column: str) -> Invalid:
         names = ", ".join(map(quote, self.columns[:COLUMNS_IN_A_MESSAGE]))

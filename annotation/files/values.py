@@ -102,7 +102,7 @@ def read_predictions(
     reader = question and AnswerReader(question, table, options)
     scores = _ScoreReader(table, question)
     # Predictions may carry the gold along under the question's key, so here `label` comes first.
-    column = None if options.answers else table.find("label")
+    column = None if options.answers or not table.may_answer("label") else table.find("label")
     column = _answer_column(table, options, question) if column is None else column
     extra_columns = [table.find(name) for name in extras]
     predictions = []

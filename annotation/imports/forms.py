@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.core.files.base import ContentFile
 
+from annotation.files.column_names import TEXTS
 from annotation.files.documents import derived_id
 from annotation.files.limits import MAX_NAME
 from annotation.files.options import ENCODINGS, Options
@@ -14,6 +15,7 @@ from annotation.files.survey import Design, Seen
 from annotation.files.writers import as_text
 from annotation.imports import roles
 from annotation.imports.previews import Choices, Glimpse, Kind, Preview, Values
+from annotation.names import fold
 from annotation.question_types import TYPES, Question, parse_question
 from annotation.question_types.categorical import spelling
 
@@ -44,7 +46,9 @@ class PasteForm(forms.Form):
     def file(self) -> "ContentFile[bytes]":
         """Ids come from a file's name, so the same texts get the same ones, and other texts others."""
         text = self.cleaned_data["pasted"]
-        return ContentFile(text.encode(), name=f"pasted-{derived_id(text)[:8]}.txt")
+        first = text.lstrip().partition("\n")[0]
+        suffix = "tsv" if "\t" in first or fold(first) in TEXTS else "txt"
+        return ContentFile(text.encode(), name=f"pasted-{derived_id(text)[:8]}.{suffix}")
 
 
 @dataclass(frozen=True)

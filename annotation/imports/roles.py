@@ -53,7 +53,7 @@ def roles_in(choices: Choices, columns: Sequence[str], kind: Kind) -> dict[str, 
     roles = dict.fromkeys(options.context, (CONTEXT, ""))
     if choices.wide:
         own = (column for column in columns if column.rpartition(":")[0] in options.annotators)
-        roles |= {column: (OWN, "") for column in own if column.rpartition(":")[2] in DETAILS}
+        roles |= {column: (OWN, "") for column in own if fold(column.rpartition(":")[2]) in DETAILS}
         for name, answers in options.annotators.items():
             roles |= {column: (ANSWER + key, name) for key, column in answers.items()}
     elif kind.has_annotators:

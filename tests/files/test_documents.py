@@ -18,12 +18,30 @@ def test_ids_stay_strings(files):
 
 
 def test_ids_that_were_all_written_as_floats_are_whole_numbers(files):
-    assert [d.id for d in files.documents("id,text\n1.0,a\n2.0,b\n").documents] == ["1", "2"]
+    result = files.documents("id,text\n1.0,a\n2.0,b\n")
+    assert [d.id for d in result.documents] == ["1", "2"]
+    assert result.notes == ["Ids such as 1.0 were read as whole numbers."]
+
+
+def test_such_ids_stay_as_they_are_where_the_project_has_them(files):
+    files.stored = {"1.0": "a", "1.1": "b"}
+    assert read(files.documents("id,text\n1.0,a\n2.0,c\n")) == [("2.0", "c", {})]
+
+
+def test_without_ids_spaces_and_line_ends_make_no_second_document(files):
+    result = files.labels('text,annotator,label\n"a\nb",ana,yes\n"a\r\nb ",ben,no\n')
+    assert ([d.text for d in result.documents], result.labelled) == (["a\nb"], 1)
 
 
 def test_other_columns_are_metadata(files):
     result = files.documents("id,text,Premise,year,\n1, a ,p,,\n", context=["premise"])
     assert (read(result), result.context) == ([("1", " a ", {"Premise": "p"})], ["Premise"])
+
+
+def test_nested_metadata_overwrites_no_column(files):
+    content = json.dumps({"id": 1, "text": "a", "source": "web", "meta": {"source": "blog", "year": 1900}})
+    (document,) = files.documents(content, "f.jsonl").documents
+    assert document.metadata == {"source": "web", "meta.source": "blog", "year": "1900"}
 
 
 def test_without_ids_they_derive_from_the_text_and_repeats_are_reported(files):

@@ -89,3 +89,26 @@ def test_a_span_is_checked_against_each_stored_text(files):
     assert files.problems(files.labels, content, files.question("spans", "X")) == [
         "Row 3: The span from 0 to 5 is past the text's end at 3."
     ]
+
+
+def test_each_annotators_columns_match_in_any_case(files):
+    content = "id,text,ana:Tone,ben: TONE,cy:tone,cy:Comment\n1,t,yes,no,no,Hm\n"
+    labels = files.labels(content, files.question("single_label", "yes", "no", key="Tone")).labels
+    assert [(label.annotator, label.answers["Tone"], label.comment) for label in labels] == [
+        ("ana", "yes", ""),
+        ("ben", "no", ""),
+        ("cy", "no", "Hm"),
+    ]
+
+
+def test_a_question_without_a_column_is_reported(files):
+    questions = files.question("single_label", "yes", "no"), files.question("multi_label", "a", key="topics")
+    assert files.labels("id,text,annotator,q,topic\n1,t,ana,yes,a\n", *questions).notes == [
+        "Questions that have no column, and so no answers: “topics”."
+    ]
+
+
+def test_seconds_that_could_not_be_added_up_are_refused(files):
+    assert files.problems(files.labels, "id,text,annotator,label,seconds\n1,t,ana,no,1e308\n") == [
+        "Row 2: “1e308” is not a number of seconds."
+    ]

@@ -4,6 +4,10 @@ import json
 
 import pytest
 
+from annotation.files.options import Options
+from annotation.files.proposal import propose_label_columns
+from annotation.question_types import parse_questions
+
 TEXT = "🙂 Anna sings"
 ANNA = [{"start": 2, "end": 6, "category": "PER"}]
 
@@ -111,3 +115,24 @@ def test_a_problem_in_doccanos_zip_names_the_members_file_and_line(files):
         "Row 1: In ben.jsonl: The offset 1 is in the middle of a character.",
         "Row 2: In ben.jsonl: The span from 2 to 98 is past the text's end at 12.",
     ]
+
+
+@pytest.mark.parametrize(("field", "control"), [("label", "mood"), ("q", "mood"), ("stars", "stars")])
+def test_a_label_that_a_task_brought_into_label_studio_is_nobodys_answer(files, field, control):
+    annotations = [
+        {"completed_by": 1, "result": [result(control, rating=2)]},
+        {"completed_by": 2, "result": []},
+        {"completed_by": 3, "result": [], "was_cancelled": True},
+    ]
+    tasks = [{"id": 9, "data": {"text": TEXT, field: 1}, "annotations": annotations}]
+    question = files.question("ordinal", "1", "2")
+    assert files.answers(json.dumps(tasks), question, name="export.json") == [("9", "1", "2"), ("9", "3")]
+
+
+def test_metadata_in_doccano_is_nobodys_answer(files):
+    content = files.zip({"ana.jsonl": json.dumps({"id": 1, "text": TEXT, "q": "yes", "label": ["no"]})})
+    assert files.answers(content, name="all.zip") == [("1", "ana", "no")]
+    questions = parse_questions([files.question("single_label", "yes", "no")])
+    assert propose_label_columns(files.table(content, "all.zip"), Options(), questions).answers == {
+        "q": "label"
+    }

@@ -1,7 +1,7 @@
 import pytest
 
 from annotation.files.writers import FORMATS
-from tests.cast import ALL_TYPES
+from tests.cast import ALL_TYPES, TONE
 
 TEXT = '=🙂 "Anna"\r\nin Oslo'
 ANNA = [{"start": 4, "end": 8, "category": "person"}]
@@ -84,3 +84,17 @@ def test_an_expert_who_annotates_gets_only_documents_that_they_finished(cast):
 def test_annotators_and_modellers_get_no_export(cast, path):
     cast.ana.get(path, expect=403)
     cast.modeller.get(path, expect=403)
+
+
+@pytest.mark.parametrize("layout", ["long", "wide"])
+def test_a_label_that_leaves_every_optional_question_open_imports_again(make_cast, layout):
+    cast = make_cast([TONE | {"optional": True}])
+    cast.add_documents(2)
+    cast.open_round()
+    cast.ana.post("rounds/1/labels/", document="d0", answers={}, unsure=True, comment="None fits")
+    cast.ben.post("rounds/1/labels/", document="d1", answers={"tone": "pos"})
+    cast.lead.upload(
+        "rounds/import/", cast.lead.download(f"rounds/1/labels.csv?comments=true&layout={layout}")
+    )
+    first, second = (cast.lead.rows(f"rounds/{n}/labels.jsonl?comments=true") for n in (1, 2))
+    assert (len(first), second) == (2, first)

@@ -58,6 +58,18 @@ def test_pasted_lines_and_cells_become_documents_once(cast):
     assert (list(texts.values()), texts["007"]) == (["One, two.", "Three.", "Four.", "Five."], "Five.")
 
 
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        'Post\tAuthor\r\nGood, really\tana\r\n"Two\nlines here"\tben\r\n',
+        'Text\r\nGood, really\r\n"Two\nlines here"\r\n',
+    ],
+)
+def test_pasted_cells_are_a_table_under_any_header_and_in_a_single_column(cast, pasted):
+    Wizard(cast.lead, "import/documents/", pasted=pasted).confirm()
+    assert [d.text for d in cast.project.documents.order_by("pk")] == ["Good, really", "Two\nlines here"]
+
+
 def test_short_texts_without_a_header_lose_no_row(cast):
     wizard = Wizard(cast.lead, "import/documents/", "1,Too loud\n2,So kind\n")
     assert "2 new documents" in wizard.change(header_row="0")

@@ -39,6 +39,7 @@ def read_doccano(files: Mapping[str, Records]) -> Table:
     return replace(
         table,
         answer_columns=[name for name in ANSWER_COLUMNS if name in table.columns],
+        no_other_answers=True,
         ambiguous_empty=True,
         notes=[f"Members who labelled nothing are not annotators: {names}."] if idle else [],
     )

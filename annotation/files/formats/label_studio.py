@@ -56,6 +56,8 @@ def read_tasks(records: Records) -> Table:
                 findings.problem(number, f"This is not a task as Label Studio exports them: {error}.")
                 continue
             document = _document(task.data, task.id)
+            for name in controls:
+                document.pop(name, None)  # Or it would pass for the answer of whoever gave none.
             if not task.annotations:
                 yield number, document
             for annotation in task.annotations:
@@ -64,7 +66,7 @@ def read_tasks(records: Records) -> Table:
                 yield number, document | {"annotator": _name(annotation.completed_by)} | answers | details
 
     table = tabulate(TITLE, annotations)
-    return replace(table, answer_columns=list(controls))
+    return replace(table, answer_columns=list(controls), no_other_answers=True)
 
 
 def read_flat_export(table: Table) -> Table:
