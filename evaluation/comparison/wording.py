@@ -10,6 +10,8 @@ from evaluation.scoring.performance.results import Standing
 from evaluation.stats.significance.finding import LEVEL
 
 NAMES_IN_A_SENTENCE = 3
+HYPOTHESES = {"greater": "higher", "less": "lower"}
+DIGITS, MOST_DIGITS = 3, 12
 
 
 def significant(duel: Duel) -> bool:
@@ -55,6 +57,10 @@ def sides(duel: Duel) -> tuple[str, str]:
 def verdict(duel: Duel) -> str:
     metric, (a, b) = METRICS[duel.metric], sides(duel)
     if not significant(duel):
+        if asked := HYPOTHESES.get(duel.comparison.alternative):
+            return (
+                f"Inconclusive: the test doesn’t show {a} to be {asked} than {b} in {metric.in_a_sentence}."
+            )
         return f"Inconclusive: the test can’t tell {a} from {b} in {metric.in_a_sentence}."
     better = "better" if _higher(duel) == metric.higher_is_better else "worse"
     beyond = duel.comparison.beyond_these_documents
@@ -70,18 +76,29 @@ def sentence(duel: Duel) -> str:
     where = f"On {counted(duel.documents, 'document')}" + (
         f" in {duel.folds}-fold cross-validation" if duel.folds else ""
     )
+    other = f"that of {b}" if comparison.b else b
     if significant(duel):
-        direction, other = "higher" if _higher(duel) else "lower", f"that of {b}" if comparison.b else b
+        direction = "higher" if _higher(duel) else "lower"
         claim = f"the {metric} of {a} was {direction} than {other}{_by_rank(duel)}"
+    elif asked := HYPOTHESES.get(comparison.alternative):
+        claim = f"the test of whether the {metric} of {a} was {asked} than {other} was inconclusive"
     else:
         claim = f"the difference in {metric} between {a} and {b} was inconclusive"
-    scores = " vs. ".join(_score(standing) for standing in (comparison.a, comparison.b) if standing)
-    interval = "" if gap.low is None else f", 95% CI {figure(gap.low)} to {figure(gap.high)}"
+    digits = _digits(gap.value or 0)
+    scores = " vs. ".join(_score(standing, digits) for standing in (comparison.a, comparison.b) if standing)
+    interval = "" if gap.low is None else f", 95% CI {figure(gap.low, digits)} to {figure(gap.high, digits)}"
     test = [TESTS[comparison.test], "two-sided" if comparison.alternative == "two-sided" else "one-sided"]
     if finding.degrees_of_freedom is not None:
         test.append(f"t({finding.degrees_of_freedom:.3g}) = {figure(finding.statistic, 2)}")
     test.append("p undefined" if finding.p_value is None else f"p {_relation(finding.p_value)}")
-    return f"{where}, {claim} ({scores}; difference {figure(gap.value)}{interval}; {', '.join(test)})."
+    return (
+        f"{where}, {claim} ({scores}; difference {figure(gap.value, digits)}{interval}; {', '.join(test)})."
+    )
+
+
+def _digits(gap: float) -> int:
+    """Enough that a difference doesn't read as none."""
+    return next((digits for digits in range(DIGITS, MOST_DIGITS) if round(gap, digits)), DIGITS)
 
 
 def _relation(p: float) -> str:
@@ -97,10 +114,10 @@ def _by_rank(duel: Duel) -> str:
     return " by rank, though not on average" if duel.comparison.against_the_mean else ""
 
 
-def _score(standing: Standing) -> str:
-    value = figure(standing.score.value)
+def _score(standing: Standing, digits: int) -> str:
+    value = figure(standing.score.value, digits)
     return (
         value
         if standing.deviation is None
-        else f"{value} [SD {figure(standing.deviation)}, n = {len(standing.scores)}]"
+        else f"{value} [SD {figure(standing.deviation, digits)}, n = {len(standing.scores)}]"
     )

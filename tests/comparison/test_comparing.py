@@ -124,3 +124,26 @@ def test_wilcoxon_is_worded_by_its_ranks_where_the_mean_says_otherwise(cast, gol
     result = cast.lead.post("gold/1/comparisons/", alternative="greater", **asked)
     assert result["difference"]["value"] < 0
     assert "erratic was higher than that of steady by rank, though not on average" in result["sentence"]
+
+
+def test_a_one_sided_test_that_finds_nothing_names_what_it_looked_for(cast, gold):
+    for model, wrong in (("bad", 60), ("good", 0)):
+        cast.lead.post("gold/1/runs/", model=model, predictions=predictions(gold, wrong))
+    result = cast.lead.post(
+        "gold/1/comparisons/", a="bad", b="good", metric="accuracy", alternative="greater"
+    )
+    assert "whether the accuracy of bad was higher than that of good was inconclusive" in result["sentence"]
+    page = cast.lead.page("models/compare/?a=good&b=bad&alternative=less")
+    assert "doesn’t show good to be lower than bad" in page
+
+
+def test_a_small_difference_doesnt_read_as_none(make_cast):
+    cast, gold = (
+        make_cast([{"key": "q", "type": "numeric", "min": 0, "max": 1}]),
+        dict.fromkeys(tones(20), 0.5),
+    )
+    import_gold(cast, gold)
+    for model, label in (("near", 0.51), ("far", 0.52)):
+        cast.lead.post("gold/1/runs/", model=model, predictions=[{"id": key, "label": label} for key in gold])
+    result = cast.lead.post("gold/1/comparisons/", a="far", b="near", metric="mse")
+    assert "(0.0004 vs. 0.0001; difference 0.0003, 95% CI 0.0003 to 0.0003;" in result["sentence"]

@@ -30,6 +30,7 @@ MOST_TESTED = 20
 """Beyond this many models, Holm's correction would ask for a smaller p than the permutations can give."""
 DRAWS_SHOWN = 500
 ON_DOCUMENTS = ("mcnemar", "delong", "permutation")
+POOLING = (*ON_DOCUMENTS, "z")
 REASONS = {
     "mcnemar": "Each model has one run, and is right or wrong on each of the same documents.",
     "delong": "Each model has one run, and the metric is the ROC area of one category on the same documents.",
@@ -153,10 +154,7 @@ class Contest:
         if self.folds and test == possible[0] != "corrected_t":
             reason = "The difference is the same in every fold, so the folds' documents are tested together."
         name, runs = self.metric.name, (self.runs_of(a), self.runs_of(b))
-        if self.folds and test in (
-            *ON_DOCUMENTS,
-            "z",
-        ):  # The scores must be those whose difference is tested.
+        if self.folds and test in POOLING:  # The scores must be those whose difference is tested.
             pooled = Contest(self.performance, name, self.gold, self.models)
             return replace(pooled.compare(a, b, test, alternative), reason=reason)
         if test in ON_DOCUMENTS:
@@ -179,7 +177,11 @@ class Contest:
         if len(standing.scores) < 2:
             raise Invalid("A test against a number needs runs over two or more seeds or folds.", field="test")
         finding = samples.one_sample_t(self.scores_of(model), number, alternative)
-        reason = "One model's scores over several runs are held against a fixed number."
+        limit = "the training data that folds share" if self.folds else "other documents"
+        reason = (
+            "One model's scores over several runs are held against a fixed number. Unlike the interval of "
+            f"its score, this test doesn't allow for {limit}."
+        )
         return Comparison("one_sample_t", reason, alternative, finding, standing, None)
 
     def _scored(self, model: str) -> Standing:

@@ -12,7 +12,7 @@ from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import AgainstHumans, HumanBaseline, StandIn
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.panel import panel_scores
-from evaluation.stats.metrics.resampling import Ints
+from evaluation.stats.metrics.resampling import Floats, Ints
 from evaluation.stats.metrics.tally import Tally, percentiles
 from evaluation.stats.significance.alt_test import alt_test
 from evaluation.stats.significance.finding import Verdict
@@ -59,24 +59,24 @@ class Panel:
         runs = [Predictions(run.labels).take(documents) for own in models.values() for run in own]
         reference = [value for case in self.cases for value in tied[case]]
 
-        def tally_of(own: Ints) -> Tally:
+        def tallies_of(own: Ints) -> list[Tally]:
             theirs = [reference[entry] for entry in own.tolist()]
-            return self.performance.tally(name, theirs, [side.take(own) for side in (humans, *runs)])
+            return [self.performance.tally(name, theirs, [side.take(own)]) for side in (humans, *runs)]
 
         numbered = np.unique(documents, return_inverse=True)[1]
-        values, draws = panel_scores(tally_of, name, numbered, annotators, 1 / ties[entries])
-        why = tally_of(np.arange(1)).undefined
+        values, draws = panel_scores(tallies_of, name, numbered, annotators, 1 / ties[entries])
+        why, bounded = tallies_of(np.arange(1))[0].undefined, METRICS[name].bounded
         rows, start = [], 1
         for model, own in models.items():
             value, drawn = (
                 values[start : start + len(own)].mean(),
                 draws[start : start + len(own)].mean(axis=0),
             )
-            score = percentiles(value, drawn, undefined=why)
-            difference = percentiles(value - values[0], drawn - draws[0], undefined=why)
+            score = bounded(_centred(value, drawn, why))
+            difference = _centred(value - values[0], drawn - draws[0], why)
             rows.append(AgainstHumans(model, score, difference))
             start += len(own)
-        score = percentiles(values[0], draws[0], undefined=why)
+        score = bounded(_centred(values[0], draws[0], why))
         return HumanBaseline(score, self.documents, len(np.unique(annotators)), rows)
 
     def stand_in(
@@ -91,3 +91,9 @@ class Panel:
             return alt_test(self.answers.annotators, human, model, epsilon=epsilon, name_of=name_of)
 
         return StandIn(epsilon, self.documents, verdict(run), verdict(baseline))
+
+
+def _centred(value: float, draws: Floats, undefined: str) -> Estimate:
+    """Resampling an annotator's few documents loses categories, so all the draws can lie below the value."""
+    draws = draws[~np.isnan(draws)]
+    return percentiles(value, draws + value - (np.median(draws) if len(draws) else 0), undefined=undefined)

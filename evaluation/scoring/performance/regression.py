@@ -17,6 +17,7 @@ from evaluation.stats.metrics.resampling import SEED, Floats
 from evaluation.stats.metrics.tally import Tally
 
 MOST_POINTS = 2_000
+DECIMALS = 12
 
 
 class Regression(Performance):
@@ -49,7 +50,8 @@ class Regression(Performance):
         return Predictions([fmean(gold)] * len(gold))
 
     def losses(self, gold: Sequence[float], labels: Sequence[float]) -> Floats:
-        return np.array([abs(a - b) for a, b in zip(gold, labels, strict=True)], dtype=float)
+        """Rounded, or 0.3 would be closer to 0.2 than 0.1 is."""
+        return np.array([round(abs(a - b), DECIMALS) for a, b in zip(gold, labels, strict=True)], dtype=float)
 
     def references(self, answers: Sequence[float]) -> list[float]:
         return [fmean(answers)]

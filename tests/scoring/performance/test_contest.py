@@ -139,3 +139,8 @@ def test_a_test_on_the_folds_documents_shows_the_scores_that_it_tested(a, test):
 def test_a_fold_without_a_score_is_named_as_the_reason():
     contest = Contest(BINARY, "roc_auc", GOLD, {"a": seeds(0.9, 1)}, [np.arange(1), np.arange(1, 200)])
     assert contest.standing("a").score.reason.startswith("A fold has no score.")
+
+
+@pytest.mark.parametrize(("folds", "limit"), [((), "other documents"), (FOLDS, "training data")])
+def test_a_test_against_a_number_says_what_it_leaves_out(folds, limit):
+    assert limit in Contest(BINARY, "accuracy", GOLD, {"a": seeds(0.9, 1, 2)}, folds).against("a", 0.8).reason

@@ -177,3 +177,27 @@ def test_scores_are_completed_and_must_sum_to_one():
     assert list(problems) == [2]
     binary = Classification(question("single_label", "ab"))
     assert binary.complete(np.array([[np.nan, 0.75]]))[0].tolist() == [[0.25, 0.75]]
+
+
+def test_another_models_stray_categories_dont_lower_the_human_baseline():
+    gold = list("aabb")
+    answers = Answers.of((i, who, key) for i, key in enumerate(gold) for who in range(2))
+    models = {"right": [Predictions(gold)], "stray": [Predictions(list("aabc"))]}
+    found = Panel(SINGLE, answers).human_baseline("macro_f1", models)
+    assert found.score.value == found.models[0].score.value == found.score.high == 1
+    assert found.models[1].score.value == pytest.approx(metrics.f1_score(gold, list("aabc"), average="macro"))
+
+
+def test_the_human_baseline_of_a_crowd_lies_inside_its_interval():
+    gold = list("aaaaaaaabc") * 30
+    rows = [
+        (i, i // 10 * 2 + who, "b" if who and i % 10 == 0 else key)
+        for i, key in enumerate(gold)
+        for who in range(2)
+    ]
+    found = Panel(SINGLE, Answers.of(rows)).human_baseline("macro_f1", {}).score
+    assert found.high - found.value == pytest.approx(found.value - found.low, rel=0.3)
+
+
+def test_misses_of_the_same_size_are_equal_losses():
+    assert NUMBERS.losses([0.2, 0.2, 0.1 + 0.2], [0.1, 0.3, 0.3]).tolist() == [0.1, 0.1, 0]
