@@ -13,15 +13,16 @@ def lineup_for(member: Member, gold: int, given: dict[str, Any]) -> Lineup:
     models = [given[side] for side in "ab" if given.get(side)]
     address = Address(gold, given["split"], given["part"])
     lineup = Lineup.asked(member.project, address, given["metric"], models)
-    if lineup.scope.is_fold and any(not s.run.part for scores in lineup.seeds.values() for s in scores):
-        check_unsealed(member, lineup.scope)  # One fold of a run on them all is no overall figure.
+    if lineup.cuts_a_run:
+        check_unsealed(member, lineup.scope)
     return lineup
 
 
 def board_arguments(member: Member, lineup: Lineup) -> dict[str, object]:
     """A seal hides the scores of single folds: a fold can be as small as one sealed document."""
     scope = lineup.scope
-    return lineup.arguments | {"sealed": bool(scope.folds) and scope.seals_on(member).exists()}
+    sealed = (scope.is_fold or bool(scope.folds)) and scope.seals_on(member).exists()
+    return lineup.arguments | {"sealed": sealed}
 
 
 def duel_arguments(member: Member, lineup: Lineup, given: dict[str, Any]) -> dict[str, object]:

@@ -140,6 +140,11 @@ class Lineup:
             if (lack := self._lack(scores)) and (kind == self.kind or model not in self.models)
         }
 
+    @property
+    def cuts_a_run(self) -> bool:
+        """It takes one fold out of a run on them all, which gives no overall figure of that run."""
+        return self.scope.is_fold and any(not s.run.part for scores in self.seeds.values() for s in scores)
+
     def run_ids(self, model: str) -> list[int]:
         return sorted(score.run_id for scores in self.models.get(model, {}).values() for score in scores)
 

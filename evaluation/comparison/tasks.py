@@ -1,5 +1,6 @@
 """Each report imports `computing` when it runs, so that the web process starts without scipy."""
 
+from annotation.errors import Forbidden
 from annotation.jobs.attempts import Attempt
 from annotation.projects.models import Project
 from evaluation.adjudication.counting import labels_state
@@ -9,9 +10,13 @@ from evaluation.comparison.results import Differences, Duel, Leaderboard, Strate
 from evaluation.comparison.serializers import duel_body
 from evaluation.reports.tasks import report
 from evaluation.runs.models import Score, TestUse
+from evaluation.runs.outcomes import SEALED
 from evaluation.runs.scopes import Address
 from evaluation.scoring.performance.results import HumanBaseline
 from evaluation.stats.significance.finding import Alternative
+
+OF_MEANS = ("corrected_t", "paired_t", "welch", "student", "one_sample_t")
+"""The tests that see no more of the folds than their mean and spread."""
 
 
 def runs_state(project: Project, *, address: Address, **more: object) -> object:
@@ -27,12 +32,21 @@ def strategies_state(project: Project, *, address: Address, metric: str) -> obje
     return runs_state(project, address=address), labels_state(project), decisions_state(project)
 
 
+def _lineup(attempt: Attempt, address: Address, metric: str, *, sealed: bool) -> Lineup:
+    """The runs may have changed since the request was checked."""
+    lineup = Lineup.at(attempt.member.project, address, metric)
+    if sealed and lineup.cuts_a_run:
+        raise Forbidden(SEALED)
+    return lineup
+
+
 @report("Ranking the models", basis=board_state)
 def leaderboard(attempt: Attempt, *, address: Address, metric: str, sealed: bool) -> Leaderboard:
     from evaluation.comparison import computing
 
-    board = computing.leaderboard(Lineup.at(attempt.member.project, address, metric))
-    return board.sealed() if sealed else board
+    lineup = _lineup(attempt, address, metric, sealed=sealed)
+    board = computing.leaderboard(lineup)
+    return board.sealed() if sealed and lineup.scope.folds else board
 
 
 @report("Scoring the annotators", basis=runs_state)
@@ -57,10 +71,15 @@ def duel(
 ) -> Duel:
     from evaluation.comparison import computing
 
-    found = computing.duel(
-        Lineup.at(attempt.member.project, address, metric), a, b, against, test, alternative
-    )
-    return found.sealed() if sealed else found
+    lineup = _lineup(attempt, address, metric, sealed=sealed)
+    found = computing.duel(lineup, a, b, against, test, alternative)
+    if not (sealed and lineup.scope.folds):
+        return found
+    # A fold without sealed documents can be uploaded again and again, to probe those pooled with it.
+    scopes = {s.scope for model in (a, b) for run in lineup.models.get(model or "", {}).values() for s in run}
+    if found.comparison.test not in OF_MEANS and not all(one.seals_on(attempt.member) for one in scopes):
+        raise Forbidden(f"{SEALED} Where only some of the folds’ runs were test runs, that means a t-test.")
+    return found.sealed()
 
 
 @report("Finding where the models differ", basis=runs_state)

@@ -154,7 +154,7 @@ def _splitting(version: GoldVersion, split: Split) -> Iterator[str]:
     groups = f", as were documents with the same “{split.group_by}”" * bool(split.group_by)
     yield f"The documents were split at random (seed {split.seed}) into {parts}, stratified by {strata}."
     yield f"Identical texts were kept together{groups}."
-    if split.sealed or split.unsealed_at:
+    if same_question and (split.sealed or split.unsealed_at):
         until = f" until {split.unsealed_at:%Y-%m-%d}" if split.unsealed_at else ""
         yield (
             f"The test labels were kept from modellers{until}, with a budget of "

@@ -1,21 +1,22 @@
 """How often the test documents have been scored on, and how often they still may be."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotation.errors import Conflict
 from annotation.projects.models import Member
-from evaluation.runs.models import Score, TestUse
+from evaluation.runs.models import Run, Score, TestUse
 from evaluation.runs.scopes import Scope
 from evaluation.splits.models import TEST, Split
+from evaluation.splits.seal import sealed_by
 
 
 def runs_left_in(member: Member, seals: QuerySet[Split]) -> dict[Split, int]:
-    return {
-        split: max(0, split.test_budget - split.test_uses.filter(member=member).count()) for split in seals
-    }
+    uses = TestUse.objects.filter(member=member, score__gold__question_key=F("split__gold__question_key"))
+    return {split: max(0, split.test_budget - uses.filter(split=split).count()) for split in seals}
 
 
 def runs_left(member: Member, scope: Scope) -> int | None:
@@ -28,6 +29,17 @@ def check_budget(member: Member, scope: Scope) -> None:
         raise Conflict(
             "Some of these documents are in a sealed test part, and you have used all your test runs. "
             "Runs on its dev part are unlimited, and a lead can unseal it."
+        )
+
+
+def check_no_free_test(run: Run, scope: Scope, predicted: Iterable[int]) -> None:
+    """For someone other than its author: a run that cost nothing mustn't meet sealed documents that way."""
+    met = [seal.pk for score in run.scores.all() for seal in score.scope.seals_on(run.author)]
+    sealed = scope.items.filter(document__in=sealed_by(scope.seals_on(run.author).exclude(pk__in=met)))
+    if not set(sealed.values_list("document", flat=True)).isdisjoint(predicted):
+        raise Conflict(
+            f"This would be the run’s first time on sealed documents, so only {run.author.name} can have it "
+            "scored, with one of their test runs."
         )
 
 
@@ -51,13 +63,14 @@ def uses_of_tests(scope: Scope) -> TestUses | None:
     splits = [own] if own else list(scope.tested(_splits(scope)))
     if not splits:
         return None
-    uses = set(
-        TestUse.objects.filter(split__in=splits).values_list("score", "score__run__model", "member__name")
-    )
+    own_question = TestUse.objects.filter(split__in=splits, score__gold__question_key=scope.gold.question_key)
+    uses = set(own_question.values_list("score", "score__run__model", "member__name"))
     models = Counter(sorted(model for _, model, _ in uses))
     people = Counter(sorted(name for _, _, name in uses))
     return TestUses(dict(models.most_common()), dict(people.most_common()))
 
 
 def _splits(scope: Scope) -> QuerySet[Split]:
-    return Split.objects.filter(project=scope.gold.project_id, gold__question_key=scope.gold.question_key)
+    """Its question's, and its own, which may have been drawn for another question."""
+    relevant = Q(gold__question_key=scope.gold.question_key) | Q(pk=scope.split.pk if scope.split else None)
+    return Split.objects.filter(relevant, project=scope.gold.project_id)

@@ -15,6 +15,7 @@ from evaluation.runs.scopes import Scope
 from evaluation.scoring.performance.results import Scorecard
 
 DOCUMENTS_AT_ONCE = 900
+SEALED = "Some of these documents are in a sealed test part, so you see overall figures only."
 
 
 class Outcome(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -36,7 +37,7 @@ Row = TypeVar("Row", bound=OfDocument)
 
 def check_unsealed(member: Member, scope: Scope) -> None:
     if scope.seals_on(member).exists():
-        raise Forbidden("Some of these documents are in a sealed test part, so you see overall figures only.")
+        raise Forbidden(SEALED)
 
 
 def scorecard_of(member: Member, score: Score) -> Scorecard:

@@ -12,7 +12,7 @@ from annotation.projects.models import Member
 from annotation.question_types import Value
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import gold_values
-from evaluation.runs.budget import charge, check_budget
+from evaluation.runs.budget import charge, check_budget, check_no_free_test
 from evaluation.runs.models import Details, Run, Score
 from evaluation.runs.outcomes import Outcome
 from evaluation.runs.payloads import Predicted, covered, performance_for
@@ -64,7 +64,12 @@ def score_again(member: Member, run: Run, version: GoldVersion) -> Scored:
     """On those documents of the run's part that it has predictions for."""
     scope = Scope(version, run.split, run.part)
     _check_own(member, run)
-    return Scored(*_score(run, Predicted.load(run, version), version, gold_values(scope.items)))
+    if version.question_key != run.gold.question_key:
+        raise Invalid(f"Gold version {version.number} is of another question than this run.", field="gold")
+    predicted = Predicted.load(run, version)
+    if member.pk != run.author_id:
+        check_no_free_test(run, scope, predicted.documents.tolist())
+    return Scored(*_score(run, predicted, version, gold_values(scope.items)))
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from django.core.files import File
 from django.db import transaction
 from django.urls import reverse
 
-from annotation.errors import Invalid
+from annotation.errors import Conflict, Invalid
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.models import Job
 from annotation.jobs.tasks import task
@@ -58,7 +58,7 @@ def score_all_again(attempt: Attempt, *, gold: int) -> None:
         attempt.progress(done / len(runs), f"Run {done + 1} of {len(runs)}")
         try:
             ready.append(services.score_again(attempt.member, run, version))
-        except Invalid as error:
+        except (Invalid, Conflict) as error:
             refused[run.pk] = str(error)
     reasons = (f"Run {run} was left out. {reason}" for run, reason in list(refused.items())[:3])
     with transaction.atomic():

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.cast import Cast
+from evaluation.comparison import asking
+from tests.cast import TONE, Cast
 from tests.runs.cases import import_gold, part_of, predictions, tones, voted_gold
 
 
@@ -126,3 +127,72 @@ def test_single_folds_stay_behind_the_seal(cast):
             mo.post("gold/1/comparisons/", 403, part=item["part"], **duel)
     cast.project.splits.update(sealed=False)
     assert mo.get(board)["entries"] == whole
+
+
+def leave_one_out(cast):
+    """The gold, a fold that is a sealed document, and one that isn't."""
+    gold = tones(12)
+    import_gold(cast, gold)
+    seal(cast, gold)
+    cast.lead.post("splits/", gold=1, kind="kfold", k=12, seed=1)
+    folds = {item["label"] is None: item["part"] for item in cast.modeller.rows("gold/1/items.jsonl?split=2")}
+    return gold, folds[True], folds[False]
+
+
+def test_a_free_fold_is_not_pooled_with_sealed_ones(cast):
+    (gold, _, free), mo = leave_one_out(cast), cast.modeller
+    run = {"model": "m", "split": 2, "predictions": predictions(gold, 5)}
+    duel = {"a": "m", "baseline": True, "split": 2}
+    mo.post("gold/1/runs/", **run)
+    assert mo.post("gold/1/comparisons/", test="permutation", **duel)["p_value"]
+    assert not mo.post("gold/1/runs/", part=free, **run)["sealed"]
+    for test in ("permutation", "wilcoxon"):
+        mo.post("gold/1/comparisons/", 403, test=test, **duel)
+        assert cast.lead.post("gold/1/comparisons/", test=test, **duel)["p_value"]
+    assert mo.post("gold/1/comparisons/", **duel)["test"] == "corrected_t"
+
+
+def test_neither_an_old_report_nor_a_late_one_shows_a_sealed_fold_of_a_whole_run(cast, monkeypatch):
+    (gold, sealed, _), mo = leave_one_out(cast), cast.modeller
+    board = f"gold/1/leaderboard/?split=2&part={sealed}&stale=ok"
+    whole = mo.post("gold/1/runs/", model="whole", split=2, predictions=predictions(gold))["id"]
+    cast.lead.post("gold/1/runs/", model="piece", split=2, part=sealed, predictions=predictions(gold))
+    assert len(cast.lead.get(board)["entries"]) == 3
+    with monkeypatch.context() as patch:  # As if the run came between the request and the worker.
+        patch.setattr(asking, "check_unsealed", lambda *_: None)
+        mo.get(board.removesuffix("&stale=ok"), 403)
+    mo.patch(f"runs/{whole}/", withdrawn=True)
+    assert [(row["model"], row["scores"]) for row in mo.get(board)["entries"]] == [
+        ("piece", [1]),
+        ("Majority class", [1]),
+    ]
+
+
+def test_a_lead_who_scores_all_again_gives_nobody_a_free_test_run(cast):
+    gold, mo = tones(), cast.modeller
+    import_gold(cast, gold)
+    on, train = seal(cast, gold), part_of(cast, gold, "train")
+    tested = mo.post("gold/1/runs/", model="tested", **on["test"])["id"]
+    import_gold(cast, train)
+    harmless, eager = (
+        mo.post("gold/2/runs/", model="m", predictions=predictions(rows))["id"] for rows in (train, gold)
+    )
+    import_gold(cast, gold)
+    result = cast.lead.post("gold/3/runs/score-again/")
+    assert (result["scored"], list(result["refused"])) == ([tested, harmless], [str(eager)])
+    cast.lead.post(f"runs/{eager}/score-again/", 409, gold=3)
+    assert mo.post(f"runs/{eager}/score-again/", gold=3)["test_runs_left"] == 0
+
+
+def test_a_split_used_for_another_question_keeps_their_seals_and_counts_apart(make_cast):
+    cast, gold = make_cast([TONE, TONE | {"key": "mood"}]), tones()
+    for question in ("tone", "mood"):
+        import_gold(cast, gold, question=question)
+    on, mo = seal(cast, gold)["test"] | {"kind": "clusters"}, cast.modeller
+    moods = [mo.post("gold/2/runs/", model="mood", **on) for _ in range(3)]
+    assert mo.post("gold/1/runs/", model="tone", **on)["test_runs_left"] == 1
+    for number, models in ((1, {"tone": 1}), (2, {"mood": 3})):
+        assert mo.get(f"gold/{number}/leaderboard/?split=1&part=test")["test_runs"]["models"] == models
+        methods = cast.lead.post("releases/", gold=number, split=1)["methods"]
+        assert ("kept from modellers" in methods) == (number == 1)
+    assert "another question" in mo.post(f"runs/{moods[0]['id']}/score-again/", 400, gold=1)["detail"]
