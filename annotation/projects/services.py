@@ -109,6 +109,6 @@ def _save_with_consequences(member: Member) -> None:
     if not member.project.members.active().filter(role=Role.LEAD).exists():
         raise Conflict("A project needs a lead. Make someone else one first.")
     if member.removed_at or not member.may(Permission.LABEL):
-        member.participations.at_work().update(left_at=timezone.now())
+        member.participations.at_work().leave()
     if member.removed_at or not member.may(Permission.MANAGE):
         member.invitations.all().delete()  # Or a former lead could come back by a link of their own.

@@ -12,6 +12,9 @@ from annotation.guidelines.models import Revision
 from annotation.jobs.models import Batch, Numbered
 from annotation.projects.models import Member, Project
 
+FREE = {"holder": None, "claimed_at": None, "expires_at": None, "filled": False}
+"""The fields of a place that nobody holds."""
+
 
 class Source(models.TextChoices):
     ALL = "all", "All documents"
@@ -96,6 +99,13 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
         """Those who are annotating in a round that is open."""
         return self.filter(left_at=None, round__closed_at=None, round__number__isnull=False)
 
+    def leave(self) -> None:
+        """Their labels stay; the documents that they hold go to the others."""
+        for participant in self.select_related("round").order_by("round"):
+            participant.round.lock()
+            participant.claims().update(**FREE)
+        self.update(left_at=timezone.now())
+
 
 class Participant(models.Model):
     """A member who annotates, or annotated, in a round."""
@@ -128,6 +138,9 @@ class Participant(models.Model):
 
     def within_cap(self, planned: int) -> int:
         return planned if self.room is None else min(planned, self.room)
+
+    def claims(self) -> models.QuerySet["Place"]:
+        return self.round.places.filter(holder=self.member_id, filled=False)
 
 
 class Place(models.Model):

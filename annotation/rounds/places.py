@@ -11,10 +11,9 @@ from django.utils import timezone
 
 from annotation.documents.models import Document
 from annotation.lookups import Lookup
-from annotation.rounds.models import Participant
+from annotation.rounds.models import FREE, Participant
 
 CLAIM_LIFETIME = timedelta(minutes=15)
-FREE = {"holder": None, "claimed_at": None, "expires_at": None, "filled": False}
 
 UNCLAIMED = "round_id = %(round)s AND NOT filled AND (expires_at IS NULL OR expires_at < %(now)s)"
 # In this form PostgreSQL probes an index for each candidate, and expects the first to do. From a new round's
@@ -95,7 +94,7 @@ def give_up(participant: Participant, document: Document) -> None:
 
 def release(participant: Participant, *, keep: int = 0) -> None:
     """Frees their claims, but for the first few. A claim can always be filled, so none may pass the cap."""
-    claims = participant.round.places.filter(holder=participant.member_id, filled=False)
+    claims = participant.claims()
     claims.filter(pk__in=claims.order_by("claimed_at", "pk").values("pk")[keep:]).update(**FREE)
 
 

@@ -104,7 +104,7 @@ def reopen_round(lead: Member, round: Round) -> None:
     round.closed_at = None
     round.save(update_fields=["closed_at"])
     able = round.project.members.allowed_to(Permission.LABEL)
-    round.participants.filter(left_at=None).exclude(member__in=able).update(left_at=timezone.now())
+    round.participants.filter(left_at=None).exclude(member__in=able).leave()
     lead.record(f"reopened round {round.number}")
 
 
@@ -129,14 +129,11 @@ def join_round(lead: Member, round: Round, name: str) -> None:
 
 @transaction.atomic
 def leave_round(lead: Member, round: Round, name: str) -> None:
-    """Their labels stay; the documents that they held go to the others."""
     _lock_open(round)
-    participant = round.participants.filter(member__name=name, left_at=None).first()
-    if participant is None:
+    named = round.participants.filter(member__name=name, left_at=None)
+    if not named.exists():
         raise Invalid(f"{quote(name)} isn't annotating in round {round.number}.", field="name")
-    places.release(participant)
-    participant.left_at = timezone.now()
-    participant.save(update_fields=["left_at"])
+    named.leave()
     lead.record(f"took {name} out of round {round.number}")
 
 

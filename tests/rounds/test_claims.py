@@ -211,3 +211,11 @@ def test_a_reopened_round_waits_for_nobody_who_was_removed_meanwhile(cast):
     cast.lead.post("rounds/1/close/")
     cast.lead.delete("members/ben/")
     assert cast.lead.post("rounds/1/reopen/")["annotators"] == ["ana"]
+
+
+def test_what_a_removed_member_held_goes_to_the_others_at_once(cast):
+    cast.add_documents(1)
+    cast.open_round(overlap=1)
+    assert (next_id(cast.ben), next_id(cast.ana)) == ("d0", None)
+    cast.lead.delete("members/ben/")
+    assert next_id(cast.ana) == "d0"
