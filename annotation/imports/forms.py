@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.base import ContentFile
+from django.core.validators import RegexValidator
 
 from annotation.files.column_names import TEXTS
 from annotation.files.documents import derived_id
@@ -40,6 +41,7 @@ class PasteForm(forms.Form):
     pasted = forms.CharField(
         label="A text on each line, or cells from a spreadsheet with their header",
         strip=False,
+        validators=[RegexValidator(r"\S", "Paste at least one text.")],
         widget=forms.Textarea({"rows": 8}),
     )
 

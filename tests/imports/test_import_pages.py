@@ -56,6 +56,7 @@ def test_pasted_lines_and_cells_become_documents_once(cast):
             wizard.confirm()
     texts = dict(cast.project.documents.order_by("pk").values_list("key", "text"))
     assert (list(texts.values()), texts["007"]) == (["One, two.", "Three.", "Four.", "Five."], "Five.")
+    assert "Paste at least one text" in cast.lead.submit("import/documents/", pasted=" \r\n")
 
 
 @pytest.mark.parametrize(
