@@ -28,3 +28,9 @@ class Estimate:
         Estimate(value=1.0, low=0.8, high=1.0, reason=None, note=None)
         """
         return cls(float(value), float(min(low, value)), float(max(high, value)), note=note)
+
+    def cut_off(self, lowest: float, highest: float) -> Self:
+        """With its interval kept to what the figure can be."""
+        if self.value is None or self.low is None or self.high is None:
+            return self
+        return self.within(self.value, max(self.low, lowest), min(self.high, highest), note=self.note)

@@ -153,30 +153,32 @@ class Contest:
         )
         if self.folds and test == possible[0] != "corrected_t":
             reason = "The difference is the same in every fold, so the folds' documents are tested together."
-        name, runs = self.metric.name, (self.runs_of(a), self.runs_of(b))
         if self.folds and test in POOLING:  # The scores must be those whose difference is tested.
-            pooled = Contest(self.performance, name, self.gold, self.models)
+            pooled = Contest(self.performance, self.metric.name, self.gold, self.models)
             return replace(pooled.compare(a, b, test, alternative), reason=reason)
         if test in ON_DOCUMENTS:
-            draws = self.whole.joint_draws(name, runs[0] + runs[1])[:, :DRAWS_SHOWN]
+            draws = self.whole.joint_draws(self.metric.name, self.runs_of(a) + self.runs_of(b))[
+                :, :DRAWS_SHOWN
+            ]
             shown = draws[:, ~np.isnan(draws).any(axis=0)].tolist()
             return Comparison(
                 test, reason, alternative, self._on_documents(test, a, b, alternative), first, second, shown
             )
         if test == "z":
-            finding = documents.seeds_and_documents(self.whole, name, *runs, alternative)
-            return Comparison(test, reason, alternative, finding, first, second)
-        beyond = None if self.folds else documents.seeds_and_documents(self.whole, name, *runs, alternative)
-        finding = self._on_runs(test, a, b, alternative)
+            return Comparison(test, reason, alternative, self._on_both(a, b, alternative), first, second)
+        finding = self._bounded(self._on_runs(test, a, b, alternative))
         pairs = self._pairs(a, b) if test == "wilcoxon" else None
-        contrary = pairs is not None and samples.ranks_contradict_mean(*pairs)
-        return Comparison(test, reason, alternative, finding, first, second, [], beyond, contrary)
+        return replace(
+            Comparison(test, reason, alternative, finding, first, second),
+            beyond_these_documents=None if self.folds else self._on_both(a, b, alternative),
+            against_the_mean=pairs is not None and samples.ranks_contradict_mean(*pairs),
+        )
 
     def against(self, model: str, number: float, alternative: Alternative = "two-sided") -> Comparison:
         standing = self._scored(model)
         if len(standing.scores) < 2:
             raise Invalid("A test against a number needs runs over two or more seeds or folds.", field="test")
-        finding = samples.one_sample_t(self.scores_of(model), number, alternative)
+        finding = self._bounded(samples.one_sample_t(self.scores_of(model), number, alternative), number)
         limit = "the training data that folds share" if self.folds else "other documents"
         reason = (
             "One model's scores over several runs are held against a fixed number. Unlike the interval of "
@@ -197,9 +199,7 @@ class Contest:
         if test in ON_DOCUMENTS:
             return self._p_on_documents(test, a, b, "two-sided")
         if test == "z":
-            return documents.seeds_and_documents(
-                self.whole, self.metric.name, self.runs_of(a), self.runs_of(b)
-            ).p_value
+            return self._on_both(a, b, "two-sided").p_value
         return self._on_runs(test, a, b, "two-sided").p_value
 
     def _p_on_documents(self, test: str, a: str, b: str, alternative: Alternative) -> float | None:
@@ -221,6 +221,13 @@ class Contest:
         p = self._p_on_documents(test, a, b, alternative)
         note = "There are too few documents of each kind for this test." if p is None else None
         return Finding(gap, p, detectable or None, note=note)
+
+    def _on_both(self, a: str, b: str, alternative: Alternative) -> Finding:
+        runs = self.runs_of(a), self.runs_of(b)
+        return self._bounded(documents.seeds_and_documents(self.whole, self.metric.name, *runs, alternative))
+
+    def _bounded(self, finding: Finding, less: float | None = None) -> Finding:
+        return replace(finding, difference=self.metric.bounded_difference(finding.difference, less))
 
     def _pairs(self, a: str, b: str) -> tuple[Floats, Floats] | None:
         """Scores matched by seed and fold; or by fold alone, as means, where the seeds don't match."""

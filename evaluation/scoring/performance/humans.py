@@ -65,18 +65,18 @@ class Panel:
 
         numbered = np.unique(documents, return_inverse=True)[1]
         values, draws = panel_scores(tallies_of, name, numbered, annotators, 1 / ties[entries])
-        why, bounded = tallies_of(np.arange(1))[0].undefined, METRICS[name].bounded
+        why, metric = tallies_of(np.arange(1))[0].undefined, METRICS[name]
         rows, start = [], 1
         for model, own in models.items():
             value, drawn = (
                 values[start : start + len(own)].mean(),
                 draws[start : start + len(own)].mean(axis=0),
             )
-            score = bounded(_centred(value, drawn, why))
-            difference = _centred(value - values[0], drawn - draws[0], why)
+            score = metric.bounded(_centred(value, drawn, why))
+            difference = metric.bounded_difference(_centred(value - values[0], drawn - draws[0], why))
             rows.append(AgainstHumans(model, score, difference))
             start += len(own)
-        score = bounded(_centred(values[0], draws[0], why))
+        score = metric.bounded(_centred(values[0], draws[0], why))
         return HumanBaseline(score, self.documents, len(np.unique(annotators)), rows)
 
     def stand_in(

@@ -26,14 +26,20 @@ class Metric:
         keeps_case = first.endswith("’s") or first in {"Brier", "Hamming", "V-measure"} or first.isupper()
         return self.title if keeps_case else self.title[0].lower() + self.title[1:]
 
+    @property
+    def range(self) -> tuple[float, float]:
+        return -1 if self.name in FROM_MINUS_ONE else 0, inf if self.name in UNBOUNDED else 1
+
     def bounded(self, estimate: Estimate) -> Estimate:
         """With its interval cut off at what the metric can be."""
-        if estimate.value is None or estimate.low is None or estimate.high is None:
-            return estimate
-        lowest, highest = -1 if self.name in FROM_MINUS_ONE else 0, inf if self.name in UNBOUNDED else 1
-        return Estimate.within(
-            estimate.value, max(estimate.low, lowest), min(estimate.high, highest), note=estimate.note
-        )
+        return estimate.cut_off(*self.range)
+
+    def bounded_difference(self, estimate: Estimate, less: float | None = None) -> Estimate:
+        """Likewise, for a score less another, or `less` a number."""
+        lowest, highest = self.range
+        if less is None:
+            return estimate.cut_off(lowest - highest, highest - lowest)
+        return estimate.cut_off(lowest - less, highest - less)
 
 
 MEASURES = {

@@ -144,3 +144,10 @@ def test_a_fold_without_a_score_is_named_as_the_reason():
 @pytest.mark.parametrize(("folds", "limit"), [((), "other documents"), (FOLDS, "training data")])
 def test_a_test_against_a_number_says_what_it_leaves_out(folds, limit):
     assert limit in Contest(BINARY, "accuracy", GOLD, {"a": seeds(0.9, 1, 2)}, folds).against("a", 0.8).reason
+
+
+def test_the_interval_of_a_difference_stays_within_what_the_metric_allows():
+    contest = Contest(BINARY, "accuracy", GOLD, {"a": seeds(1, 1) | seeds(0.7, 2), "b": seeds(0, 1, 2)})
+    assert contest.compare("a", "b").finding.difference.high == 1
+    against = contest.against("a", 0.75).finding.difference
+    assert (against.low, against.high) == (-0.75, 0.25)
