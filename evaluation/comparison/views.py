@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from annotation.errors import Invalid
+from annotation.guidelines.queries import published_questions
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from annotation.web.addresses import public_url
@@ -33,7 +34,8 @@ from evaluation.scoring.performance.metrics import TESTS
 
 def _lineup(request: ProjectRequest) -> Lineup:
     given = validated(PageQuery, request.GET)
-    gold = given["gold"] or usual_gold(request.project, given["question"])
+    keys = [given["question"]] if given["question"] else list(published_questions(request.project))
+    gold = given["gold"] or usual_gold(request.project, keys)
     if gold is None:
         raise Invalid("Models are scored against gold, and there is none for this question yet.")
     return asking.lineup_for(request.member, gold, given)
@@ -44,7 +46,7 @@ def _page(request: ProjectRequest, lineup: Lineup, tab: str, /, **context: Any) 
     newest = {version.question_key: version for version in reversed(versions)}
     shared = {
         "tab": tab,
-        "questions": [version.question for version in newest.values()],
+        "questions": [newest[key].question for key in published_questions(request.project) if key in newest],
         "lineup": lineup,
         "scope": lineup.scope,
         "query": lineup.query,

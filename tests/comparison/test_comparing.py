@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from annotation.accounts.services import issue_token
-from tests.cast import Cast
+from tests.cast import TONE, Cast
 from tests.runs.cases import import_gold, predictions, tones
 
 
@@ -147,3 +147,17 @@ def test_a_small_difference_doesnt_read_as_none(make_cast):
         cast.lead.post("gold/1/runs/", model=model, predictions=[{"id": key, "label": label} for key in gold])
     result = cast.lead.post("gold/1/comparisons/", a="far", b="near", metric="mse")
     assert "(0.0004 vs. 0.0001; difference 0.0003, 95% CI 0.0003 to 0.0003;" in result["sentence"]
+
+
+def test_the_models_page_follows_the_order_of_the_questions(make_cast):
+    cast, gold = make_cast([TONE, TONE | {"key": "mood"}]), tones()
+    for question in ("mood", "tone", "mood"):
+        import_gold(cast, gold, question=question)
+
+    def shown():
+        context = cast.lead.browser.get(cast.lead.url("models/")).context
+        return [question.key for question in context["questions"]], context["scope"].gold.number
+
+    assert shown() == (["tone", "mood"], 2)
+    cast.lead.post("gold/1/runs/", model="m", predictions=predictions(gold))
+    assert shown() == (["tone", "mood"], 1)
