@@ -7,9 +7,11 @@ from itertools import groupby
 
 import msgspec
 import numpy as np
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet
+from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet
+from django.db.models.lookups import IsNull
 
 from annotation.documents.models import Document
+from annotation.documents.search import Entry
 from annotation.guidelines.models import Revision
 from annotation.labels.models import Label
 from annotation.projects.models import Project
@@ -37,6 +39,11 @@ class Counted:
 
 def withdrawn(project: Project) -> QuerySet[Document]:
     return Document.with_staged.filter(project=project, withdrawn_at__isnull=False)
+
+
+def answering(question_key: str) -> IsNull:
+    """For labels: those that answer the question. On SQLite, `has_key` can miss a key that isn't ASCII."""
+    return IsNull(Entry(F("answers"), question_key), False)
 
 
 def labels_state(project: Project, numbers: Sequence[int] = ()) -> object:

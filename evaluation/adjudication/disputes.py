@@ -4,11 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from django.db.models import Exists, OuterRef
 from numpy.typing import NDArray
 
+from annotation.labels.models import Label
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
-from evaluation.adjudication.counting import count, finished_labels
+from evaluation.adjudication.counting import answering, count, finished_labels
 from evaluation.adjudication.models import Referral
 from evaluation.adjudication.queries import standing
 from evaluation.agreement.queries import rounds_asking
@@ -26,6 +28,8 @@ class Disputes:
     and then the rest of those that had a decision. Packed, since they are read anew for each decision."""
     ties: int
     disputed: int
+    rounds: list[int]
+    """The primary keys of those whose labels count."""
     all_rounds: bool
 
 
@@ -62,6 +66,7 @@ def find_disputes(project: Project, question_key: str, numbers: Sequence[int]) -
         np.array(rows, dtype=ROW).tobytes(),
         ties=sum(share == 0 for share in support.values()),
         disputed=len(support),
+        rounds=[round.pk for round in rounds],
         all_rounds=len(rounds) == len(rounds_asking(project, question_key)),
     )
 
@@ -74,7 +79,13 @@ def queue_for(member: Member, question_key: str, disputes: Disputes) -> Queue:
     decided = {document for document, basis in judged if (document, basis) in made}
     # Among some of the rounds, a decision that doesn't fit may well have been made on the others' labels.
     overtaken = sorted({document for document, _ in judged} - decided) if disputes.all_rounds else []
-    referrals = Referral.objects.waiting().filter(project=member.project, question_key=question_key)
+    # A document that nobody has answered in these rounds can't be decided, and would block the queue's head.
+    answers = Label.objects.answered().filter(
+        answering(question_key), document=OuterRef("document"), round__in=disputes.rounds
+    )
+    referrals = Referral.objects.waiting().filter(
+        Exists(answers), project=member.project, question_key=question_key
+    )
     referred = list(dict.fromkeys(referrals.values_list("document", flat=True)))
     urgent = list(dict.fromkeys(referred + overtaken))
     waiting = np.concatenate(

@@ -43,6 +43,13 @@ class Dossier:
     splits: list[Assignment]
 
     @property
+    def answered_question(self) -> str | None:
+        """The key of the first that an expert could decide."""
+        counting = (label for label in self.labels if label.current)
+        keys = (key for label in counting for key in label.round.revision.questions if key in label.answers)
+        return next(keys, None)
+
+    @property
     def rounds(self) -> list[RoundEntries]:
         found = []
         for round, labels in groupby(self.labels, key=lambda label: label.round):

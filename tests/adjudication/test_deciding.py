@@ -168,3 +168,18 @@ def test_a_bad_decision_is_refused(make_cast, body, status):
     cast.add_labels({"d0": {"ana": {"tone": "pos", "names": []}}})
     cast.expert.post("adjudications/", expect=status, **{"document": "d0"} | body)
     assert not cast.project.adjudications.exists()
+
+
+def test_a_document_that_was_sent_back_waits_only_where_it_can_be_decided(cast):
+    cast.add_labels({"d0": {"ana": "pos", "ben": "neg"}})
+    cast.add_documents({"d1": "Later"})
+    cast.open_round(["ana"], 1)
+    cast.ana.post("rounds/2/labels/", document="d1", answers={"tone": "pos"})
+    cast.lead.post("disputes/", document="d1")
+
+    def waiting(query=""):
+        return [dispute["id"] for dispute in cast.expert.get(f"disputes/{query}")["results"]]
+
+    assert (waiting(), waiting("?rounds=1")) == (["d1", "d0"], ["d0"])
+    cast.ana.post("rounds/2/labels/", document="d1", skip=True)
+    assert waiting() == ["d0"]

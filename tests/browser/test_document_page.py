@@ -1,3 +1,4 @@
+import re
 from urllib.parse import quote
 
 import pytest
@@ -92,3 +93,11 @@ def test_a_withdrawn_document_enters_no_new_round_or_gold_until_it_is_back(cast)
     assert cast.lead.post("gold/", rounds=[1], strategy="majority")["size"] == cast.open_round().size == 1
     assert cast.lead.patch("document/?id=d0", withdrawn=False)["withdrawn"] is False
     assert cast.lead.post("gold/", rounds=[1], strategy="majority")["size"] == cast.open_round().size == 2
+
+
+def test_adjudicate_leads_to_a_question_that_was_answered(make_cast):
+    cast = make_cast([question | {"optional": True} for question in ALL_TYPES])
+    cast.add_labels({"d0": {"ana": {"topics": []}}, "d1": {"ana": {}}})
+    answered, blank = (cast.expert.page(d.get_absolute_url()) for d in cast.project.documents.order_by("key"))
+    assert "Decide" in cast.expert.page(re.search(r'href="([^"]+)">Adjudicate<', answered)[1])
+    assert ">Adjudicate<" not in blank
