@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -19,8 +19,8 @@ from annotation.projects.services import members_named
 from annotation.question_types import Question, Value
 from annotation.rounds.models import Round
 from annotation.web.components import counted
-from evaluation.adjudication.counting import Counted, count, finished_labels, withdrawn
-from evaluation.adjudication.queries import decisions_on
+from evaluation.adjudication.counting import Counted, answering, count, finished_labels, withdrawn
+from evaluation.adjudication.queries import decisions_on, standing
 from evaluation.agreement.queries import rounds_asking
 from evaluation.gold.queries import documents_in
 from evaluation.gold.recipes import Recipe
@@ -81,7 +81,9 @@ class Electorate:
             voting.append(
                 (answers, {c: translate(answers.values[c]) for c in np.unique(answers.codes).tolist()})
             )
-        labelled = Label.objects.answered().filter(round__in=rounds, document=OuterRef("pk"))
+        labelled = Label.objects.answered().filter(
+            answering(question.key), round__in=rounds, document=OuterRef("pk")
+        )
         return cls(
             recipe=replace(recipe, revision=revision.number, tolerance=consensus.tolerance),
             revision=revision,
@@ -90,7 +92,7 @@ class Electorate:
             decisions=decisions,
             unheard=unheard,
             withdrawn=withdrawn(project).filter(Exists(labelled)).count(),
-            notes=list(_coverage(project, parts)),
+            notes=[*_coverage(project, parts), *_ignored(project, question.key, parts, decisions)],
             last_label=last_label,
         )
 
@@ -124,6 +126,17 @@ def _coverage(project: Project, parts: Sequence[Counted]) -> Iterator[str]:
     total = documents_in(project) - withdrawn(project).count()
     if parts and total > sum(sizes):
         yield f"These rounds don't cover {total - sum(sizes):,} of the project's {total:,} documents."
+
+
+def _ignored(
+    project: Project, question_key: str, parts: Sequence[Counted], decided: Collection[int]
+) -> Iterator[str]:
+    others = list(set(standing(project, question_key).values_list("document", flat=True)).difference(decided))
+    if ignored := sum(int(np.isin(others, part.answers.documents).sum()) for part in parts):
+        yield (
+            f"Experts decided {counted(ignored, 'document')} on other labels than these rounds now have, "
+            "so those decisions don't count."
+        )
 
 
 def notes_on(gold: Gold) -> list[str]:

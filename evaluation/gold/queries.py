@@ -1,17 +1,18 @@
 from collections.abc import Iterator
 
 import msgspec
-from django.db.models import QuerySet, TextField
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.http import Http404
 
 from annotation.documents.models import Document
 from annotation.errors import Invalid
 from annotation.guidelines.models import Revision
+from annotation.labels.models import Label
 from annotation.labels.queries import blind_documents
 from annotation.projects.models import Member, Project
 from annotation.question_types import Value
-from evaluation.adjudication.queries import standing
+from evaluation.adjudication.counting import withdrawn
 from evaluation.gold.models import GoldItem, GoldVersion
 from evaluation.scoring.answers import Answers
 from evaluation.scoring.consensus.verdicts import Strategy
@@ -48,11 +49,21 @@ def find_rival(version: GoldVersion, number: int | None) -> GoldVersion:
 
 
 def decided_since(version: GoldVersion) -> int:
-    """How many documents have a decision that came too late for it."""
+    """On how many documents of its rounds a decision has been made or undone too late for it."""
     if not version.recipe or version.recipe.strategy is Strategy.DISCARD:
         return 0
-    late = standing(version.project, version.question_key).filter(created_at__gt=version.created_at)
-    return late.order_by().values("document").distinct().count()
+    then = version.created_at
+    labels = Label.objects.filter(document=OuterRef("document"), round__number__in=version.recipe.rounds)
+    late = version.project.adjudications.filter(
+        Q(created_at__gt=then, undone_at=None) | Q(created_at__lte=then, undone_at__gt=then),
+        Exists(labels),
+        question_key=version.question_key,
+    )
+    return late.values("document").distinct().count()
+
+
+def withdrawn_since(version: GoldVersion) -> int:
+    return version.items.filter(document__in=withdrawn(version.project)).count()
 
 
 def documents_in(project: Project) -> int:

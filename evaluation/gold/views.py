@@ -18,7 +18,15 @@ from evaluation.gold.building import check_recipe
 from evaluation.gold.forms import RecipeForm
 from evaluation.gold.importing import NewGold
 from evaluation.gold.models import GoldVersion
-from evaluation.gold.queries import decided_since, find_rival, get_version, given_away, rivals_of, versions_of
+from evaluation.gold.queries import (
+    decided_since,
+    find_rival,
+    get_version,
+    given_away,
+    rivals_of,
+    versions_of,
+    withdrawn_since,
+)
 from evaluation.gold.recipes import OMISSIONS, SOURCES, STRATEGY_NAMES, STRATEGY_SUMMARIES
 from evaluation.gold.tables import class_rows, outcome_rows
 
@@ -70,6 +78,7 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
     is_newest = not rivals_of(version).filter(number__gt=number).exists()
     context: dict[str, Any] = {
         "decided_since": decided_since(version) if is_newest else 0,
+        "withdrawn_since": withdrawn_since(version),
         "rebuild": version.recipe and RecipeForm.query_for(version.recipe),
         "sources": outcome_rows(version.outcomes, SOURCES),
         "omissions": outcome_rows(version.outcomes, OMISSIONS),
@@ -85,6 +94,9 @@ def items(request: ProjectRequest, number: int) -> HttpResponse:
     source = request.GET.get("source")
     rows = version.items.filter(source=source) if source in SOURCES else version.items.all()
     size = version.outcomes.get(source, 0) if source in SOURCES else version.size
+    if source in SOURCES and (blind := given_away(request.member, version)).exists():
+        rows = rows.exclude(document__in=blind)
+        size = rows.count()
     page = paginate(request, Counted(rows.order_by("document").values_list("document", flat=True), size), 25)
     documents = list(page)
     shown = version.items.filter(document__in=documents).select_related("document").order_by("document")

@@ -72,7 +72,9 @@ class Export:
     @property
     def items(self) -> QuerySet[GoldItem]:
         items = items_in(self.version, self.split, self.part).order_by("document")
-        return items.filter(source=self.only_source) if self.only_source else items
+        if self.only_source:  # Being among them would give a withheld item's source away.
+            return items.filter(source=self.only_source).exclude(document__in=self.withheld)
+        return items
 
     def page(self, documents: Sequence[int]) -> list[dict[str, Any]]:
         """A few of the items, with the keys that a file has as its columns."""
@@ -108,10 +110,12 @@ class Export:
     def conll(self) -> Iterator[bytes]:
         if not (question := self.version.question).marks_text:
             raise Invalid(f"CoNLL holds spans, and {quote(question.name)} doesn't ask for any.")
-        return write_conll(
-            ({"id": r["id"]} | ({} if "label" in r else {"withheld": "true"}), r["text"], r.get("label", []))
-            for r in self.records()
-        )
+        return write_conll((_comments(r), r["text"], r.get("label", [])) for r in self.records())
+
+
+def _comments(record: dict[str, Any]) -> dict[str, str]:
+    part = {"part": record["part"]} if record["part"] else {}
+    return {"id": record["id"], **part} | ({} if "label" in record else {"withheld": "true"})
 
 
 def _read(items: QuerySet[GoldItem]) -> Iterator[tuple[Any, ...]]:

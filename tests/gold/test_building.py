@@ -207,3 +207,43 @@ def test_spans_go_out_and_come_back_as_conll(make_cast):
     )
     assert again["fingerprint"] == version["fingerprint"]
     cast.lead.get(f"gold/{build(cast, question='tone')['number']}/items.conll", expect=400)
+
+
+def test_decisions_on_other_labels_are_said_not_to_count(cast):
+    cast.add_labels({"d0": {"ana": "pos", "ben": "pos"}})
+    cast.add_labels({"d0": {"cy": "neg"}, "d1": {"cy": "neg"}})
+    for document in ("d0", "d1"):
+        cast.expert.post("adjudications/", document=document, discard=True)
+    version = build(cast)
+    assert labels(cast, version) == {"d0": "pos"}
+    assert "Experts decided 1 document on other labels" in version["notes"][-1]
+    assert build(cast, rounds=[1, 2])["notes"] == []
+
+
+def test_a_version_tells_of_later_decisions_only_on_its_rounds_and_of_undone_ones(cast):
+    cast.add_labels({"d0": votes("pos", "neg")})
+    cast.add_labels({"d1": votes("pos", "neg")})
+    decision = cast.expert.post("adjudications/", document="d0", value="pos")
+    build(cast)
+    cast.expert.post("adjudications/", document="d1", value="pos")
+    assert "decided since" not in cast.lead.page("gold/1/")
+    cast.expert.delete(f"adjudications/{decision['id']}/")
+    assert "1 document has been decided since, or had a decision undone" in cast.lead.page("gold/1/")
+
+
+def test_a_withdrawn_document_is_left_out_only_of_the_questions_answered_on_it(make_cast):
+    cast = make_cast([TONE | {"key": "stämning"}, TONE | {"key": "0", "optional": True}])
+    cast.lead.upload("rounds/import/", "id,text,annotator,stämning,0\nd0,One,ana,pos,\nd1,Two,ana,pos,neg\n")
+    for document, dropped in (("d0", [1, 0]), ("d1", [2, 1])):
+        cast.lead.patch(f"document/?id={document}", withdrawn=True)
+        assert [build(cast, question=key)["dropped"] for key in ("stämning", "0")] == dropped
+
+
+def test_choosing_a_source_gives_away_none_on_documents_that_one_has_yet_to_label(cast):
+    cast.add_labels({"first": votes("pos", "pos"), "second": votes("pos", "pos")})
+    build(cast)
+    cast.open_round(["eve"], 1)
+    cast.expert.post("rounds/2/labels/", document="first", answers={"tone": "pos"})
+    assert [row["id"] for row in cast.expert.rows("gold/1/items.jsonl?source=unanimous")] == ["first"]
+    page = cast.expert.page("gold/1/items/?source=unanimous")
+    assert ("Text first" in page, "Text second" in page) == (True, False)
