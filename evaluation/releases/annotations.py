@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
 from annotation.documents.models import Document
 from annotation.files.writers import batched
 from annotation.labels.models import Label
 from annotation.rounds.models import Round
-from evaluation.adjudication.counting import withdrawn
+from evaluation.adjudication.counting import answering, count, withdrawn
 from evaluation.agreement.loading import load_answers
 from evaluation.agreement.queries import rounds_asking
 from evaluation.gold.models import GoldVersion
@@ -44,13 +46,41 @@ def rounds_behind(version: GoldVersion) -> list[Round]:
 
 def labels_then(version: GoldVersion, round: Round) -> QuerySet[Label]:
     gone = withdrawn(version.project).filter(withdrawn_at__lte=version.created_at)
+    return _answered_then(version, round).exclude(document__in=gone)
+
+
+def _answered_then(version: GoldVersion, round: Round) -> QuerySet[Label]:
     if not round.labels.filter(pk__gt=version.last_label).exists():  # As a rule, and many times quicker.
-        return round.labels.answered().exclude(document__in=gone)
+        return round.labels.answered()
     earlier = round.labels.filter(pk__lte=version.last_label, late=False)
     newer = earlier.filter(
         document=OuterRef("document"), annotator=OuterRef("annotator"), pk__gt=OuterRef("pk")
     )
-    return earlier.filter(Q(current=True) | ~Exists(newer), skipped=False).exclude(document__in=gone)
+    return earlier.filter(Q(current=True) | ~Exists(newer), skipped=False)
+
+
+def _closed_then(version: GoldVersion, round: Round) -> bool:
+    """For certain: a round that was reopened later doesn't tell."""
+    return round.closed_at is not None and round.closed_at <= version.created_at
+
+
+def _finished_then(version: GoldVersion, round: Round) -> QuerySet[Label]:
+    labels = labels_then(version, round)
+    if _closed_then(version, round):
+        return labels
+    places = round.places.filter(document=OuterRef("document")).values("document").annotate(n=Count("pk"))
+    short = labels.values("document").annotate(n=Count("pk")).filter(n__lt=places.values("n"))
+    return labels.exclude(document__in=short.values("document"))
+
+
+def unfinished(version: GoldVersion) -> int:
+    """How many labelled documents have no outcome in the version, being short of labels in an open round."""
+    rounds = rounds_behind(version)
+    if all(_closed_then(version, round) for round in rounds):
+        return 0
+    answered = (_answered_then(version, r).filter(answering(version.question_key)) for r in rounds)
+    documents = {pk for labels in answered for pk in labels.values_list("document", flat=True).distinct()}
+    return max(0, len(documents) - int(sum(version.outcomes.values())))
 
 
 def round_facts(version: GoldVersion) -> list[RoundFacts]:
@@ -78,20 +108,25 @@ def round_facts(version: GoldVersion) -> list[RoundFacts]:
             )
         )
         # In a round that was still open, some documents may have been short of their labels.
-        if round.closed_at and round.closed_at <= version.created_at:
+        if _closed_then(version, round):
             newest = dict.fromkeys(documents.tolist(), revision) | newest
     return sorted(facts, key=lambda one: one.round.number or 0)
 
 
 def experts_behind(version: GoldVersion) -> set[int]:
-    """The members whose decisions stood, when the version was built, on the items that experts settled."""
+    """The members whose decisions settled or discarded documents when the version was built."""
+    if not version.outcomes.keys() & {Outcome.EXPERT, Outcome.DISCARDED}:
+        return set()
     decisions = version.project.adjudications.filter(
-        question_key=version.question_key,
-        created_at__lte=version.created_at,
-        document__in=version.items.filter(source=Outcome.EXPERT).values("document"),
-    )
-    standing = decisions.exclude(undone_at__lte=version.created_at).order_by("pk")
-    return set(dict(standing.values_list("document", "expert")).values())
+        question_key=version.question_key, created_at__lte=version.created_at
+    ).exclude(undone_at__lte=version.created_at)
+    rows = decisions.order_by("pk").values_list("document", "basis", "expert")
+    made = {(document, basis): expert for document, basis, expert in rows}
+    rounds = rounds_behind(version)
+    labels = reduce(or_, (_finished_then(version, round) for round in rounds))
+    parts = count(labels.filter(document__in=decisions.values("document")), rounds, version.question_key)
+    cases = ((d, part.basis(given)) for part in parts for d, given in part.answers.by_document())
+    return {made[case] for case in cases if case in made}
 
 
 def pseudonyms(annotators: Iterable[int]) -> dict[int, str]:

@@ -44,6 +44,11 @@ class ReleaseDetail(ProjectView):
         """A release's methods paragraph, checksum and address."""
         return Response(ReleaseSerializer(get_object_or_404(releases_of(self.project), number=number)).data)
 
+    def delete(self, request: Request, number: int) -> Response:
+        """Delete a release and its zip. This is recorded, and no other release gets its number."""
+        services.delete_release(self.member, get_object_or_404(releases_of(self.project), number=number))
+        return Response(status=204)
+
 
 class ReleaseFile(ProjectView):
     needs = Permission.MANAGE

@@ -21,14 +21,15 @@ gold = load_dataset("path/to/this/folder")
 ```"""
 FIELDS = {
     "id": "The document's id",
-    "text": "Its text, as annotators saw it",
-    "label": "In `data/` the gold answer, and in `annotations/` one annotator's",
+    "text": "Its text",
+    "label": "The gold answer or, beside an `annotator`, theirs",
     "source": "How the gold answer was settled: `unanimous`, `single` (from one label), `majority`, "
     "`dawid_skene`, `expert` or `imported`",
     "votes": "Each answer that was given, with the `count` of those who gave it",
     "annotator": "A pseudonym, the same in every round",
 }
 CONTEXT = "Shown to annotators beside the text"
+OFFSETS = "A span is `text[start:end]` in Python: offsets count Unicode code points from 0, without the end."
 CONTENTS = """\
 `guidelines/` has each revision's text and questions. A round's labels are in the categories of its revision.
 `sha256sum -c SHA256SUMS` checks every file."""
@@ -122,6 +123,8 @@ class Card:
             )
         yield "## Labels"
         yield question.description
+        if question.marks_text:
+            yield OFFSETS
         if question.categories:
             yield table(
                 ["Key", "Name", "Definition"], [(c.key, c.name, c.definition) for c in question.categories]
@@ -142,9 +145,11 @@ class Card:
         yield "\n".join(f"- **{plain(column)}**: {FIELDS.get(column, CONTEXT)}." for column in columns)
         yield CONTENTS
         yield "## Version and licence"
+        # Guesses at the sealed labels could be checked against it.
+        fingerprint = "" if self.withheld else f", with the fingerprint `{version.fingerprint}`"
         yield (
-            f"This is gold version {version.number} of {version.created_at:%Y-%m-%d}, with the fingerprint "
-            f"`{version.fingerprint}`. Licence: {LICENCES[self.licence]}."
+            f"This is gold version {version.number} of {version.created_at:%Y-%m-%d}{fingerprint}. "
+            f"Licence: {LICENCES[self.licence]}."
         )
 
 

@@ -1,17 +1,22 @@
 """The methods paragraph: how a gold version came about, in sentences fit for a paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from django.utils.text import get_text_list
 
+from annotation.guidelines.queries import key_mapping
+from annotation.projects.services import members_named
+from annotation.question_types import Question
 from annotation.rounds.models import Source
 from annotation.web.components import counted, percent
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.recipes import Recipe
-from evaluation.releases.annotations import RoundFacts, experts_behind
+from evaluation.releases.annotations import RoundFacts, experts_behind, unfinished
 from evaluation.reports.formatting import figure
 from evaluation.scoring import scoring_for
 from evaluation.scoring.agreement.measures import MEASURES
+from evaluation.scoring.consensus.base import Consensus
 from evaluation.scoring.consensus.verdicts import Outcome, Strategy
 from evaluation.splits.models import Kind, Split
 from evaluation.splits.queries import part_sizes
@@ -22,9 +27,9 @@ MOST_NAMED = 12
 
 
 def methods_paragraph(version: GoldVersion, rounds: Sequence[RoundFacts], split: Split | None) -> str:
-    sentences = [_task(version)]
+    sentences = [*_task(version, rounds)]
     if version.recipe:
-        sentences += [*_labelling(version, rounds), *_settling(version, version.recipe)]
+        sentences += [*_labelling(version, rounds), *_settling(version, version.recipe, rounds)]
         sentences += _adjudicating(version, rounds)
     else:
         sentences.append(
@@ -49,21 +54,56 @@ def _listed(words: Sequence[str]) -> str:
     return get_text_list(list(words), "and")
 
 
-def _task(version: GoldVersion) -> str:
-    question = version.question
+def _numbered(noun: str, numbers: Iterable[int | None]) -> str:
+    """
+    >>> _numbered("round", [2]), _numbered("round", [3, 1, 3])
+    ('round 2', 'rounds 1 and 3')
+    """
+    distinct = [str(number) for number in sorted(set(filter(None, numbers)))]
+    return f"{noun}{'s' * (len(distinct) > 1)} {_listed(distinct)}"
+
+
+def _consensus(question: Question) -> Consensus[Any]:
+    return scoring_for(question).consensus(question)
+
+
+def _answers(question: Question) -> str:
     names = [category.name for category in question.categories]
-    named = f" ({_listed(names)})" if 0 < len(names) <= MOST_NAMED else ""
-    return f"Each document was labelled for “{question.name}” with {version.consensus.task}{named}."
+    return _consensus(question).task + (f" ({_listed(names)})" if 0 < len(names) <= MOST_NAMED else "")
+
+
+def _task(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[str]:
+    def offer(question: Question) -> object:
+        return _consensus(question).task, {category.key for category in question.categories}
+
+    question = version.question
+    revisions = dict.fromkeys(facts.round.revision for facts in rounds)
+    others = [r for r in revisions if offer(r.question(question.key)) != offer(question)]
+    if not others:
+        yield f"Each document was labelled for “{question.name}” with {_answers(question)}."
+        return
+    yield f"The gold answers “{question.name}” with {_answers(question)}."
+    for revision in others:
+        which = _numbered("round", (f.round.number for f in rounds if f.round.revision == revision))
+        merged = any(old != new for old, new in key_mapping(question.key, revision, version.revision).items())
+        later = ", and categories were merged afterwards" * merged
+        yield f"In {which}, annotators answered with {_answers(revision.question(question.key))}{later}."
 
 
 def _labelling(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[str]:
     people = len({annotator for facts in rounds for annotator in facts.annotators})
-    revisions = [str(number) for number in sorted({facts.round.revision.number for facts in rounds})]
+    guided = [f.round for f in rounds if not f.round.imported and f.round.revision.guideline.strip()]
+    guideline = f"{_numbered('revision', (round.revision.number for round in guided))} of a written guideline"
+    following = f", following {guideline}" * (len(guided) == len(rounds))
     yield (
         f"In all, {counted(people, 'simulated ' * version.project.simulated + 'annotator')} gave "
-        f"{counted(sum(facts.labels for facts in rounds), 'label')} in {counted(len(rounds), 'round')}, "
-        f"following revision{'s' * (len(revisions) > 1)} {_listed(revisions)} of a written guideline."
+        f"{counted(sum(facts.labels for facts in rounds), 'label')} in {counted(len(rounds), 'round')}"
+        f"{following}."
     )
+    if imported := [facts.round.number for facts in rounds if facts.round.imported]:
+        yield f"The labels of {_numbered('round', imported)} were made elsewhere and imported."
+    if guided and not following:
+        yield f"In {_numbered('round', (round.number for round in guided))}, annotators followed {guideline}."
     headline = rounds[0].agreement.headline
     if any(facts.agreement.documents for facts in rounds):
         measure = scoring_for(version.question).agreement.headline_name
@@ -80,14 +120,16 @@ def _labelling(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[s
         if not summary.documents:
             yield f"In round {facts.round.number} ({size}), agreement is unknown."
             continue
+        tolerance = _consensus(facts.round.revision.question(version.question_key)).tolerance
+        alike = f"numbers within {tolerance:g} of each other" if tolerance else "the same answer"
         yield (
             f"In round {facts.round.number} ({size}), {MEASURES[headline].short} was "
-            f"{with_interval(summary.figures[headline])}, and two annotators of a document gave the same "
-            f"answer {percent(summary.figures['raw_agreement'].value)} of the time."
+            f"{with_interval(summary.figures[headline])}, and two annotators of a document gave {alike} "
+            f"{percent(summary.figures['raw_agreement'].value)} of the time."
         )
-    if pilots := [str(facts.round.number) for facts in rounds if facts.superseded]:
+    if pilots := [facts.round.number for facts in rounds if facts.superseded]:
         yield (
-            f"The documents of round{'s' * (len(pilots) > 1)} {_listed(pilots)} were all labelled again "
+            f"The documents of {_numbered('round', pilots)} were all labelled again "
             "under a later revision, so none of those labels entered the gold."
         )
     if len(rounds) - len(pilots) > 1:
@@ -102,10 +144,11 @@ def _overlap(facts: RoundFacts) -> str:
     return f"{facts.fewest} to {facts.most} labels each{measured}"
 
 
-def _settling(version: GoldVersion, recipe: Recipe) -> Iterator[str]:
-    if recipe.leave_out:
+def _settling(version: GoldVersion, recipe: Recipe, rounds: Sequence[RoundFacts]) -> Iterator[str]:
+    named = {member.pk for member in members_named(version.project, recipe.leave_out).values()}
+    if unheard := named & {annotator for facts in rounds for annotator in facts.annotators}:
         yield (
-            f"The labels of {counted(len(recipe.leave_out), 'annotator')} were left out of the gold, but not "
+            f"The labels of {counted(len(unheard), 'annotator')} were left out of the gold, but not "
             "of these figures."
         )
     if recipe.tolerance:
@@ -132,6 +175,8 @@ def _settling(version: GoldVersion, recipe: Recipe) -> Iterator[str]:
         [f"{version.outcomes[key]:,} {words}" for key, words in table.items() if key in version.outcomes]
         for table in (kept, left_out)
     )
+    if waiting := unfinished(version):
+        lost_parts.append(f"{waiting:,} still short of labels in an open round")
     yield f"The gold has {counted(version.size, 'document')}: {_listed(kept_parts)}."
     yield f"It leaves out {_listed(lost_parts)}." if lost_parts else "No labelled document was left out."
 
@@ -150,7 +195,12 @@ def _splitting(version: GoldVersion, split: Split) -> Iterator[str]:
     sizes = _listed([f"{name} ({size:,})" for name, size in part_sizes(split, version).items()])
     parts = f"{len(split.parts)} folds" if split.kind == Kind.KFOLD else sizes
     same_question = split.gold.question_key == version.question_key
-    strata = "gold label" if same_question else f"the answers to “{split.gold.question.name}”"
+    strata = "gold label"
+    if split.gold != version:
+        known = version.items.filter(document__in=split.gold.items.values("document")).count()
+        labels = "the labels" if same_question else f"the answers to “{split.gold.question.name}”"
+        some = f", which has {known:,} of them" * (known < version.size)
+        strata = f"{labels} in gold version {split.gold.number}{some}"
     groups = f", as were documents with the same “{split.group_by}”" * bool(split.group_by)
     yield f"The documents were split at random (seed {split.seed}) into {parts}, stratified by {strata}."
     yield f"Identical texts were kept together{groups}."

@@ -20,6 +20,13 @@ LICENCES = {
 """By the identifiers that the Hugging Face Hub uses."""
 
 
+class Kept(Numbered["Release"]):
+    """Hides the deleted ones too. Their rows stay, without bytes, so that no number is given twice."""
+
+    def get_queryset(self) -> models.QuerySet["Release"]:
+        return super().get_queryset().filter(size__gt=0)
+
+
 class Release(models.Model):
     """A zip, kept so that what was published can be downloaded again, byte for byte."""
 
@@ -36,7 +43,7 @@ class Release(models.Model):
     author = models.ForeignKey(Member, models.CASCADE, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = Numbered["Release"]()
+    objects = Kept()
     with_staged = models.Manager()  # noqa: DJ012
 
     class Meta:

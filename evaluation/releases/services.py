@@ -8,6 +8,7 @@ from django.db import transaction
 from annotation.documents.models import Document
 from annotation.errors import Conflict, Invalid
 from annotation.jobs.attempts import Attempt
+from annotation.jobs.bulk import purge
 from annotation.jobs.uploads import CHUNK_BYTES
 from annotation.projects.models import Member
 from evaluation.gold.models import GoldVersion
@@ -17,7 +18,6 @@ from evaluation.releases.card import Card
 from evaluation.releases.methods import methods_paragraph
 from evaluation.releases.models import Release
 from evaluation.releases.packing import Package
-from evaluation.releases.queries import releases_of
 from evaluation.splits.models import Split
 from evaluation.splits.queries import find_split
 from evaluation.splits.seal import sealed_by, sealed_splits
@@ -89,7 +89,14 @@ def stage_release(attempt: Attempt, plan: ReleasePlan) -> Release:
 
 @transaction.atomic
 def publish_release(lead: Member, release: Release, *, include_sealed: bool) -> None:
-    release.number = lead.project.next_number(releases_of(lead.project))
+    release.number = lead.project.next_number(Release.with_staged.filter(project=lead.project))
     release.save(update_fields=["number"])
     sealed = ", with its sealed labels" * include_sealed
     lead.record(f"made release {release.number} of gold version {release.gold.number}{sealed}")
+
+
+def delete_release(lead: Member, release: Release) -> None:
+    with transaction.atomic():
+        if Release.objects.filter(pk=release.pk).update(size=0):
+            lead.record(f"deleted release {release.number}")
+    purge(release.chunks.all())

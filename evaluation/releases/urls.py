@@ -4,6 +4,7 @@ from evaluation.releases import api, views
 
 pages = [
     path("projects/<slug:slug>/releases/", views.releases, name="list"),
+    path("projects/<slug:slug>/releases/<int:number>/delete/", views.delete, name="delete"),
 ]
 routes = [
     path("projects/<slug:slug>/releases/", api.Releases.as_view(), name="releases"),

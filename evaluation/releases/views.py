@@ -1,5 +1,7 @@
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
@@ -23,3 +25,11 @@ def releases(request: ProjectRequest) -> HttpResponse:
         "has_gold": request.project.gold_versions.exists(),
     }
     return render(request, "releases/list.html", context)
+
+
+@project_page(Permission.MANAGE)
+@require_POST
+def delete(request: ProjectRequest, number: int) -> HttpResponse:
+    services.delete_release(request.member, get_object_or_404(releases_of(request.project), number=number))
+    messages.success(request, f"Release {number} is deleted.")
+    return redirect("releases:list", request.project.slug)

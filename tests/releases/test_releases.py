@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from annotation.projects.models import Project
+from evaluation.releases.models import ReleaseChunk
 from tests.cast import ALL_TYPES, TONE
 
 VOTES = [("pos", "pos", "pos")] * 8 + [("neg", "neg", "neg")] * 8 + [("pos", "pos", "neg")] * 3
@@ -113,10 +114,13 @@ def test_sealed_labels_stay_out_unless_the_lead_says_otherwise(study):
     assert not test & {row["id"] for row in rows(files["annotations/round_1.jsonl"])}
     assert "Given away" not in files["guidelines/revision_2.json"]
     assert "| Answer |" not in files["README.md"]
+    fingerprint = study.lead.get("gold/2/")["fingerprint"]
+    assert fingerprint not in files["README.md"]
     assert f"| data/train.jsonl | default | train | 20 | {len(test)} |" in files["README.md"]
 
     _, files = release(study, split=1, include_sealed=True)
     assert all(row["label"] for row in rows(files["data/test.jsonl"]))
+    assert fingerprint in files["README.md"]
 
 
 def test_a_release_has_the_labels_that_its_gold_was_built_from(cast):
@@ -158,3 +162,27 @@ def test_imported_gold_is_released_from_the_page(cast):
     assert "imported ready-made" in cast.lead.submit("releases/", gold=1)
     cast.lead.post("releases/", expect=400, gold=2)
     cast.modeller.get("releases/1.zip", expect=403)
+
+
+def test_a_deleted_release_is_gone_and_its_number_is_not_given_again(cast):
+    cast.lead.upload("gold/import/", "text,label\nOne,pos\n")
+    first, _ = release(cast)
+    release(cast)
+    assert "releases/2/delete/" in cast.lead.page("releases/")
+    assert "Release 2 is deleted" in cast.lead.submit("releases/2/delete/")
+    assert cast.lead.get("releases/")["results"] == [first]
+    assert len(cast.lead.download(first["url"])) == first["bytes"]
+    cast.lead.delete("releases/1/")
+    cast.lead.delete("releases/1/", expect=404)
+    cast.lead.get("releases/1.zip", expect=404)
+    assert not ReleaseChunk.objects.exists()
+    assert not cast.project.releases.exists()
+    assert cast.project.activities.filter(action="deleted release 1").count() == 1
+    assert release(cast)[0]["number"] == 3
+
+
+def test_the_lead_is_told_of_documents_withdrawn_since_the_gold_was_built(cast):
+    cast.lead.upload("gold/import/", "id,text,label\na,One,pos\nb,Two,neg\n")
+    cast.lead.patch("document/?id=a", withdrawn=True)
+    assert "1 of its documents has been withdrawn since" in cast.lead.page("gold/1/")
+    assert "It has 1 document withdrawn after its gold was built" in cast.lead.submit("releases/", gold=1)
