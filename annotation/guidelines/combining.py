@@ -1,12 +1,15 @@
 """Joining two people's changes to one draft, so that neither loses a word."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeVar
 
 from annotation.guidelines.content import Content, read_outlines
 from annotation.guidelines.redline import matcher
 from annotation.question_types.registry import key_for
+
+T = TypeVar("T")
 
 ONE_LINE = {"name", "prompt"}
 OF_MANY_LINES = {"guideline", "definition"}
@@ -15,7 +18,17 @@ OF_MANY_LINES = {"guideline", "definition"}
 def combine(base: Content, mine: Content, theirs: Content) -> Content:
     """Both sets of changes to `base`. Where both reworded the same line, both wordings stay."""
     combined = _combine(asdict(base), asdict(mine), asdict(theirs))
+    for question in combined["questions"]:
+        _settle_merges(question["categories"])
     return Content(combined["guideline"], read_outlines(combined["questions"]))
+
+
+def _settle_merges(categories: list[dict[str, Any]]) -> None:
+    """A category that stays isn't merged after all, and one that is merged has one heir."""
+    taken = {category["key"] for category in categories}
+    for category in categories:
+        category["merges"] = [key for key in category["merges"] if key not in taken]
+        taken.update(category["merges"])
 
 
 def _combine(base: Any, mine: Any, theirs: Any, name: str = "") -> Any:
@@ -39,9 +52,25 @@ def _combine(base: Any, mine: Any, theirs: Any, name: str = "") -> Any:
 def _combine_lists(*lists: list[Any]) -> list[Any]:
     base, mine, theirs = map(_by_identity, lists)
     i_reordered = [key for key in mine if key in base] != [key for key in base if key in mine]
-    order = mine | theirs if i_reordered else theirs | mine
+    order = _interleave(mine, theirs) if i_reordered else _interleave(theirs, mine)
     items = (_combine(base.get(key), mine.get(key), theirs.get(key)) for key in order)
     return [item for item in items if item is not None]
+
+
+def _interleave(first: Collection[T], second: Collection[T]) -> list[T]:
+    """What only `second` has stays before the item that it stood before, since on a scale the order matters.
+
+    >>> "".join(_interleave("abcx", "ayzcw"))
+    'abyzcxw'
+    """
+    before: dict[T, list[T]] = {}
+    waiting: list[T] = []
+    for item in second:
+        if item in first:
+            before[item], waiting = waiting, []
+        else:
+            waiting.append(item)
+    return [each for item in first for each in (*before.get(item, ()), item)] + waiting
 
 
 def _by_identity(items: list[Any]) -> dict[tuple[str, int], Any]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import count
 from typing import Any
@@ -83,18 +83,24 @@ def read_outlines(data: Any) -> list[Outline]:
     return outlines
 
 
-def with_keys(outlines: list[Outline], earlier_keys: Collection[str] = ()) -> list[Outline]:
+def with_keys(outlines: list[Outline], histories: Sequence[Outline] = ()) -> list[Outline]:
     """A new question's key comes from its wording, and a new category's is its first name.
+
+    `histories` are those of `question_histories`. Whoever got a former key would get its labels too, so a
+    category only does if the former one last had the same name.
 
     >>> (question,) = with_keys([{"key": "", "prompt": "Is it rude?", "categories": [
     ...     {"key": "Yes", "name": "Very", "merges": []}, {"key": "", "name": "Yes", "merges": []}]}])
     >>> question["key"], [category["key"] for category in question["categories"]]
     ('is_it_rude', ['Yes', 'Yes_2'])
     """
-    question_keys = {fold(key) for key in (*earlier_keys, *(outline["key"] for outline in outlines))}
+    earlier = {history["last"]["key"]: history["categories"] for history in histories}
+    question_keys = {fold(key) for key in (*earlier, *(outline["key"] for outline in outlines))}
     keyed = []
     for outline in outlines:
         taken = {fold(key) for c in outline["categories"] for key in (c["key"], *c["merges"])}
+        former = earlier.get(outline["key"].strip(), [])
+        taken |= {fold(c["key"]) for c in former if fold(c["key"]) != fold(c["name"])}
         categories = [
             c | {"key": c["key"] or _free_key(" ".join(c["name"].split()), taken)}
             for c in outline["categories"]
@@ -111,7 +117,7 @@ def _free_key(wanted: str, taken: set[str]) -> str:
     return key
 
 
-def finish(outlines: list[Outline], earlier_keys: Collection[str] = ()) -> tuple[Question, ...]:
+def finish(outlines: list[Outline], histories: Sequence[Outline] = ()) -> tuple[Question, ...]:
     """The questions, less the rows that were left empty; raises `Invalid` with what is still lacking."""
     trimmed = []
     for number, outline in enumerate(outlines, 1):
@@ -129,4 +135,4 @@ def finish(outlines: list[Outline], earlier_keys: Collection[str] = ()) -> tuple
                 names.add(name)
                 categories.append(category)
         trimmed.append(outline | {"prompt": outline["prompt"].strip(), "categories": categories})
-    return parse_questions(with_keys(trimmed, earlier_keys))
+    return parse_questions(with_keys(trimmed, histories))

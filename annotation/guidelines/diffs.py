@@ -76,6 +76,9 @@ class Diff:
 
 def compare(old: Revision, new: Revision) -> Diff:
     changes = []
+    if order := _order("Order of the questions", old.questions, new.questions):
+        first = next(question for key, question in new.questions.items() if key in old.questions)
+        changes.append(Change(first.name, None, "changed", order))
     for key, question in (old.questions | new.questions).items():
         if key not in new.questions:
             changes.append(Change(question.name, None, "retired", []))
@@ -92,11 +95,7 @@ def _question_changes(old: Question | None, new: Question, keys: Mapping[str, st
     before = {category.key: category for category in old.categories} if old else {}
     after = {category.key: category for category in new.categories}
     details = _details(_question_fields(old) if old else {}, _question_fields(new))
-    orders = [key for key in before if key in after], [key for key in after if key in before]
-    if orders[0] != orders[1]:
-        was, now = (", ".join(after[key].name for key in order) for order in orders)
-        details.append(Detail("Order", was, now))
-    if details:
+    if details := details + _order("Order", before, after):
         yield Change(new.name, None, "changed" if old else "added", details)
     for key, category in after.items():
         if key not in before:
@@ -108,9 +107,24 @@ def _question_changes(old: Question | None, new: Question, keys: Mapping[str, st
         if key not in keys:
             yield Change(new.name, category.name, "retired", [])
         elif keys[key] != key:
-            yield Change(
-                new.name, category.name, "merged", [Detail("Now part of", "", after[keys[key]].name)]
-            )
+            yield _merged(new, category.name, after[keys[key]])
+    # One that was already retired, or part of another, can be merged too.
+    heirs = {key: keys.get(category.key) for category in before.values() for key in category.merges}
+    for heir in after.values():
+        for key in heir.merges:
+            if key not in before and heirs.get(key) != heir.key:
+                yield _merged(new, key, heir)
+
+
+def _merged(question: Question, name: str, heir: Category) -> Change:
+    return Change(question.name, name, "merged", [Detail("Now part of", "", heir.name)])
+
+
+def _order(name: str, old: Mapping[str, object], new: Mapping[str, Question | Category]) -> list[Detail]:
+    """Of those that both have, if it differs."""
+    orders = [key for key in old if key in new], [key for key in new if key in old]
+    was, now = (", ".join(new[key].name for key in order) for order in orders)
+    return [] if orders[0] == orders[1] else [Detail(name, was, now)]
 
 
 def _details(old: Mapping[str, str], new: Mapping[str, str]) -> list[Detail]:

@@ -11,7 +11,7 @@ from annotation.guidelines import services
 from annotation.guidelines.content import with_keys
 from annotation.guidelines.diffs import compare
 from annotation.guidelines.forms import DraftForm, PreviewForm, PromotionForm, PublishForm
-from annotation.guidelines.queries import draft_content, published_questions, question_histories
+from annotation.guidelines.queries import draft_content, question_histories
 from annotation.projects.access import ProjectRequest, admit, project_page
 from annotation.projects.roles import Permission
 from annotation.web.addresses import way_back
@@ -78,7 +78,7 @@ def promote(request: ProjectRequest, document: int) -> HttpResponse:
     project, asked = request.project, request.GET
     example = get_object_or_404(project.documents, pk=document)
     back = way_back(asked, otherwise=example.get_absolute_url())
-    outlines = with_keys(draft_content(project).questions, published_questions(project))
+    outlines = with_keys(draft_content(project).questions, question_histories(project))
     chosen = f"{asked.get('question') or (outlines and outlines[0]['key'])}:{asked.get('category')}"
     form = PromotionForm(outlines, initial={"category": chosen, "text": example.text}, **posted(request))
     if form.is_valid():

@@ -50,15 +50,14 @@ def key_mapping(question_key: str, old: Revision, new: Revision) -> dict[str, st
     """What each category of an old revision is in a newer one, after merges. Retired ones are absent."""
     histories = {category.key: [category.key] for category in old.question(question_key).categories}
     between = Revision.objects.filter(project_id=old.project_id, number__gt=old.number, number__lt=new.number)
-    for revision in between.defer("guideline"):
-        if question := revision.questions.get(question_key):
-            meanings = _meanings(question)
-            for history in histories.values():
-                history.append(meanings.get(history[-1], history[-1]))
-    # The earliest key that has a meaning now wins, so a merge that was undone leaves no trace.
-    now = _meanings(new.question(question_key))
-    known = {original: [key for key in history if key in now] for original, history in histories.items()}
-    return {original: now[keys[0]] for original, keys in known.items() if keys}
+    later = [r.questions[question_key] for r in between.defer("guideline") if question_key in r.questions]
+    for question in (*later, new.question(question_key)):
+        meanings = _meanings(question)
+        for history in histories.values():
+            # The earliest key that has a meaning wins, so a merge that was undone leaves no trace.
+            if key := next((key for key in history if key in meanings), None):
+                history[history.index(key) :] = dict.fromkeys([key, meanings[key]])
+    return {original: history[-1] for original, history in histories.items() if history[-1] in meanings}
 
 
 def _meanings(question: Question) -> dict[str, str]:

@@ -9,7 +9,7 @@ from annotation.errors import Conflict, Invalid, quote
 from annotation.guidelines.combining import combine
 from annotation.guidelines.content import Content, finish, with_keys
 from annotation.guidelines.models import Draft, Revision
-from annotation.guidelines.queries import content_of, draft_content, published_questions
+from annotation.guidelines.queries import content_of, draft_content, published_questions, question_histories
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question, dump_questions
 
@@ -88,7 +88,7 @@ def next_revision(project: Project, content: Content) -> Revision:
         project=project,
         number=project.revisions.latest().number + 1,
         guideline=content.guideline,
-        questions_json=dump_questions(finish(content.questions, published_questions(project))),
+        questions_json=dump_questions(finish(content.questions, question_histories(project))),
     )
 
 
@@ -109,7 +109,7 @@ def promote_document(
 ) -> Content:
     """Makes a document, or the excerpt in `text`, an example in the draft. Later samples leave it out."""
     content = _locked_draft(lead.project)
-    keyed = with_keys(content.questions, published_questions(lead.project))
+    keyed = with_keys(content.questions, question_histories(lead.project))
     found = [
         (keyed_outline["key"], stored)
         for outline, keyed_outline in zip(content.questions, keyed, strict=True)

@@ -104,3 +104,17 @@ def test_changes_to_categories_combine():
     theirs = content("b", a, c, "d", {"name": "y"})
     both = a | {"name": "Mine / Theirs"}
     assert combine(base, mine, theirs) == content("b", both, c, {"name": "y"}, {"name": "x"}, optional=True)
+
+
+def test_a_point_added_to_a_scale_keeps_its_place_when_changes_combine():
+    high = {"key": "high", "name": "Much"}
+    base, one, other = content("low", "high"), content("none", "low", "mid", "high"), content("low", high)
+    assert combine(base, one, other) == combine(base, other, one) == content("none", "low", "mid", high)
+
+
+def test_merges_that_clash_combine_into_a_draft_that_can_be_published():
+    a, b = ({"key": key, "name": key, "merges": ["c"]} for key in "ab")
+    base, merged = content("a", "b", "c"), content(a, "b")
+    reworded = content("a", "b", {"key": "c", "name": "C"})
+    assert combine(base, merged, reworded) == reworded
+    assert combine(base, merged, content("a", b)) == merged

@@ -53,6 +53,27 @@ def test_a_new_key_never_takes_over_an_old_one(make_cast):
     assert heat["key"] == "heat_2"
 
 
+def test_a_new_category_gets_a_retired_ones_labels_only_under_the_same_name(cast):
+    cast.lead.post("revisions/", questions=[TONE | {"categories": ["pos", {"key": "neg", "name": "Angry"}]}])
+    questions = [TONE | {"categories": ["pos", {"name": "neg"}, {"name": "neu"}]}]
+    cast.lead.put("draft/", **cast.lead.get("draft/") | {"questions": questions})
+    (tone,) = cast.lead.post("draft/publish/", summary="New.")["questions"]
+    assert [category["key"] for category in tone["categories"]] == ["pos", "neg_2", "neu"]
+
+
+@pytest.mark.parametrize(
+    ("questions", "shown"),
+    [
+        ([ALL_TYPES[3], TONE | {"categories": ["pos", "neg"]}], "Order of the questions"),
+        ([TONE | {"categories": ["pos", {"key": "neg", "merges": ["neu"]}]}, ALL_TYPES[3]], "Now part of"),
+    ],
+)
+def test_reordering_questions_or_merging_a_retired_category_is_a_change(cast, questions, shown):
+    cast.lead.post("revisions/", questions=[TONE | {"categories": ["pos", "neg"]}, ALL_TYPES[3]])
+    cast.lead.put("draft/", **cast.lead.get("draft/") | {"questions": questions})
+    assert shown in cast.lead.page("guideline/publish/")
+
+
 @pytest.mark.parametrize(
     ("category", "cause"),
     [({"name": "pos"}, "Two categories are named"), ({"definition": "?"}, "needs a name")],

@@ -121,3 +121,13 @@ def test_the_diff_covers_text_questions_and_categories(make_cast):
     assert "<del>5</del><ins>10</ins>" in cast.ana.page("guideline/changes/3/1/")
     assert "are the same" in cast.ana.page("guideline/changes/2/2/")
     cast.ana.page(f"guideline/changes/1/{10**30}/", 404)
+
+
+def test_a_merge_that_was_undone_does_not_return_when_the_category_is_retired(cast):
+    publish(cast, tone("pos", {"key": "neg", "merges": ["neu"]}))
+    cast.lead.post("revisions/1/restore/")
+    publish(cast, tone("pos", "neg"))
+    assert mapping(cast, 1, 4) == {"pos": "pos", "neg": "neg"}
+    publish(cast, tone({"key": "pos", "merges": ["neu"]}, "neg"))
+    publish(cast, tone("pos", "neg"))
+    assert mapping(cast, 1, 6)["neu"] == "pos"
