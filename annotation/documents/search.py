@@ -10,6 +10,8 @@ from django.db.models import Expression, F, Func, Lookup, Q, TextField, Value
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
 
+SIGMAS = {"Σ", "σ", "ς"}  # The capital has one small form inside a word, and another at its end.
+
 
 def containing(field: str, text: str) -> Q:
     """The field holds the text, in any case, and whether or not its accents are composed."""
@@ -58,12 +60,15 @@ class ContainsInAnyCase(Lookup):  # type: ignore[type-arg]
 
 
 def _cases(letter: str) -> list[str]:
-    return sorted(case for case in {letter, letter.lower(), letter.upper()} if len(case) == 1)
+    cases = SIGMAS if letter in SIGMAS else {letter, letter.lower(), letter.upper()}
+    return sorted(case for case in cases if len(case) == 1)
 
 
 def _pattern(text: str, literal: Callable[[str], str]) -> str:
     """
     >>> _pattern("Ça?", glob.escape)
     '[Çç][Aa][?]'
+    >>> _pattern("ΩΣ", glob.escape)
+    '[Ωω][Σςσ]'
     """
     return "".join(f"[{''.join(cases)}]" if cases[1:] else literal(cases[0]) for cases in map(_cases, text))

@@ -16,10 +16,9 @@ def ask(member: Member, text: str, *, round: Round | None = None, document: Docu
     """Sent again while it waits, a question stays one thread, so a client can retry."""
     if document and not (round and round.has(document)):
         raise Invalid(f"Name a round that has the document {quote(document.key)}.", field="round")
-    thread, _ = Thread.objects.filter(replies=None).get_or_create(
-        project=member.project, author=member, round=round, document=document, text=text, state=State.WAITING
-    )
-    return thread
+    asked = {"round": round, "document": document, "text": text, "state": State.WAITING}
+    same = member.threads.filter(replies=None, **asked).first()
+    return same or member.threads.create(project=member.project, **asked)
 
 
 @transaction.atomic

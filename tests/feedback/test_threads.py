@@ -114,3 +114,11 @@ def test_a_question_outside_a_round_cant_be_clarified_to_one(cast):
     asked = cast.ana.post("threads/", text="What is tone?")
     cast.lead.post(f"threads/{asked['id']}/replies/", text="Mood.", clarifies=True, expect=400)
     assert cast.ana.get(f"threads/{asked['id']}/")["replies"] == []
+
+
+def test_a_question_that_waits_twice_can_be_sent_again(cast):
+    first = cast.ana.post("threads/", text="Irony?")["id"]
+    cast.lead.post(f"threads/{first}/resolve/")
+    second = cast.ana.post("threads/", text="Irony?")["id"]
+    cast.lead.post(f"threads/{first}/reopen/")
+    assert cast.ana.post("threads/", text="Irony?")["id"] == second
