@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from evaluation.agreement.matrix import WINDOW, pair_matrix
 from evaluation.agreement.results import Breakdown, Comparison, RoundAgreement, Standing, Team, Trend
 from evaluation.reports.charts import Drawing, Palette, axis_name, intervals
-from evaluation.reports.formatting import figure
+from evaluation.reports.formatting import as_set, figure
 from evaluation.scoring.agreement.measures import MEASURES, named
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def trend(data: Trend, target: float | None) -> Drawing:
             axes.plot(xs, ys, marker + line, color=colour, linewidth=1.2, label=MEASURES[key].name)
         if target is not None:
             axes.axhline(
-                target, color=palette.muted, linestyle="--", linewidth=1, label=f"Target, {target:.2f}"
+                target, color=palette.muted, linestyle="--", linewidth=1, label=f"Target, {as_set(target)}"
             )
         ticks = range(len(standings))[:: -(len(standings) // MOST_NAMED_ROUNDS + 1)]
         inches = axes.bbox.width / axes.figure.dpi

@@ -1,7 +1,8 @@
 """From a round's labels to results. It needs scipy, so only the worker loads it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -30,11 +31,17 @@ from evaluation.scoring.agreement import disputes, overall, people
 from evaluation.scoring.agreement.base import AnyAgreement
 from evaluation.stats.estimate import Estimate
 
+K = TypeVar("K")
+
 MOST_GROUPS = 40
 NAMES_IN_A_NOTE = 5
 CHOSEN_FOR_DISAGREEMENT = (
     "Round {} has documents that were chosen for disagreement. Labelled again, such documents differ from "
     "others whatever the guideline says, so there is no verdict."
+)
+NO_INTERVAL = (
+    "In round {}, the documents are too few or too alike to give {} an interval, so there is no verdict. "
+    "Compare the rounds’ raw agreement."
 )
 
 
@@ -86,18 +93,22 @@ def pair_detail(round: Round, key: str, a: int, b: int) -> PairDetail:
 
 def disputed(round: Round, key: str, focus: Focus) -> Disputed:
     agreement = _load(round, key)
-    wanted = np.logical_and.reduce([*_conditions(round, agreement, focus)])
+    # A table of numbers has other headings for a pair than for the team, if only the pair kept to the steps.
+    table = _load(round, key, annotator__in=focus.pair) if focus.pair else agreement
+    wanted = np.logical_and.reduce([*_conditions(round, agreement, table, focus)])
     numbers = (*(focus.confusion or ()), *(focus.cell or ()))
-    headings = {heading.number: heading.name for heading in agreement.headings if heading.number in numbers}
+    headings = {heading.number: heading.name for heading in table.headings if heading.number in numbers}
     return Disputed(disputes.worst_first(agreement, wanted), len(agreement.ratings.documents), headings)
 
 
-def _conditions(round: Round, agreement: AnyAgreement, focus: Focus) -> Iterator[disputes.Mask]:
-    yield (
-        people.in_cell(agreement, *focus.pair, focus.cell)
-        if focus.pair and focus.cell
-        else agreement.disputed
-    )
+def _conditions(
+    round: Round, agreement: AnyAgreement, table: AnyAgreement, focus: Focus
+) -> Iterator[disputes.Mask]:
+    if focus.pair and focus.cell:
+        in_cell = table.ratings.documents[people.in_cell(table, *focus.pair, focus.cell)]
+        yield np.isin(agreement.ratings.documents, in_cell)
+    else:
+        yield agreement.disputed
     if focus.category:
         keys = [category.key for category in agreement.question.categories]
         yield disputes.differing_on(agreement, keys.index(focus.category))
@@ -113,13 +124,17 @@ def _conditions(round: Round, agreement: AnyAgreement, focus: Focus) -> Iterator
 def comparison(rounds: tuple[Round, Round], after: Standing, before: Standing) -> Comparison:
     new, old = (_load(round, after.question) for round in rounds)
     change = overall.change(new, old)
-    if biased := next((side for side in (after, before) if side.for_disagreement), None):
-        refused = Estimate.undefined(CHOSEN_FOR_DISAGREEMENT.format(biased.round))
+    if reason := _why_no_verdict(after, before):
+        refused = Estimate.undefined(reason)
         categories = [replace(row, change=Estimate.undefined("No verdict.")) for row in change.categories]
         change = replace(change, headline=refused, mean=refused, categories=categories)
+    elif side := next((side for side in (after, before) if side.mean.low is None), None):
+        change = replace(change, mean=Estimate.undefined(f"Round {side.round} has no interval for it."))
 
     names = queries.annotator_names(rounds[0]) | queries.annotator_names(rounds[1])
-    now, then = ({names[member] for member in side.ratings.annotators.tolist()} for side in (new, old))
+    now, then = (
+        {member: names[member] for member in side.ratings.annotators.tolist()} for side in (new, old)
+    )
     notes = [
         *(_differences("annotators", now, then, after, before) if now and then else ()),
         *_question_notes(new.question, old.question, after, before),
@@ -132,19 +147,34 @@ def comparison(rounds: tuple[Round, Round], after: Standing, before: Standing) -
     return Comparison(after, before, change, notes)
 
 
+def _why_no_verdict(*sides: Standing) -> str | None:
+    if biased := next((side for side in sides if side.for_disagreement), None):
+        return CHOSEN_FOR_DISAGREEMENT.format(biased.round)
+    for side in sides:
+        if side.headline.value is None:
+            return f"Round {side.round} has no {side.measure.short}. {side.headline.reason}"
+        if side.headline.low is None:  # The change would take it for certain, even on three documents.
+            return NO_INTERVAL.format(side.round, side.measure.short)
+    return None
+
+
 def _question_notes(new: Question, old: Question, after: Standing, before: Standing) -> Iterator[str]:
-    names = {category.key: category.name for question in (old, new) for category in question.categories}
-    now, then = ({names[category.key] for category in question.categories} for question in (new, old))
+    now, then = ({category.key: category.name for category in question.categories} for question in (new, old))
     yield from _differences("categories", now, then, after, before)
+    if new.ordered and [key for key in now if key in then] != [key for key in then if key in now]:
+        yield "The order of the scale differs between the rounds, which can move agreement by itself."
     changed = [s.label.lower() for s in new.settings() if getattr(old, s.name, None) != getattr(new, s.name)]
     if changed and new.type == old.type:
         yield f"The question’s settings differ between the rounds: {', '.join(changed)}."
 
 
 def _differences(
-    what: str, now: set[str], then: set[str], after: Standing, before: Standing
+    what: str, now: Mapping[K, str], then: Mapping[K, str], after: Standing, before: Standing
 ) -> Iterator[str]:
-    sides = [(then - now, before.round), (now - then, after.round)]
+    sides = [
+        ([name for key, name in own.items() if key not in other], side.round)
+        for own, other, side in ((then, now, before), (now, then, after))
+    ]
     if lists := [f"only round {number} has {_some(sorted(names))}" for names, number in sides if names]:
         yield f"The {what} differ, which can move agreement by itself: {'; '.join(lists)}."
 

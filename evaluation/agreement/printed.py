@@ -19,9 +19,7 @@ def trend(data: Trend) -> Printed:
     keys = [whole.headline, whole.mean, "raw_agreement"] if whole else []
     rows = [
         [
-            str(standing.round)
-            + " (open)" * standing.is_open
-            + " (disputed only)" * standing.for_disagreement,
+            _round(standing),
             str(standing.revision),
             f"{standing.summary.annotators:,}",
             f"{standing.summary.documents:,}",
@@ -82,14 +80,23 @@ def changes(data: Comparison) -> Printed:
     ]
     return _printed(
         f"{after.measure.name} under revisions {before.revision} and {after.revision} of the guideline",
-        ["Category", f"Round {before.round}", f"Round {after.round}", "Change"],
+        ["Category", f"Round {_round(before)}", f"Round {_round(after)}", "Change"],
         ([name, figure(old), figure(new), with_interval(change)] for name, old, new, change in rows),
     )
 
 
+def _caveats(standing: Standing) -> list[str]:
+    return ["open"] * standing.is_open + ["disputed only"] * standing.for_disagreement
+
+
+def _round(standing: Standing) -> str:
+    return str(standing.round) + "".join(f" ({caveat})" for caveat in _caveats(standing))
+
+
 def _in(standing: Standing) -> str:
-    people = counted(standing.summary.annotators, "annotator")
-    return f"in round {standing.round} ({people}, {counted(standing.summary.documents, 'shared document')})"
+    summary = standing.summary
+    counts = counted(summary.annotators, "annotator"), counted(summary.documents, "shared document")
+    return f"in round {standing.round} ({', '.join([*counts, *_caveats(standing)])})"
 
 
 def _names(keys: Sequence[str]) -> list[str]:

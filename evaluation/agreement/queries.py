@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
-from django.db.models import BigIntegerField, F, Sum
+from django.db.models import BigIntegerField, Count, F, Q, Sum
 from django.db.models.functions import Cast, Least
 
 from annotation.documents.queries import field_values
@@ -34,12 +34,19 @@ def question_keys(project: Project) -> list[str]:
     return list(dict.fromkeys(entry["key"] for revision in revisions for entry in revision.questions_json))
 
 
+def rounds_with_pairs(project: Project) -> set[int]:
+    """The primary keys of those in which two people can have answered the same document."""
+    rounds = project.rounds.filter(Q(imported=True) | Q(overlap__gt=1), participants__labels__gt=0)
+    return set(rounds.annotate(team=Count("participants")).filter(team__gt=1).values_list("pk", flat=True))
+
+
 def round_before(round: Round, question_key: str) -> Round | None:
     """The last earlier round that a change can be measured from."""
+    with_pairs = rounds_with_pairs(round.project)
     fit = [
         other
         for other in takewhile(lambda other: other != round, rounds_asking(round.project, question_key))
-        if not other.for_disagreement and (other.imported or (other.overlap or 0) > 1)
+        if not other.for_disagreement and other.pk in with_pairs
     ]
     return fit[-1] if fit and not round.for_disagreement else None
 

@@ -181,9 +181,11 @@ class Annotator:
 
     @property
     def strongest_habit(self) -> Habit | None:
-        """What they use more than the others do by the widest margin, if that is wide enough to mention."""
-        habit = max(self.agreement.habits, key=lambda habit: habit.own - habit.others)
-        return habit if habit.own - habit.others >= NOTABLE_HABIT else None
+        """What they use more than the others by the widest margin or, failing that, less."""
+        habits = sorted(self.agreement.habits, key=lambda habit: habit.others - habit.own)
+        if habits[0].own - habits[0].others >= NOTABLE_HABIT:
+            return habits[0]
+        return habits[-1] if habits[-1].others - habits[-1].own >= NOTABLE_HABIT else None
 
 
 @dataclass(frozen=True)
@@ -199,19 +201,25 @@ class Team:
         return any(person.effort.median_seconds is not None for person in self.annotators)
 
     @property
-    def furthest(self) -> Annotator | None:
-        """Who agrees least, of those with enough documents to tell. Of only two, neither does."""
+    def comparable(self) -> list[Annotator]:
+        """Those with enough documents to tell, if any have. Of only two, neither can be the odd one out."""
         known = [person for person in self.annotators if person.agreement.with_others.value is not None]
         busy = [person for person in known if person.agreement.documents >= FEW_SHARED_DOCUMENTS]
-        return (busy or known)[0] if len(known) > 2 else None
+        return (busy or known) if len(known) > 2 else []
 
     @property
-    def stands_out(self) -> bool:
-        """Whether the `furthest` is too far below the team for chance. Someone has to be the lowest."""
-        person, mean = self.furthest, self.standing.mean.value
-        if person is None or mean is None:
+    def outlier(self) -> Annotator | None:
+        """The lowest of those who are too far below the team for chance. Someone has to be the lowest."""
+        return next(filter(self._stands_out, self.comparable), None)
+
+    def _stands_out(self, person: Annotator) -> bool:
+        own, team = person.agreement.with_others, self.standing.mean
+        if own.value is None or team.value is None:
             return False
-        return is_below(person.agreement.with_others, mean, among=len(self.annotators))
+        if own.high is None:  # As for someone who always ticks the same categories.
+            is_busy = person.agreement.documents >= FEW_SHARED_DOCUMENTS
+            return is_busy and team.low is not None and own.value < team.low
+        return is_below(own, team.value, among=len(self.annotators))
 
 
 @dataclass(frozen=True)

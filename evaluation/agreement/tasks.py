@@ -39,7 +39,8 @@ def named_rounds(project: Project, *, round: int, against: int | None = None, **
 
 
 def all_rounds(project: Project, **_: object) -> object:
-    return list(project.rounds.values_list("pk", "changes", "name"))
+    """A revision may reword the question."""
+    return list(project.rounds.values_list("pk", "changes", "name")), project.revisions.count()
 
 
 def _fresh(report: Report[T], attempt: Attempt, **arguments: object) -> T:

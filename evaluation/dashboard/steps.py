@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.db.models import Q
 from django.urls import reverse
 
 from annotation.feedback.models import Thread
@@ -30,7 +31,8 @@ class Situation:
     def __init__(self, member: Member, question_key: str) -> None:
         self.member, self.project, self.question_key = member, member.project, question_key
         rounds = self.project.rounds.select_related("revision").order_by("-number")
-        self.rounds = completions([round for round in rounds if question_key in round.revision.questions])
+        self.progress = completions(list(rounds))
+        self.rounds = [round for round in self.progress if question_key in round.revision.questions]
         self.gold = self.project.gold_versions.filter(question_key=question_key).last()
         self.trend = trend_report.latest(member, question=question_key) if self.rounds else None
         self.disputes = disputes.latest(member, question=question_key, rounds=[]) if self.rounds else None
@@ -48,7 +50,7 @@ class Situation:
         return [step for step in found if self.member.may(step.needs)]
 
     def _starting(self) -> Iterator[Step]:
-        if self.rounds or self.gold:
+        if self.progress or self.gold:
             return
         if not self.project.documents.exists():
             yield Step(
@@ -68,7 +70,7 @@ class Situation:
         if waiting := Thread.objects.visible_to(self.member).filter(state="waiting").count():
             title = f"Reply to {counted(waiting, 'question')}"
             yield Step(title, "Annotators are waiting to hear from you.", self._url("feedback:list"))
-        for round, done in self.rounds.items():
+        for round, done in self.progress.items():
             if round.is_open:
                 yield from self._running(round, done)
 
@@ -90,7 +92,7 @@ class Situation:
 
     def _revising(self) -> Iterator[Step]:
         """The loop that comes before gold: read a round, revise, try again; and at last label the rest."""
-        newest = next(iter(self.rounds), None)
+        newest = next(iter(self.progress), None)
         if newest is None or newest.closed_at is None:
             return
         revision = self.project.revisions.latest()
@@ -135,7 +137,8 @@ class Situation:
             yield from self._deciding()
             yield Step("Build gold again", f"A round was closed after version {self.gold.number}.", build)
             return
-        if self.project.adjudications.filter(question_key=self.question_key, created_at__gt=since).exists():
+        changed = Q(created_at__gt=since, undone_at=None) | Q(created_at__lte=since, undone_at__gt=since)
+        if self.project.adjudications.filter(changed, question_key=self.question_key).exists():
             yield Step("Build gold again", f"Version {self.gold.number} lacks the latest decisions.", build)
         if not self.project.runs.filter(gold__question_key=self.question_key).exists():
             reason = "Upload its predictions, and see how it compares."

@@ -7,6 +7,7 @@ from annotation.guidelines.queries import find_question
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from evaluation.agreement.panels import matrix_panel, questions_panel, trend_panel
+from evaluation.agreement.queries import rounds_with_pairs
 from evaluation.comparison.summary import models_summary
 from evaluation.dashboard.steps import Situation
 from evaluation.gold.queries import versions_of
@@ -30,14 +31,17 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "questions": questions.values(),
         "situation": situation,
         "steps": situation.steps(),
-        "rounds": list(situation.rounds.items())[:NEWEST_ROUNDS],
+        "rounds": list(situation.progress.items())[:NEWEST_ROUNDS],
         "versions": versions_of(project).filter(question_key=question.key)[:NEWEST_VERSIONS],
         "models": models_summary(member, question.key),
     }
-    if labelled := [round for round, done in situation.rounds.items() if done.labels]:
-        round = next((round for round in labelled if not round.is_open), labelled[0])
+    if labelled := [round for round in situation.rounds if situation.progress[round].labels]:
+        with_pairs = rounds_with_pairs(project)
+        round = max(
+            labelled, key=lambda each: (each.pk in with_pairs, not each.for_disagreement, not each.is_open)
+        )
         context |= trend_panel(member, question.key)
         context |= matrix_panel(member, round, question.key) | {"matrix_round": round}
-        if len(questions) > 1:
-            context |= questions_panel(member)
+    if len(questions) > 1 and any(done.labels for done in situation.progress.values()):
+        context |= questions_panel(member)
     return render(request, "dashboard/overview.html", context)

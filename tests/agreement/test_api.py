@@ -188,3 +188,33 @@ def test_bad_queries_are_refused_in_api_and_pages(cast, add_table):
     ]:
         assert cast.lead.get(f"rounds/1/{path}", 400)["errors"]
         cast.lead.page(f"rounds/1/{path.replace('agreement/?against', 'agreement/changes/?against')}", 400)
+
+
+def test_a_pairs_cell_of_numbers_is_the_same_whatever_the_others_rated(make_cast):
+    cast = make_cast([{"key": "heat", "type": "numeric", "min": 1, "max": 5}])
+    cast.add_labels({"d0": {"ana": 2, "ben": 4, "cy": 2.5}, "d1": {"ana": 1, "ben": 1}})
+    cell = cast.lead.get("rounds/1/agreement/pair/?a=ana&b=ben")["cells"][1]
+    found = cast.lead.get(f"rounds/1/disagreements/?a=ana&b=ben&cell={cell['cell']}")["results"]
+    assert (cell["first"], cell["second"], [row["id"] for row in found]) == ("2", "4", ["d0"])
+
+
+def test_a_round_without_an_interval_gets_no_verdict(make_cast):
+    cast = make_cast([{"key": "heat", "type": "numeric"}])
+    cast.add_labels({f"d{n}": {"ana": n, "ben": n * 7 % 30} for n in range(30)})
+    cast.add_labels({f"e{n}": {"ana": n, "ben": n} for n in range(3)})
+    report = cast.lead.get("rounds/2/agreement/?against=1")
+    assert (report["alpha"]["value"], report["verdict"], report["kappa_change"]["value"]) == (1, None, None)
+    assert report["change"]["reason"].startswith("In round 2, the documents are too few")
+    cast.lead.patch("", target=0.667)
+    assert "meets the target of 0.667, but has no interval" in cast.lead.page("rounds/2/agreement/")
+
+
+def test_a_reordered_scale_and_a_replaced_namesake_are_warned_of(make_cast):
+    scale = {"key": "stars", "type": "ordinal", "categories": ["a", "b", "c"]}
+    cast, labels = make_cast([scale]), {"d0": {"ana": "a", "ben": "b"}}
+    cast.add_labels(labels)
+    cast.lead.post("revisions/", questions=[scale | {"categories": ["b", "a", {"key": "c_2", "name": "c"}]}])
+    cast.add_labels(labels)
+    categories, order = cast.lead.get("rounds/2/agreement/?against=1")["notes"]
+    assert "only round 1 has “c”; only round 2 has “c”" in categories
+    assert "order of the scale differs" in order

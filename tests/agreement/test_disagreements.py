@@ -79,6 +79,7 @@ def test_an_annotating_expert_sees_only_documents_that_they_have_finished(cast):
         page = cast.expert.page(f"rounds/1/disagreements/{query}")
         assert ("The first text." in page, "The second text." in page) == (True, False)
     assert cast.expert.get("rounds/1/disagreements/?a=ana&b=ben&cell=1-0")["hidden"] == 1
+    assert "1 of the documents that you may see" in cast.expert.page("rounds/1/disagreements/")
     assert len(ids(cast.lead.get("rounds/1/disagreements/"))) == 2
 
 

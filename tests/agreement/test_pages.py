@@ -119,6 +119,30 @@ def test_an_annotator_is_singled_out_only_beyond_chance(cast):
     assert "On 20 documents, nobody else answered as dee did." in words(cast.lead.page(alone))
 
 
+def test_an_annotator_who_never_ticks_anything_is_singled_out(make_cast):
+    cast = make_cast(ALL_TYPES[1:2])
+    sets = [["price"], ["food"], []] * 8
+    cast.add_labels({f"d{n}": {"ana": own, "ben": own if n else [], "cy": []} for n, own in enumerate(sets)})
+    page = words(cast.lead.page("rounds/1/annotators/"))
+    for text in ("cy agrees least with the others", "less often than the others", "Leans away from"):
+        assert text in page
+
+
+def test_a_round_that_one_person_labelled_is_passed_over(cast, add_table):
+    add_table([[3, 1], [1, 3]])
+    cast.add_labels({"d0": {"ana": "pos"}})
+    assert links(cast.lead.page(""), "rounds/1/agreement/pair/")
+    add_table([[3, 1], [1, 3]])
+    assert "Since round 1" in cast.lead.page("rounds/3/agreement/")
+    assert "Round 2 has no alpha." in cast.lead.page("rounds/3/agreement/changes/?against=2")
+
+
+def test_a_table_for_a_paper_says_that_its_documents_were_disputed(cast, add_table):
+    add_table([[1, 1], [1, 1]])
+    cast.project.rounds.update(for_disagreement=True)
+    assert b"4 shared documents, disputed only)" in cast.lead.download("rounds/1/agreement/summary.tex")
+
+
 def test_a_large_team_is_shown_a_window_at_a_time(cast):
     team = [f"w{n:02}" for n in range(30)]
     cast.add_labels(

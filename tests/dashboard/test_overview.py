@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from annotation.lifecycle.services import create_project
 from annotation.question_types import parse_questions
 from tests.cast import ALL_TYPES, TONE, Person
@@ -93,6 +95,25 @@ def test_each_question_has_its_own_overview(make_cast):
     for question in ALL_TYPES:
         assert "Agreement on each question" in cast.lead.page(f"?question={question['key']}")
     cast.lead.page("?question=other", expect=400)
+
+
+def test_a_new_or_reworded_question_leaves_the_earlier_rounds_in_view(make_cast):
+    cast = make_cast([TONE, ALL_TYPES[3]])
+    cast.add_labels({"d": {"A": {"tone": "pos"}, "B": {"tone": "neg"}}})
+    cast.lead.page("")
+    cast.lead.post("revisions/", questions=[ALL_TYPES[1], TONE | {"prompt": "How warm?"}])
+    cast.project.reports.update(computed_at=cast.project.created_at - timedelta(hours=1))
+    page = cast.lead.page("")
+    assert ("Try revision 2 in a round" in page, "Open a first round" in page) == (True, False)
+    assert (page.count("How warm?"), "2 labels" in page) == (2, True)
+
+
+def test_a_decision_that_is_undone_calls_for_new_gold(cast):
+    cast.add_labels(LABELS)
+    decision = cast.expert.post("adjudications/", document="d2", value="pos")
+    cast.lead.post("gold/", rounds=[1], strategy="expert")
+    cast.expert.delete(f"adjudications/{decision['id']}/")
+    assert steps(cast.lead)[0] == "Build gold again"
 
 
 def test_annotators_and_modellers_go_on_to_their_own_pages(cast):
