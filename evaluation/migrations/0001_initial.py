@@ -141,6 +141,7 @@ class Migration(migrations.Migration):
                 ('size', models.PositiveBigIntegerField(help_text='In bytes.')),
                 ('sha256', models.CharField(max_length=64)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('deleted_at', models.DateTimeField(null=True)),
                 ('author', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
                 ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.batch')),
                 ('gold', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='evaluation.goldversion')),

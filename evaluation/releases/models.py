@@ -24,7 +24,7 @@ class Kept(Numbered["Release"]):
     """Hides the deleted ones too. Their rows stay, without bytes, so that no number is given twice."""
 
     def get_queryset(self) -> models.QuerySet["Release"]:
-        return super().get_queryset().filter(size__gt=0)
+        return super().get_queryset().filter(deleted_at=None)
 
 
 class Release(models.Model):
@@ -42,6 +42,7 @@ class Release(models.Model):
     sha256 = models.CharField(max_length=64)
     author = models.ForeignKey(Member, models.CASCADE, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True)
 
     objects = Kept()
     with_staged = models.Manager()  # noqa: DJ012

@@ -4,6 +4,7 @@ from tempfile import TemporaryFile
 from zipfile import ZipFile
 
 from django.db import transaction
+from django.utils import timezone
 
 from annotation.documents.models import Document
 from annotation.errors import Conflict, Invalid
@@ -97,6 +98,6 @@ def publish_release(lead: Member, release: Release, *, include_sealed: bool) -> 
 
 def delete_release(lead: Member, release: Release) -> None:
     with transaction.atomic():
-        if Release.objects.filter(pk=release.pk).update(size=0):
+        if Release.objects.filter(pk=release.pk).update(deleted_at=timezone.now()):
             lead.record(f"deleted release {release.number}")
     purge(release.chunks.all())
