@@ -152,7 +152,9 @@ def test_sealed_spans_are_in_no_format(make_cast):
             True,
             False,
         )
-    assert cast.modeller.download("gold/1/items.conll?split=1").count(b"# part = test\n# withheld") == 2
+    conll = cast.modeller.download("gold/1/items.conll?split=1")
+    assert conll.count(b"# part = test\n# withheld") == 2
+    assert cast.lead.upload("gold/import/", conll, "items.conll")["size"] == 2
 
 
 @pytest.mark.parametrize("group_by", ["", "novel"])

@@ -80,8 +80,12 @@ def _sentence(lines: list[tuple[int, str]], findings: Findings) -> Record | None
         return None
     record = named | {"text": " ".join(tokens), "label": spans}
     original = _original(named.get("text", ""))
-    moved = realign(spans, record["text"], original)
-    return record if moved is None else record | {"text": original, "label": moved}
+    if (moved := realign(spans, record["text"], original)) is not None:
+        record |= {"text": original, "label": moved}
+    if record.get("withheld") == "true" and not spans:  # Sealed: its tags don't say that it has no spans.
+        del record["withheld"]
+        record["label"] = None
+    return record
 
 
 def _original(comment: str) -> str:
