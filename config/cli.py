@@ -1,18 +1,38 @@
 """The `goldsmith` command, which is `manage.py` by another name."""
 
 import os
+import signal
 import sys
+from importlib.metadata import version
 
 from django.core.management import execute_from_command_line
+from django.db import DatabaseError
 from platformdirs import user_data_dir
 
+from config import variables
 from config.tuning import tune_process
 
 
 def main() -> None:
+    words = sys.argv[1:]
+    if words in (["--version"], ["version"]):  # Django would give its own.
+        print(version("goldsmith"))
+        return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     tune_process()
     # Settings are read before a command sees its options, so the demo's own folder is chosen here.
-    if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:
-        os.environ.setdefault("GOLDSMITH_DATA_DIR", user_data_dir("goldsmith-demo", appauthor=False))
-    execute_from_command_line(["goldsmith", *sys.argv[1:]])
+    if _serves_demo(words) and not variables.text("GOLDSMITH_DATA_DIR"):
+        os.environ["GOLDSMITH_DATA_DIR"] = user_data_dir("goldsmith-demo", appauthor=False)
+    try:
+        execute_from_command_line(["goldsmith", *words])
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except DatabaseError as error:
+        if "--traceback" in words:
+            raise
+        sys.exit(f"The database can't be used: {error}")
+
+
+def _serves_demo(words: list[str]) -> bool:
+    """Options may be cut short, down to `--d`."""
+    return words[:1] == ["serve"] and any(len(word) > 2 and "--demo".startswith(word) for word in words)

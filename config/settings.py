@@ -1,29 +1,34 @@
 """One set of settings for a laptop and a server. `docs/deployment.md` lists the variables."""
 
+import sys
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
+from django.http.request import split_domain_port
 from platformdirs import user_data_dir
 
+from config import variables
 from config.secret_key import stored_secret_key
-
-env = environ.Env()
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel carries `templates/` and `static/` inside this package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-DATA_DIR = Path(env.str("GOLDSMITH_DATA_DIR", "") or user_data_dir("goldsmith", appauthor=False))
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+DATA_DIR = Path(variables.text("GOLDSMITH_DATA_DIR") or user_data_dir("goldsmith", appauthor=False))
+DATA_DIR = DATA_DIR.expanduser().absolute()
+try:
+    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    SECRET_KEY = variables.text("SECRET_KEY") or stored_secret_key(DATA_DIR)
+except OSError as error:
+    sys.exit(f"{DATA_DIR} can't be the data folder: {error.strerror}. Set GOLDSMITH_DATA_DIR to another.")
 
-DEBUG = env.bool("GOLDSMITH_DEBUG", False)
-SECRET_KEY = env.str("SECRET_KEY", "") or stored_secret_key(DATA_DIR)
+DEBUG = variables.text("GOLDSMITH_DEBUG").lower() in ("1", "on", "true", "yes")
 
-PUBLIC_URL = env.str("GOLDSMITH_URL", "").rstrip("/")
+PUBLIC_URL = variables.public_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -76,9 +81,10 @@ LANGUAGE_CODE = "en-gb"  # For dates such as 25 Dec 2026.
 # Storage
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+_database_url = variables.database_url()
 DATABASES = {
-    "default": env.db_url("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
+    "default": environ.Env.db_url_config(_database_url)
+    if _database_url
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "goldsmith.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
@@ -103,7 +109,7 @@ CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"
 
 # Jobs
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = variables.redis_url()
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float] = (
@@ -115,7 +121,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float] = (
 CELERY_IMPORTS = ["annotation.jobs.tasks"]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
-CELERY_WORKER_CONCURRENCY = env.int("GOLDSMITH_WORKER_THREADS", 3)
+CELERY_WORKER_CONCURRENCY = variables.count("GOLDSMITH_WORKER_THREADS", 3)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_POOL = "threads"
@@ -136,6 +142,7 @@ AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_FAILURE_LIMIT = 10
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 
@@ -187,7 +194,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["annotation.web.throttling.AccountRate"],
     "EXCEPTION_HANDLER": "annotation.web.api.handle_exception",
 }
-API_REQUESTS_PER_MINUTE = env.int("GOLDSMITH_API_RATE", 10_000)
+API_REQUESTS_PER_MINUTE = variables.count("GOLDSMITH_API_RATE", 10_000)
 REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
 SPECTACULAR_SETTINGS = {
     "TITLE": "Goldsmith",

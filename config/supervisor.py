@@ -5,6 +5,7 @@ It loads no Django, which keeps an idle installation small.
 
 import multiprocessing
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 from granian.server import Server
 
+from config import variables
 from config.tuning import WEB_THREADS
 
 GREETING = "GOLDSMITH_GREETING"
@@ -40,6 +42,7 @@ def end_with_parent() -> None:
 
 def load_application() -> Callable[..., object]:
     end_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # No traceback, until Granian sets its own handler.
     application: Callable[..., object] = import_module("config.wsgi").application
     import_module("config.urls")  # Now, and not during the first request.
     return application
@@ -53,6 +56,8 @@ class Worker(threading.Thread):
         self.after, self.stopping = after, threading.Event()
 
     def run(self) -> None:
+        # The worker inherits this, and leaves the terminal's signals to us.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
         while self.after.is_alive() and not self.stopping.wait(0.05):
             pass  # The web server starts sooner without a worker starting beside it.
         while not self.stopping.is_set():
@@ -83,14 +88,17 @@ def supervise(host: str, port: int) -> None:
         address=host,
         port=port,
         interface=Interfaces.WSGI,
-        workers=int(os.environ.get("GOLDSMITH_WEB_PROCESSES", 1)),
+        workers=variables.count("GOLDSMITH_WEB_PROCESSES", 1),
         blocking_threads=WEB_THREADS,
         websockets=False,
         log_level=LogLevels.error,
         respawn_failed_workers=True,
         workers_kill_timeout=3,
     )
-    if not os.environ.get("REDIS_URL"):
+    # Granian takes a hang-up for an order to reload, which would undo `nohup`.
+    on_hang_up = signal.getsignal(signal.SIGHUP)
+    server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hang_up))
+    if not variables.redis_url():
         worker = Worker(after=greeter)
         server.on_startup(worker.start)
         server.on_shutdown(worker.stopping.set)

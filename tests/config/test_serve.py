@@ -3,11 +3,13 @@ import re
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from tests.client import PATIENCE, eventually
+from tests.client import PATIENCE, eventually, json_lines
 from tests.processes import EMBEDDED, Server
 
 
@@ -40,6 +42,35 @@ def test_serve_sets_itself_up_keeps_a_worker_and_leaves_nothing_running():
         assert (server.folder / "secret-key").read_text() == key
         leader.kill()
         eventually(lambda: not server.group())
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="Reads processes from /proc.")
+def test_serve_ends_with_its_terminal_unless_it_runs_under_nohup():
+    with Server(**EMBEDDED) as server:
+        os.killpg(server.process.pid, signal.SIGHUP)
+        assert server.process.wait(PATIENCE) == -signal.SIGHUP
+        eventually(lambda: not server.group())
+
+        server.program = ("nohup", *server.program)
+        server.start()
+        (lead,) = server.clients("lea")
+        lead.create_project()
+        lead.post("documents/import/", json_lines([{"id": 1, "text": "Text"}]))
+        before = server.group()
+
+        os.killpg(server.process.pid, signal.SIGHUP)
+
+        assert lead.post("documents/import/", json_lines([{"id": 2, "text": "Text"}]))["created"] == 1
+        assert server.group() == before
+
+
+@pytest.mark.slow
+def test_servers_that_start_together_on_a_new_folder_take_turns_to_migrate(tmp_path):
+    servers = [Server(**EMBEDDED, GOLDSMITH_DATA_DIR=str(tmp_path / "a folder")) for _ in range(2)]
+    with ExitStack() as stack, ThreadPoolExecutor() as pool:
+        assert all(server.answers() for server in pool.map(stack.enter_context, servers))
+    assert not list(tmp_path.glob("*/before-upgrade-*"))
 
 
 def test_the_web_process_starts_without_the_scientific_libraries():
