@@ -16,7 +16,7 @@ class SignInForm(AuthenticationForm):
     def clean_username(self) -> str:
         """In one spelling, or each mix of cases would have its own allowance of wrong guesses."""
         typed: str = self.cleaned_data["username"]
-        account = Account.objects.filter(username__iexact=typed).first()
+        account = Account.objects.named(typed)
         return account.username if account else typed.lower()
 
 

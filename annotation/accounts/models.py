@@ -10,13 +10,23 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 
 from annotation.errors import Conflict
+from annotation.names import fold
 
 L = TypeVar("L", bound="Link")
 
 
 class AccountManager(BaseUserManager["Account"]):
+    def named(self, username: str) -> "Account | None":
+        """In any case. Compared here, since SQLite knows no “É”, and PostgreSQL takes “ı” for “i”."""
+        if exact := self.filter(username=username).first():
+            return exact
+        wanted, names = fold(username), self.values_list("pk", "username")
+        return self.filter(pk__in=[pk for pk, name in names if fold(name) == wanted]).first()
+
     def get_by_natural_key(self, username: str | None) -> "Account":
-        return self.get(username__iexact=username)
+        if account := self.named(username or ""):
+            return account
+        raise self.model.DoesNotExist
 
 
 class Account(AbstractBaseUser):

@@ -6,10 +6,9 @@ from annotation.errors import Invalid, quote
 
 
 def find_account(username: str) -> Account:
-    try:
-        return Account.objects.get_by_natural_key(Account.normalize_username(username))
-    except Account.DoesNotExist:
-        raise Invalid(f"There is no account named {quote(username)}.", field="username") from None
+    if account := Account.objects.named(Account.normalize_username(username)):
+        return account
+    raise Invalid(f"There is no account named {quote(username)}.", field="username")
 
 
 def all_accounts() -> QuerySet[Account]:

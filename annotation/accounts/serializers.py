@@ -1,6 +1,7 @@
 from rest_framework import serializers
 
 from annotation.accounts.models import Account
+from annotation.accounts.services import MOST_TOKEN_DAYS
 from annotation.web.schema import Serializer
 
 
@@ -18,7 +19,7 @@ class TokenSerializer(Serializer):
     key = serializers.CharField(source="token_key", read_only=True, help_text="The token's first characters.")
     created_at = serializers.DateTimeField(source="created", read_only=True)
     expires_at = serializers.DateTimeField(source="expiry", read_only=True, allow_null=True)
-    days = serializers.IntegerField(min_value=1, max_value=3650, required=False, write_only=True)
+    days = serializers.IntegerField(min_value=1, max_value=MOST_TOKEN_DAYS, required=False, write_only=True)
 
 
 class NewTokenSerializer(TokenSerializer):

@@ -75,7 +75,8 @@ def enter_demo(request: HttpRequest, secret: str) -> HttpResponse:
 def change_password(request: AccountRequest) -> HttpResponse:
     form = _plainly(PasswordChangeForm(request.user, **posted(request)))
     if form.is_valid():
-        auth.update_session_auth_hash(request, form.save())
+        services.set_password(request.user, form.cleaned_data["new_password1"])
+        auth.update_session_auth_hash(request, request.user)
         messages.success(request, "Your password is changed.")
         return redirect("accounts:profile")
     return render(request, "accounts/password.html", {"form": form, "account": request.user})

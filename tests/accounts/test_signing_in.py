@@ -3,13 +3,14 @@ from datetime import timedelta
 from io import StringIO
 
 import pytest
+from axes.models import AccessAttempt
 from django.core.management import CommandError, call_command
 from django.test import Client
 from django.utils import timezone
 
 from annotation.accounts.models import Account, AccountLink
-from annotation.accounts.services import create_account, issue_link, reset_password
-from annotation.errors import Conflict
+from annotation.accounts.services import create_account, issue_link, reset_password, set_active
+from annotation.errors import Conflict, Invalid
 from tests.cast import Person
 
 PASSWORD = "plum-orchard-77"
@@ -87,6 +88,44 @@ def test_guessing_passwords_is_cut_short_however_the_name_is_spelled():
     assert (response.status_code, "Too many attempts" in response.text) == (429, True)
 
 
+def test_trying_again_while_locked_out_does_not_prolong_it():
+    create_account("olga", PASSWORD)
+    for _ in range(10):
+        sign_in("olga", "guess")
+    locked_at = AccessAttempt.objects.get().attempt_time
+    assert sign_in("olga", PASSWORD).status_code == 429
+    assert AccessAttempt.objects.get().attempt_time == locked_at
+
+
+def test_case_is_ignored_in_every_alphabet_and_on_either_database():
+    for username in ("Émile", "aydin", "aydın"):
+        create_account(username, PASSWORD)
+    with pytest.raises(Invalid, match="taken"):
+        create_account("émile")
+    assert [sign_in(typed, PASSWORD).status_code for typed in ("éMILE", "Aydin", "Aydın")] == [302] * 3
+
+
+def test_a_password_link_is_void_once_the_password_is_changed(client):
+    olga = Person(create_account("olga", "old-password-1"))
+    link = issue_link(AccountLink.Purpose.PASSWORD, olga.account)
+    new = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+    assert "is changed" in olga.submit("/account/password/", old_password="old-password-1", **new)
+    assert client.get(link).status_code == 404
+
+
+def test_an_account_that_is_switched_off_has_no_password_link_and_gets_no_token(client):
+    create_account("olga")
+    ana = create_account("ana")
+    link = issue_link(AccountLink.Purpose.PASSWORD, ana)
+
+    set_active(ana, active=False)
+
+    assert client.get(link).status_code == 404
+    for name in ("password_link", "token"):
+        with pytest.raises(CommandError, match="switched off"):
+            command(name, "ana")
+
+
 def test_the_operator_issues_a_password_link_which_works_once():
     create_account("olga")
     create_account("ana", "old-password-1")
@@ -145,6 +184,14 @@ def test_a_token_can_expire():
         Client(headers={"Authorization": f"Bearer {made['token']}"}).get("/api/v1/account/").status_code
         == 401
     )
+
+
+@pytest.mark.parametrize("days", ["0", "-1", "99999999"])
+def test_the_token_command_takes_only_a_real_lifetime(days):
+    ana = create_account("ana")
+    with pytest.raises(CommandError, match="between 1 and 3,650 days"):
+        command("token", "ana", "--days", days)
+    assert not ana.auth_token_set.exists()
 
 
 def test_the_token_command_makes_an_account_only_when_told():
