@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.accounts.models import Account
+from annotation.errors import Conflict
 from annotation.projects.models import Project
 from config.tuning import WEB_THREADS
 
@@ -79,6 +80,8 @@ class Job(models.Model):
             while not self.finished and time.monotonic() < deadline:
                 time.sleep(0.05)
                 self.refresh_from_db()
+        except Job.DoesNotExist:
+            raise Conflict("The project has been deleted meanwhile.") from None
         finally:
             _waiting_room.release()
 

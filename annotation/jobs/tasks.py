@@ -20,7 +20,8 @@ from annotation.errors import Conflict
 from annotation.jobs import attempts
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.models import Job
-from annotation.projects.models import Member
+from annotation.jobs.queries import jobs_of
+from annotation.projects.models import Member, Project
 
 logger = logging.getLogger(__name__)
 
@@ -118,6 +119,10 @@ def task(
 
 def retry(job: Job) -> None:
     """Gives a job that failed through no fault of its input a fresh start."""
+    if not jobs_of(job.account).filter(pk=job.pk).exists():
+        raise Conflict("Whoever started this job is no longer a member of its project.")
+    if Project.objects.filter(jobs=job, archived_at__isnull=False).exists():
+        raise Conflict("This project is archived. A lead can bring it back in its settings.")
     fresh = {"attempts": 0, "errors": [], "status": None, "finished_at": None, "progress": 0}
     if not Job.objects.filter(pk=job.pk, status=500).update(state=Job.State.QUEUED, **fresh):
         raise Conflict("Only a job that failed through no fault of its input can be tried again.")

@@ -28,7 +28,9 @@ def detail(request: ProjectRequest, pk: UUID) -> HttpResponse:
 
 def progress(request: ProjectRequest, pk: UUID) -> HttpResponse:
     """The bar, which polls this until the job ends, and then reloads whichever page it is on."""
-    job = get_object_or_404(jobs_of(request.user), pk=pk)
-    return (
-        HttpResponseClientRefresh() if job.finished else render(request, "jobs/progress.html", {"job": job})
-    )
+    job = jobs_of(request.user).filter(pk=pk).first()
+    if job and not job.finished:
+        return render(request, "jobs/progress.html", {"job": job})
+    reload = HttpResponseClientRefresh()
+    reload.status_code = 200 if job else 404  # After a plain 404, the bar would poll for ever.
+    return reload

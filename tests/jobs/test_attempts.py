@@ -4,10 +4,10 @@ import pytest
 from django.utils import timezone
 
 from annotation.documents.models import Document
-from annotation.errors import Invalid, Problem
+from annotation.errors import Conflict, Invalid, Problem
 from annotation.jobs import attempts, sweep
 from annotation.jobs.models import Job, Worker
-from annotation.jobs.tasks import inline_jobs, task
+from annotation.jobs.tasks import inline_jobs, retry, task
 from tests.cast import Cast
 
 
@@ -80,6 +80,31 @@ def test_a_crash_gives_nothing_away_and_can_be_retried(cast):
         Job.objects.update(arguments={"key": "a"})
         assert "Added." in cast.lead.submit(job.get_absolute_url())
     assert cast.project.documents.count() == 1
+
+
+def test_a_job_is_not_retried_in_an_archived_project_or_for_someone_who_has_left(cast):
+    with inline_jobs():
+        job = add.start(cast.join("leo", "lead").member, key="a", then="crash")
+
+    cast.lead.patch("", archived=True)
+    with pytest.raises(Conflict, match="archived"):
+        retry(job)
+
+    cast.lead.patch("", archived=False)
+    cast.project.members.filter(name="leo").update(removed_at=timezone.now())
+    with pytest.raises(Conflict, match="no longer a member"):
+        retry(job)
+    assert Job.objects.get().state == "failed"
+
+
+def test_those_who_wait_for_a_job_learn_that_its_project_was_deleted(cast):
+    job = add.start(cast.lead.member, key="a")
+    cast.lead.client.delete(cast.lead.route("?name=Study"))
+
+    with pytest.raises(Conflict, match="deleted"):
+        job.wait()
+    bar = cast.lead.browser.get(f"/jobs/{job.pk}/progress/")
+    assert (bar.status_code, bar["HX-Refresh"]) == (404, "true")
 
 
 def test_a_dead_workers_rows_stay_unseen_and_the_next_attempt_starts_clean(cast):
