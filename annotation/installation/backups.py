@@ -4,6 +4,7 @@ The manifest names the migrations that the tables had. Restoring builds that sch
 on, so every later version can open the backup.
 """
 
+import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -32,6 +33,16 @@ FORMAT = 1
 APPS = ("annotation", "evaluation", "knox")
 """Sessions and failed sign-ins are left behind."""
 
+SIGNS_OF_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    msgspec.DecodeError,
+    EOFError,
+    KeyError,
+    NotImplementedError,
+    ValueError,
+)
+
 STORED_AS_TEXT: dict[type, type] = {
     models.BinaryField: bytes,
     models.DateTimeField: datetime,
@@ -55,14 +66,18 @@ class Manifest:
 
 def write_backup(path: Path) -> None:
     """Safe while the server runs. The file appears only when it is whole, and only its owner can read it."""
+    _check_target(path)
+    path = path.resolve()  # Or a symbolic link would itself be replaced.
     with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
         draft = Path(folder) / path.name
         with _snapshot(), zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            migrations = _applied_migrations()
+            migrations = applied_migrations()
             tables = {model._meta.label_lower: _dump(model, archive) for model in _models_after(migrations)}
             manifest = Manifest(FORMAT, timezone.now(), migrations, tables)
             archive.writestr("manifest.json", msgspec.json.encode(manifest))
         draft.chmod(0o600)
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())  # Before it takes the place of a good one.
         draft.replace(path)
 
 
@@ -77,9 +92,33 @@ def restore_backup(path: Path) -> None:
                     model._base_manager.all().delete()
                 for model in restored:
                     _load(model, archive, manifest.tables[model._meta.label_lower])
-    except (zipfile.BadZipFile, zlib.error, KeyError, msgspec.DecodeError) as error:
+    except SIGNS_OF_DAMAGE as error:
         raise Invalid(f"{path} isn't a whole backup of Goldsmith: {error}") from None
     call_command("migrate", verbosity=0)
+
+
+def applied_migrations() -> list[tuple[str, str]]:
+    """Refuses a database whose tables this version doesn't know, and would damage."""
+    loader = MigrationLoader(connection)
+    applied = sorted(key for key in loader.applied_migrations if key[0] in APPS)
+    if not loader.disk_migrations.keys() >= set(applied):
+        raise Conflict(
+            "A newer version of Goldsmith has upgraded this database. Install that version, or restore an "
+            "earlier backup into a new data folder or database."
+        )
+    return applied
+
+
+def _check_target(path: Path) -> None:
+    """A slip of the tab key mustn't overwrite the database."""
+    if not path.parent.is_dir():
+        raise Invalid(f"There is no folder {path.parent}.")
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(2) in (b"", b"PK"):
+                return
+    if path.exists():
+        raise Invalid(f"{path} exists and isn't a backup. Name a new file.")
 
 
 @contextmanager
@@ -92,10 +131,6 @@ def _snapshot() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
-
-
-def _applied_migrations() -> list[tuple[str, str]]:
-    return sorted(key for key in MigrationLoader(connection).applied_migrations if key[0] in APPS)
 
 
 def _models_after(migrations: list[tuple[str, str]]) -> list[type[models.Model]]:
@@ -123,7 +158,7 @@ def _build_schema(manifest: Manifest) -> None:
     known = MigrationLoader(None, replace_migrations=False).graph.nodes
     if manifest.format > FORMAT or not known.keys() >= set(manifest.migrations):
         raise Conflict("This backup was made by a newer version of Goldsmith. Upgrade first.")
-    applied = _applied_migrations()
+    applied = applied_migrations()
     if applied and Account.objects.exists():
         raise Conflict("This installation has data. Restore into a new data folder or database.")
     if applied != manifest.migrations:

@@ -1,4 +1,5 @@
 import json
+import os
 import zipfile
 
 import pytest
@@ -6,7 +7,9 @@ from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
+from annotation.errors import Conflict
 from annotation.installation.upgrades import upgrade
 from annotation.jobs.tasks import inline_jobs
 from annotation.jobs.uploads import store_upload
@@ -71,6 +74,10 @@ def test_restoring_never_overwrites_and_takes_only_whole_backups_of_a_known_vers
         call_command("restore", backup)
     assert not any(everything().values())
 
+    rewrite(backup, "annotation.label.jsonl", lambda rows: b"[1]\n")
+    with pytest.raises(CommandError, match="isn't a whole backup"):
+        call_command("restore", backup)
+
     rewrite(
         backup,
         "manifest.json",
@@ -84,6 +91,35 @@ def test_restoring_never_overwrites_and_takes_only_whole_backups_of_a_known_vers
         call_command("restore", backup)
     with pytest.raises(CommandError, match="nothing in"):
         call_command("backup", backup)
+
+
+def test_a_backup_replaces_an_earlier_one_but_nothing_else(backup, tmp_path):
+    database, pipe = tmp_path / "goldsmith.sqlite3", tmp_path / "pipe"
+    database.write_bytes(content := b"SQLite format 3\0" + backup.read_bytes())  # It may end in an upload.
+    os.mkfifo(pipe)
+    for target in (database, pipe, tmp_path):
+        with pytest.raises(CommandError, match="isn't a backup"):
+            call_command("backup", target)
+    with pytest.raises(CommandError, match="no folder"):
+        call_command("backup", tmp_path / "missing" / "backup.zip")
+
+    earlier = backup.read_bytes()
+    call_command("backup", backup)
+
+    assert (database.read_bytes(), pipe.is_fifo()) == (content, True)
+    assert backup.read_bytes() != earlier
+
+
+def test_a_database_that_a_newer_version_has_migrated_is_left_alone(cast, tmp_path):
+    recorder = MigrationRecorder(connection)
+    recorder.record_applied("annotation", "9999_future")
+    try:
+        with pytest.raises(Conflict, match="newer version"):
+            upgrade()
+        with pytest.raises(CommandError, match="newer version"):
+            call_command("backup", tmp_path / "backup.zip")
+    finally:
+        recorder.record_unapplied("annotation", "9999_future")
 
 
 @pytest.mark.slow
