@@ -5,11 +5,14 @@ x-goldsmith: &goldsmith
   init: true
   restart: unless-stopped
   environment:
-    DATABASE_URL: postgresql://goldsmith:${POSTGRES_PASSWORD:?Set it in .env}@postgres/goldsmith
+    DATABASE_URL: postgresql://goldsmith@postgres/goldsmith
+    PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}  # Not in the URL, where a slash would break it.
     REDIS_URL: redis://redis
     SECRET_KEY: ${SECRET_KEY:?Set it in .env}
     GOLDSMITH_URL: ${GOLDSMITH_URL:?Set it in .env to the address that people will use}
     GOLDSMITH_WEB_PROCESSES: ${GOLDSMITH_WEB_PROCESSES:-2}
+    GOLDSMITH_WORKER_THREADS: ${GOLDSMITH_WORKER_THREADS:-}
+    GOLDSMITH_API_RATE: ${GOLDSMITH_API_RATE:-}
 
 services:
   web:
@@ -20,7 +23,12 @@ services:
     depends_on:
       postgres: { condition: service_healthy }
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      # Past any HTTP proxy that Docker hands to its containers.
+      test:
+        - CMD
+        - python
+        - -c
+        - from urllib.request import *; build_opener(ProxyHandler({})).open("http://127.0.0.1:8000/healthz")
       interval: 10s
       start_period: 2m
 

@@ -21,10 +21,13 @@ def deployment():
         postgres, redis = stack.enter_context(PostgreSQL()), stack.enter_context(Redis())
         environment = {
             "DATABASE_URL": postgres.url,
+            "PGPASSWORD": "unused",
             "REDIS_URL": redis.url,
             "SECRET_KEY": uuid.uuid4().hex,
             "GOLDSMITH_URL": "http://labels.example.org",
             "GOLDSMITH_WEB_PROCESSES": "1",
+            "GOLDSMITH_WORKER_THREADS": "",
+            "GOLDSMITH_API_RATE": "",
         }
         assert (
             environment.keys()

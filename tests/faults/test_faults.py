@@ -1,5 +1,7 @@
 import json
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,6 +11,7 @@ import pytest
 
 from config.tuning import WEB_THREADS
 from tests.client import eventually, json_lines
+from tests.faults.conftest import COMPOSE
 from tests.processes import EMBEDDED, PostgreSQL, Server
 
 pytestmark = pytest.mark.slow
@@ -245,6 +248,13 @@ def test_a_message_delivered_many_times_does_its_work_once(deployment, people, d
 def test_the_workers_pass_their_health_check(deployment):
     deployment.workers[0].run("worker", "--check")
     assert len({worker["process"] for worker in deployment.people[0].get("/api/v1/status/")["workers"]}) >= 2
+
+
+def test_the_web_server_passes_its_health_check_on_a_network_with_a_proxy(deployment):
+    *_, script = COMPOSE["web"]["healthcheck"]["test"]
+    command = [sys.executable, "-c", script.replace(":8000", f":{deployment.webs[0].port}")]
+    proxy = {"http_proxy": f"http://127.0.0.1:{deployment.redis.port}"}  # It speaks no HTTP.
+    assert subprocess.run(command, env=proxy).returncode == 0
 
 
 def test_a_backup_made_during_saves_moves_an_installation_from_sqlite_to_postgresql(tmp_path):
