@@ -236,9 +236,9 @@ class Register:
 
     def _respaced(self, row: Row, id_: str, tokens: str, text: str) -> Row:
         cells, place = list(row[1]), self.table.columns.index("label")
-        cells[place] = realign(cells[place], tokens, text)
-        if cells[place] is None:
+        if (moved := realign(cells[place] or [], tokens, text)) is None:
             raise Invalid(f"These tokens are not those of the document {quote(id_)}: {quote(text)}.")
+        cells[place] = cells[place] and moved
         return row[0], cells
 
 

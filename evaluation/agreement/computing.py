@@ -29,6 +29,7 @@ from evaluation.agreement.results import (
 from evaluation.scoring import scoring_for
 from evaluation.scoring.agreement import disputes, overall, people
 from evaluation.scoring.agreement.base import AnyAgreement
+from evaluation.scoring.agreement.measures import Measure
 from evaluation.stats.estimate import Estimate
 
 K = TypeVar("K")
@@ -124,12 +125,16 @@ def _conditions(
 def comparison(rounds: tuple[Round, Round], after: Standing, before: Standing) -> Comparison:
     new, old = (_load(round, after.question) for round in rounds)
     change = overall.change(new, old)
-    if reason := _why_no_verdict(after, before):
-        refused = Estimate.undefined(reason)
+    if biased := next((side for side in (after, before) if side.for_disagreement), None):
+        refused = Estimate.undefined(CHOSEN_FOR_DISAGREEMENT.format(biased.round))
+        change = replace(change, headline=refused, mean=refused)
+    else:
+        headline = _as_sure_as(change.headline, after.measure, {s.round: s.headline for s in (before, after)})
+        mean = _as_sure_as(change.mean, after.mean_measure, {s.round: s.mean for s in (before, after)})
+        change = replace(change, headline=headline, mean=mean)
+    if change.headline.value is None or None in (after.headline.low, before.headline.low):
         categories = [replace(row, change=Estimate.undefined("No verdict.")) for row in change.categories]
-        change = replace(change, headline=refused, mean=refused, categories=categories)
-    elif side := next((side for side in (after, before) if side.mean.low is None), None):
-        change = replace(change, mean=Estimate.undefined(f"Round {side.round} has no interval for it."))
+        change = replace(change, categories=categories)
 
     names = queries.annotator_names(rounds[0]) | queries.annotator_names(rounds[1])
     now, then = (
@@ -147,15 +152,14 @@ def comparison(rounds: tuple[Round, Round], after: Standing, before: Standing) -
     return Comparison(after, before, change, notes)
 
 
-def _why_no_verdict(*sides: Standing) -> str | None:
-    if biased := next((side for side in sides if side.for_disagreement), None):
-        return CHOSEN_FOR_DISAGREEMENT.format(biased.round)
-    for side in sides:
-        if side.headline.value is None:
-            return f"Round {side.round} has no {side.measure.short}. {side.headline.reason}"
-        if side.headline.low is None:  # The change would take it for certain, even on three documents.
-            return NO_INTERVAL.format(side.round, side.measure.short)
-    return None
+def _as_sure_as(change: Estimate, measure: Measure, by_round: Mapping[int, Estimate]) -> Estimate:
+    """Its interval would take a figure that has none for certain, even on three documents."""
+    for round, figure in by_round.items():
+        if figure.value is None:
+            return Estimate.undefined(f"Round {round} has no {measure.short}. {figure.reason}")
+        if figure.low is None and change.value is not None:
+            return Estimate(change.value, note=NO_INTERVAL.format(round, measure.short))
+    return change
 
 
 def _question_notes(new: Question, old: Question, after: Standing, before: Standing) -> Iterator[str]:

@@ -1,12 +1,14 @@
 """Every table and chart of agreement as a file."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sized
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from django.http import HttpResponseBase
 from rest_framework.request import Request
 
+from annotation.guidelines.queries import published_questions
+from annotation.question_types import Question
 from annotation.web.downloads import table_download
 from annotation.web.schema import Serializer
 from evaluation.agreement import charts, disagreements, printed, tables, tasks
@@ -79,17 +81,39 @@ SUBJECTS = {
 }
 
 
+@dataclass(frozen=True)
+class About:
+    """The question of a file, where it must be told from others."""
+
+    question: Question | None
+
+    @classmethod
+    def among(cls, questions: Sized, question: Question) -> Self:
+        return cls(question if len(questions) > 1 else None)
+
+    def filename(self, name: str) -> str:
+        return f"{name}-{self.question.key}" if self.question else name
+
+    def captioned(self, table: Printed) -> Printed:
+        if self.question is None:
+            return table
+        return replace(table, caption=f"{table.caption} The question is “{self.question.name}”.")
+
+
 def round_file(name: str, subject: Subject) -> type[AgreementView]:
     class RoundFile(AgreementView):
         @file_schema(subject.converter, subject.query, description=subject.description)
         def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
             scope = Scope.read(self.project, number, request.query_params, subject.query)
             data = awaited(request, self.member, subject.report, **scope.arguments(*scope.asked))
-            filename, table = f"round-{number}-{name}", subject.table(data)
+            about = About.among(scope.round.revision.questions, scope.question)
+            filename, table = about.filename(f"round-{number}-{name}"), subject.table(data)
             if subject.paper is None:
                 return table_download(filename, suffix, *table)
             typeset, chart = subject.paper
-            return paper_download(request, filename, suffix, table, typeset(data), chart(data))
+            return paper_download(
+                request, filename, suffix, table, about.captioned(typeset(data)), chart(data)
+            )
 
     return RoundFile
 
@@ -98,9 +122,15 @@ class TrendFile(AgreementView):
     @file_schema("paper", QuestionQuery)
     def get(self, request: Request, suffix: str) -> HttpResponseBase:
         """Agreement per round."""
-        trend = awaited(request, self.member, tasks.trend_report, question=self.question_key(request))
-        name, drawing = f"{self.project.slug}-agreement", charts.trend(trend, self.project.target)
-        return paper_download(request, name, suffix, tables.trend(trend), printed.trend(trend), drawing)
+        key, questions = self.question_key(request), published_questions(self.project)
+        trend = awaited(request, self.member, tasks.trend_report, question=key)
+        about = About.among(questions, questions[key])
+        name, typeset = (
+            about.filename(f"{self.project.slug}-agreement"),
+            about.captioned(printed.trend(trend)),
+        )
+        drawing = charts.trend(trend, self.project.target)
+        return paper_download(request, name, suffix, tables.trend(trend), typeset, drawing)
 
 
 class DisagreementsFile(AgreementView):
@@ -111,4 +141,5 @@ class DisagreementsFile(AgreementView):
         disputed = awaited(request, self.member, tasks.disputed_report, **disagreements.arguments(scope))
         found = disagreements.select(self.member, scope, disputed)
         table = tables.disagreements(disagreements.cases(self.member, scope, found.documents))
-        return table_download(f"round-{number}-disagreements", suffix, *table)
+        about = About.among(scope.round.revision.questions, scope.question)
+        return table_download(about.filename(f"round-{number}-disagreements"), suffix, *table)

@@ -107,11 +107,15 @@ class Comparison:
 
     @property
     def verdict(self) -> Verdict | None:
-        return verdict(self.change.headline)
+        return (
+            None
+            if None in (self.after.headline.low, self.before.headline.low)
+            else verdict(self.change.headline)
+        )
 
     @property
     def mean_verdict(self) -> Verdict | None:
-        return verdict(self.change.mean)
+        return None if None in (self.after.mean.low, self.before.mean.low) else verdict(self.change.mean)
 
     @property
     def is_live(self) -> bool:

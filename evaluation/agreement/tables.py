@@ -1,6 +1,7 @@
 """The API's lists as flat tables, for download."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from evaluation.agreement import bodies
@@ -13,14 +14,16 @@ from evaluation.stats.estimate import Estimate
 DISAGREEMENT_COLUMNS = ["id", "text", "cause", "annotator", "value", "skipped", "unsure", "comment"]
 
 
-def flat(records: Iterable[Body]) -> Table:
+def flat(records: Iterable[Body], *first: str) -> Table:
     """An estimate becomes a column for its value and two for its interval. Nested lists are left out.
+
+    The `first` columns give even a table without rows a header.
 
     >>> flat([{"a": "ana", "kappa": Estimate(0.5, 0.25, 0.75)}])
     (['a', 'kappa', 'kappa_low', 'kappa_high'], [['ana', 0.5, 0.25, 0.75]])
     """
     rows = [dict(_cells(record)) for record in records]
-    columns = list(dict.fromkeys(name for row in rows for name in row))
+    columns = list(dict.fromkeys(chain(first, *rows)))
     return columns, [[row.get(name) for name in columns] for row in rows]
 
 
@@ -33,7 +36,7 @@ def _cells(record: Body) -> Iterator[tuple[str, Any]]:
 
 
 def trend(data: Trend) -> Table:
-    return flat(bodies.trend_body(data)["results"])
+    return flat(bodies.trend_body(data)["results"], "name", "round")
 
 
 def summary(report: RoundAgreement) -> Table:
@@ -41,32 +44,33 @@ def summary(report: RoundAgreement) -> Table:
 
 
 def categories(report: RoundAgreement) -> Table:
-    return flat(map(bodies.category_body, report.categories))
+    return flat(map(bodies.category_body, report.categories), "key", "name", "documents")
 
 
 def confusions(report: RoundAgreement) -> Table:
-    return flat(map(bodies.confusion_body, report.confusions))
+    return flat(map(bodies.confusion_body, report.confusions), "first", "second", "documents", "share")
 
 
 def pairs(report: RoundAgreement) -> Table:
-    return flat(bodies.pair_body(pair, report.names) for pair in report.pairs.listed)
+    return flat((bodies.pair_body(pair, report.names) for pair in report.pairs.listed), "a", "b", "documents")
 
 
 def pair(detail: PairDetail) -> Table:
-    return flat(bodies.pair_detail_body(detail)["cells"])
+    return flat(bodies.pair_detail_body(detail)["cells"], "first", "second", "count")
 
 
 def breakdown(data: Breakdown) -> Table:
-    return flat(bodies.breakdown_body(data)["groups"])
+    return flat(bodies.breakdown_body(data)["groups"], "value", "documents")
 
 
 def annotators(team: Team) -> Table:
-    return flat(bodies.team_body(team)["annotators"])
+    return flat(bodies.team_body(team)["annotators"], "annotator", "labels", "documents")
 
 
 def habits(team: Team) -> Table:
     people = bodies.team_body(team)["annotators"]
-    return flat({"annotator": person["annotator"]} | habit for person in people for habit in person["habits"])
+    records = ({"annotator": person["annotator"]} | habit for person in people for habit in person["habits"])
+    return flat(records, "annotator", "name", "own", "others")
 
 
 def changes(comparison: Comparison) -> Table:

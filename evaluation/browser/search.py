@@ -49,7 +49,7 @@ class Search:
 def find(member: Member, search: Search) -> QuerySet[Document]:
     documents = member.project.documents.all()
     if search.text:
-        documents = documents.filter(containing("text", search.text) | Q(key__icontains=search.text))
+        documents = documents.filter(containing("text", search.text) | containing("key", search.text))
     for name, value in search.metadata:
         check_field(member.project, name, field="field")
         documents = documents.filter(having(name, value))

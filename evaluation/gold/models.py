@@ -86,7 +86,7 @@ class GoldItem(models.Model):
     version = models.ForeignKey(GoldVersion, models.CASCADE, related_name="items", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="gold_items")
     value = models.JSONField()
-    source = models.CharField(max_length=20, choices=SOURCES)
+    source = models.CharField(max_length=20, choices={str(source): name for source, name in SOURCES.items()})
     support = models.FloatField(null=True, help_text="The share of votes behind it, or its probability.")
     labels = models.JSONField(
         default=list, help_text="What it was made from: pairs of an annotator's id and their value."

@@ -1,6 +1,5 @@
 import django.db.models.deletion
 import django.utils.timezone
-import evaluation.scoring.consensus.verdicts
 from django.db import migrations, models
 
 
@@ -97,7 +96,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('value', models.JSONField()),
-                ('source', models.CharField(choices=[(evaluation.scoring.consensus.verdicts.Outcome['UNANIMOUS'], 'Unanimous'), (evaluation.scoring.consensus.verdicts.Outcome['SINGLE'], 'One label'), (evaluation.scoring.consensus.verdicts.Outcome['MAJORITY'], 'Vote'), (evaluation.scoring.consensus.verdicts.Outcome['DAWID_SKENE'], 'Weighted vote'), (evaluation.scoring.consensus.verdicts.Outcome['EXPERT'], 'Expert'), (evaluation.scoring.consensus.verdicts.Outcome['IMPORTED'], 'Imported')], max_length=20)),
+                ('source', models.CharField(choices=[('unanimous', 'Unanimous'), ('single', 'One label'), ('majority', 'Vote'), ('dawid_skene', 'Weighted vote'), ('expert', 'Expert'), ('imported', 'Imported')], max_length=20)),
                 ('support', models.FloatField(help_text='The share of votes behind it, or its probability.', null=True)),
                 ('labels', models.JSONField(default=list, help_text="What it was made from: pairs of an annotator's id and their value.")),
                 ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='gold_items', to='annotation.document')),

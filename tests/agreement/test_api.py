@@ -203,8 +203,10 @@ def test_a_round_without_an_interval_gets_no_verdict(make_cast):
     cast.add_labels({f"d{n}": {"ana": n, "ben": n * 7 % 30} for n in range(30)})
     cast.add_labels({f"e{n}": {"ana": n, "ben": n} for n in range(3)})
     report = cast.lead.get("rounds/2/agreement/?against=1")
-    assert (report["alpha"]["value"], report["verdict"], report["kappa_change"]["value"]) == (1, None, None)
-    assert report["change"]["reason"].startswith("In round 2, the documents are too few")
+    assert (report["alpha"]["value"], report["verdict"], report["kappa_change"]["low"]) == (1, None, None)
+    before = cast.lead.get("rounds/1/agreement/")["alpha"]["value"]
+    assert (report["change"]["value"], report["change"]["low"]) == (pytest.approx(1 - before), None)
+    assert "In round 2, the documents are too few" in cast.lead.page("rounds/2/agreement/changes/?against=1")
     cast.lead.patch("", target=0.667)
     assert "meets the target of 0.667, but has no interval" in cast.lead.page("rounds/2/agreement/")
 
@@ -218,3 +220,21 @@ def test_a_reordered_scale_and_a_replaced_namesake_are_warned_of(make_cast):
     categories, order = cast.lead.get("rounds/2/agreement/?against=1")["notes"]
     assert "only round 1 has “c”; only round 2 has “c”" in categories
     assert "order of the scale differs" in order
+
+
+def test_a_number_within_the_tolerance_of_another_doesnt_stand_alone(make_cast):
+    cast = make_cast([{"key": "heat", "type": "numeric", "min": 0, "max": 10, "tolerance": 1}])
+    cast.add_labels({"d0": {"ana": 5, "ben": 5.5, "cy": 9}, "d1": {"ana": 9.5, "ben": 1, "cy": 2}})
+    team = cast.lead.get("rounds/1/agreement/annotators/")["annotators"]
+    assert {row["annotator"]: row["lone_answers"] for row in team} == {"ana": 1, "ben": 0, "cy": 1}
+
+
+def test_a_file_names_its_question_among_several_and_has_a_header_without_rows(make_cast):
+    cast = make_cast([TONE, TONE | {"key": "mood", "prompt": "How does it feel?"}])
+    cast.add_documents(1)
+    cast.open_round()
+    path = "rounds/1/agreement/pairs.{}?question=mood"
+    assert "The question is “How does it feel?”" in cast.lead.download(path.format("md")).decode()
+    response = cast.lead.client.get(cast.lead.route(path.format("csv")))
+    assert "round-1-pairs-mood.csv" in response["Content-Disposition"]
+    assert response.getvalue().decode("utf-8-sig") == "a,b,documents\r\n"

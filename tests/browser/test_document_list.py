@@ -14,14 +14,15 @@ def found(person, *pairs, **asked):
 
 
 def test_search_takes_the_text_literally_and_in_any_case(cast):
-    cast.add_documents({"a": "100% <Colt>", "b": "Привет (мир)", "c": "cafe\u0301", "x_7": "plain"})
+    cast.add_documents({"a": "100% <Colt>", "b": "Привет (мир)", "c": "cafe\u0301", "x_7": "plain", "ö": "-"})
+    assert found(cast.expert, q="Ö") == ["ö"]
     for wanted, ids in {"%": "a", "COLT": "a", "привет (": "b", "CAFÉ": "c", "_": "x_7", ".*": ""}.items():
         assert found(cast.expert, q=wanted) == ids.split()
     for special in "*?[]^\\.{|":
         assert found(cast.expert, q=f"и{special}") == []
     page = cast.expert.page("documents/?q=colt")
     assert "&lt;<mark>Colt</mark>&gt;" in page
-    assert "of 4 documents matches" in page
+    assert "of 5 documents matches" in page
 
 
 def test_any_metadata_field_can_be_filtered_by(cast):

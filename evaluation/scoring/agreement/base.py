@@ -73,6 +73,10 @@ class Agreement(ABC, Generic[Q]):
         """For each document, the share of its pairs of answers that agree."""
         return equal_shares(self.ratings.counts)
 
+    def unshared(self) -> NDArray[np.bool_]:
+        """For each label, whether no other on its document agrees with it."""
+        return np.asarray(self.ratings.per_label(self.ratings.counts.data) == 1)
+
     @cached_property
     def disputed(self) -> NDArray[np.bool_]:
         """For each document, whether any two of its answers disagree."""

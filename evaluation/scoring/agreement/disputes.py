@@ -58,8 +58,7 @@ def count_differing(agreement: AnyAgreement) -> Ints:
 
 def lone_answers(agreement: AnyAgreement) -> NDArray[np.bool_]:
     """For each label: is its document disputed, and its answer one that nobody else gave there?"""
-    ratings = agreement.ratings
-    return np.asarray((ratings.per_label(ratings.counts.data) == 1) & agreement.disputed[ratings.rows])
+    return np.asarray(agreement.unshared() & agreement.disputed[agreement.ratings.rows])
 
 
 def answered_alone(agreement: AnyAgreement, annotator: int) -> Mask:

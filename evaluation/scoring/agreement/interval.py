@@ -4,6 +4,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from annotation.question_types.numeric import ROUNDING, Numeric
@@ -55,6 +56,11 @@ class IntervalAgreement(Agreement[Numeric]):
 
     def agreeing_shares(self) -> Floats:
         return close_shares(self.ratings, self.numbers, self.question.leeway)
+
+    def unshared(self) -> NDArray[np.bool_]:
+        rows, given = self.ratings.rows, self.numbers[self.ratings.values]
+        near_the_next = (rows[1:] == rows[:-1]) & (given[1:] <= given[:-1] + self.question.leeway)
+        return np.asarray(~(np.r_[near_the_next, False] | np.r_[False, near_the_next])[: len(rows)])
 
     def disagreement(self) -> Floats:
         distance = distances.interval(self.numbers / (self.question.max - self.question.min))
