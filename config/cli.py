@@ -5,7 +5,8 @@ import signal
 import sys
 from importlib.metadata import version
 
-from django.core.management import execute_from_command_line
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import DatabaseError
 from platformdirs import user_data_dir
 
@@ -19,6 +20,9 @@ def main() -> None:
         print(version("goldsmith"))
         return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    if words in ([], ["help"], ["--help"], ["-h"]):
+        print(_usage())
+        return
     tune_process()
     # Settings are read before a command sees its options, so the demo's own folder is chosen here.
     if _serves_demo(words) and not variables.text("GOLDSMITH_DATA_DIR"):
@@ -31,6 +35,14 @@ def main() -> None:
         if "--traceback" in words:
             raise
         sys.exit(f"The database can't be used: {error}")
+
+
+def _usage() -> str:
+    """Django would list its own commands too."""
+    django.setup()
+    ours = sorted((name, app) for name, app in get_commands().items() if app in ("annotation", "evaluation"))
+    lines = (f"  {name:15}{load_command_class(app, name).help}" for name, app in ours)
+    return "\n".join(["Usage: goldsmith COMMAND [--help]", "", *lines])
 
 
 def _serves_demo(words: list[str]) -> bool:

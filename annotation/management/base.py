@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 
+from annotation.accounts.models import Account
 from annotation.errors import Refusal
 from annotation.installation.upgrades import upgrade
 
@@ -13,9 +14,9 @@ class InstallationCommand(BaseCommand):
     requires_system_checks = []
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        if not connection.introspection.table_names():
-            upgrade()
         try:
+            if Account._meta.db_table not in connection.introspection.table_names():
+                upgrade()
             return super().execute(*args, **options)
         except (OSError, Refusal) as error:
             raise CommandError(error) from None

@@ -98,7 +98,8 @@ def activity(request: ProjectRequest) -> HttpResponse:
 @login_not_required
 def accept(request: HttpRequest, secret: str) -> HttpResponse:
     """Joins with the account that is signed in, or with a new one."""
-    invitation = Invitation.objects.opened_by(secret).select_related("project", "author", "member").first()
+    valid = Invitation.objects.opened_by(secret).filter(author__account__is_active=True)
+    invitation = valid.select_related("project", "author", "member").first()
     if invitation is None:
         return dead_link(request)
     context = {"invitation": invitation, "description": DESCRIPTIONS[invitation.role]}

@@ -5,6 +5,7 @@ import pytest
 from django.test import Client
 
 from annotation.accounts.models import Account
+from annotation.accounts.services import set_active
 from annotation.projects.roles import Role
 
 NEWCOMER = {"username": "nina", "password": "plum-orchard-77"}
@@ -124,6 +125,12 @@ def test_a_former_leads_invitations_are_void(cast, method):
     kept = urlsplit(other.post("invitations/", role="expert")["url"]).path
     other.call(method, "members/lea/", data={"role": "expert"}, content_type="application/json")
     assert [Client().get(path).status_code for path in (link, kept)] == [404, 200]
+
+
+def test_a_switched_off_leads_invitations_are_void(cast):
+    link = invitation(cast, role="lead")
+    set_active(cast.lead.account, active=False)
+    assert Client().get(link).status_code == 404
 
 
 def test_a_project_keeps_a_lead(cast):

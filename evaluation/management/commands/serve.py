@@ -50,7 +50,8 @@ class Command(InstallationCommand):
             with socket.create_server((host, port), family=family) as listener:
                 return str(listener.getsockname()[0])
         except (OSError, OverflowError) as error:
-            raise CommandError(f"Can't listen on port {port}: {error}. Choose another with --port.") from None
+            advice = "Choose another with --port, or check --host"
+            raise CommandError(f"Can't listen on port {port}: {error}. {advice}.") from None
 
     def default_url(self, host: str, address: str, port: int) -> str:
         if ip_address(address).is_unspecified:
