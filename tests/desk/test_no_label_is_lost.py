@@ -8,6 +8,17 @@ from annotation.labels.models import Label
 
 SAVES = "**/rounds/1/labels/"
 POS, NEG, NEU = ({"tone": key} for key in ("pos", "neg", "neu"))
+# Once it is released, the page has dealt with the reply before the next task runs.
+HOLD_NEXT_REPLY = """() => {
+  const real = fetch;
+  window.fetch = (...request) => new Promise((resolve) => {
+    window.fetch = real;
+    window.releaseReply = async () => {
+      const text = await (await real(...request)).text();
+      resolve({ status: 200, text: () => text });
+    };
+  });
+}"""
 
 
 def sign_in(page, person):
@@ -89,6 +100,39 @@ def test_labels_outlast_a_restart_of_the_server(sit_down, server):
     assert desk.saved() == [(id, POS) for id in ids]
 
 
+def test_a_label_that_a_proxy_turns_away_holds_up_nothing_else(sit_down):
+    desk = sit_down()
+
+    def firewall(route):
+        if route.request.post_data_json["answers"] == POS:
+            route.fulfill(status=403, content_type="text/html", body="<h1>Blocked</h1>")
+        else:
+            route.continue_()
+
+    desk.page.route(SAVES, firewall)
+    blocked = desk.label("1")
+    desk.page.reload()
+    with desk.page.expect_response(lambda response: response.url.endswith("/labels/") and response.ok):
+        passed = desk.label("2")
+    desk.page.unroute(SAVES)
+    desk.page.evaluate("dispatchEvent(new Event('online'))")
+    assert desk.saved() == [(passed, NEG), (blocked, POS)]
+
+
+def test_a_slow_step_back_does_not_move_a_skip_to_another_document(sit_down):
+    desk = sit_down()
+    first = desk.label("1")
+    desk.saved()
+    desk.page.reload()
+    expect(desk.text).to_be_visible()
+    desk.page.evaluate(HOLD_NEXT_REPLY)
+    desk.press("b", "s", "x")
+    desk.page.evaluate("releaseReply()")
+    skipped = desk.label("Enter")
+    assert desk.saved() == [(first, POS), (skipped, {})]
+    assert skipped != first
+
+
 def test_labels_wait_for_their_own_author_to_sign_in_again(sit_down):
     desk = sit_down()
     desk.cast.lead.post("rounds/1/annotators/", annotator="ben")
@@ -138,7 +182,14 @@ def test_a_held_key_and_a_double_click_each_label_one_document(sit_down):
     for _ in range(10):
         desk.page.keyboard.down("1")
     desk.page.keyboard.up("1")
-    desk.page.get_by_role("button", name="neg").dblclick()
+    neg = desk.page.get_by_role("button", name="neg")
+    neg.dblclick()
+    # The first half closes a dialog, and the second falls on the answer that lay under it.
+    desk.page.evaluate("Object.defineProperty(Event.prototype, 'timeStamp', { value: 1e9 })")
+    desk.page.evaluate("performance.now = () => 1e9")
+    desk.press("s")
+    desk.click("Cancel")
+    neg.dispatch_event("click", {"detail": 2})
     assert [answers for _, answers in desk.saved()] == [POS, NEG]
 
 
@@ -150,3 +201,9 @@ def test_the_desk_works_where_the_browser_stores_nothing(sit_down):
     expect(desk.notices).to_contain_text("Leave this page open")
     desk.page.context.set_offline(False)
     assert desk.saved() == [(first, POS)]
+
+    desk.press("u", "x", "Enter")
+    desk.label("b")
+    desk.label("f")
+    expect(desk.page.get_by_label("Comment")).to_have_value("x")
+    assert not desk.page.evaluate("dispatchEvent(new Event('beforeunload', { cancelable: true }))")

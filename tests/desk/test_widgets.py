@@ -24,7 +24,7 @@ def test_all_five_types_by_keyboard_with_a_reload_halfway(sit_down):
     desk = sit_down({"d": "Anna Berg left Oslo."}, ALL_TYPES)
     desk.press("2", "1", "2", "3", "2", "Enter", "3", "1", "1", "Enter")
     expect(desk.page.get_by_role("alert")).to_have_text("Give a number from 0 to 10.")
-    desk.page.keyboard.type("7,5")
+    desk.page.keyboard.type("۷,5")
     desk.press("Enter", "ArrowRight", "Shift+ArrowRight", "1")
     assert_accessible(desk.page)
 
@@ -38,6 +38,7 @@ def test_all_five_types_by_keyboard_with_a_reload_halfway(sit_down):
 
 def test_unanswered_is_not_the_same_as_none(sit_down):
     desk = sit_down(2, [TOPICS, HEAT | {"optional": True}, TONE | {"optional": True}, NAMES])
+    desk.page.get_by_role("button", name="price").drag_to(desk.page.get_by_role("slider"))
     expect(desk.page.get_by_role("slider")).to_have_attribute("aria-valuetext", "Not set")
     desk.press("1", "1", "Enter")
     expect(desk.page.get_by_role("alert")).to_contain_text("None of these")
@@ -49,11 +50,17 @@ def test_unanswered_is_not_the_same_as_none(sit_down):
     assert [answers for _, answers in desk.saved()] == [empty, empty | {"heat": 5}]
 
 
-def test_a_point_that_is_a_digit_has_that_key(sit_down):
+def test_a_point_that_is_a_digit_has_that_key_on_any_layout(sit_down):
     desk = sit_down(questions=[STARS | {"categories": ["-1", "0", "1"]}])
     for key in "012":
         desk.label(key)
     assert [answers["stars"] for _, answers in desk.saved()] == ["0", "1", "-1"]
+
+    for key, code in (("لا", "KeyB"), ("à", "Digit0"), ("И", "KeyB"), ("1", "Numpad1")):
+        desk.page.locator("#document").dispatch_event("keydown", {"key": key, "code": code})
+        desk.saved()
+    (third, _), *changes = desk.saved()[2:]
+    assert changes == [(third, {"stars": "0"}), (third, {"stars": "1"})]
 
 
 def test_hundreds_of_categories_are_found_by_typing(sit_down):

@@ -27,7 +27,13 @@ def test_going_back_changes_a_label_and_keeps_its_history(sit_down):
     desk.label("b")
     desk.label("b")
     expect(desk.page.get_by_role("button", name="pos")).to_have_attribute("aria-pressed", "true")
+    desk.press("u", "Enter")
+    expect(desk.page.locator("#revisiting")).to_contain_text("isn't saved yet")
+    desk.label("f")
+    expect(desk.notices).to_contain_text("Your change to the label on Text")
+    desk.click("Open")
     assert desk.label("2") == first
+    expect(desk.notices).not_to_contain_text("Your change")
     expect(desk.text).to_have_text(third)
 
     desk.saved()

@@ -1,4 +1,4 @@
-import { byId, keyOf } from "../widgets/dom.js";
+import { byId, keyOf, onKey } from "../widgets/dom.js";
 
 /** Gives each key to the sheet or, if that has no use for it, to the button that names it in `data-key`. */
 export function setUpKeyboard({ sheet, side, store }) {
@@ -12,19 +12,9 @@ export function setUpKeyboard({ sheet, side, store }) {
     (event) => event.target.closest(".desk-tools button, .desk-bar button, #side button") && event.preventDefault(),
   );
 
-  // A key that did something does it once, however long it is held, and isn't typed into a field that it opened.
-  let spent = null;
-  document.addEventListener("keydown", (event) => {
-    if (event.repeat && (event.code === spent || (event.key === "Enter" && !event.target.matches("textarea")))) {
-      return event.preventDefault();
-    }
-    handle(event);
-    spent = event.defaultPrevented && !event.key.startsWith("Arrow") ? event.code : null;
-  });
-
-  function handle(event) {
+  onKey((event) => {
     const key = keyOf(event);
-    if (event.isComposing || event.target.closest("dialog") || (key.length === 1 && !useKeys.checked)) return;
+    if (event.target.closest("dialog") || (key.length === 1 && !useKeys.checked)) return;
     const elsewhere = event.target.matches("#comment, #search") || side.coversText;
     if (key === "Escape" && (elsewhere || event.target.closest("#side"))) {
       event.preventDefault();
@@ -36,5 +26,5 @@ export function setUpKeyboard({ sheet, side, store }) {
     if (control || key === "g") event.preventDefault();
     if (key === "g") side.search();
     else if (control && !control.hidden) control.click();
-  }
+  });
 }

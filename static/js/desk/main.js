@@ -1,7 +1,7 @@
 import { byId, element } from "../widgets/dom.js";
 import { setUpDialogs } from "./dialogs.js";
 import { setUpKeyboard } from "./keyboard.js";
-import { notify, showState, withdraw } from "./notices.js";
+import { excerpt, notify, showState, withdraw } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { Progress } from "./progress.js";
 import { Server } from "./server.js";
@@ -43,19 +43,30 @@ let miscounted = false;
 
 function render() {
   const item = trail.current;
-  if (item !== sheet.item || !item) sheet.show(item);
+  if (item !== sheet.item || !item) {
+    if (sheet.changed) remind(sheet.item);
+    withdraw(`change:${item?.id}`);
+    sheet.show(item);
+  }
   showState(outbox, trail);
   byId("forward").hidden = byId("revisiting").hidden = !trail.revisiting;
   byId("last").classList.toggle("unseen", trail.revisiting);
-  byId("revisiting").textContent = item?.label?.skip
-    ? `You skipped this document: ${item.label.comment}`
-    : "You have labelled this document. A new answer replaces the old one.";
   byId("empty").hidden = Boolean(item);
   if (item) return;
   const [title, reason] = whyEmpty();
   byId("empty").children[0].textContent = title;
   byId("empty").children[1].textContent = reason;
   byId("empty").classList.toggle("waiting", !trail.reason);
+}
+
+function remind(item) {
+  notify(`change:${item.id}`, "warning", ["Your change to the label on ", excerpt(item.text), " isn't saved."], {
+    Open() {
+      trail.revisit(item);
+      render();
+    },
+    Discard: () => store.delete(`draft:${item.id}`),
+  });
 }
 
 function whyEmpty() {
@@ -113,7 +124,8 @@ function step(back) {
 async function back() {
   const from = sheet.item;
   const found = await trail.loadEarlier().catch(() => null);
-  if (from !== sheet.item) return;
+  // The reply may be slow, and a skip or a question begun meanwhile is about the document that is showing.
+  if (from !== sheet.item || document.querySelector("dialog[open]")) return;
   const why = found === null ? "Earlier labels can't be fetched just now." : "There is no earlier label.";
   if (found) step(1);
   else notify("back", "", [why]);
@@ -140,6 +152,7 @@ function keepInTouch() {
   if (Date.now() - queuedAt > (trail.head ? 3 * MINUTE : MINUTE / 2) && !outbox.trouble) outbox.refresh();
 }
 
+addEventListener("beforeunload", (event) => (outbox.atRisk || store.atRisk("draft:")) && event.preventDefault());
 byId("back").addEventListener("click", back);
 byId("forward").addEventListener("click", () => step(-1));
 setUpKeyboard({ sheet, side, store });

@@ -5,6 +5,8 @@ import { button, byId, element, keycap } from "../widgets/dom.js";
 const TROUBLES = { offline: "Offline", failing: "Server error", "signed-out": "Signed out" };
 const shown = new Map();
 
+export const excerpt = (text) => element("q", { dir: "auto" }, text.replace(/^(.{50}).+/su, "$1…"));
+
 /** Shows a notice once under its key. `actions` are functions by their buttons' names, and each ends it. */
 export function notify(key, kind, words, actions = { OK() {} }) {
   if (shown.has(key)) return;
@@ -13,10 +15,12 @@ export function notify(key, kind, words, actions = { OK() {} }) {
     buttons[0].dataset.key = "k";
     buttons[0].append(keycap("k"));
   }
-  const notice = element("div", { class: `notice ${kind}` }, element("p", {}, ...words), ...buttons);
+  const choice = buttons.length > 0 && element("div", { class: "cluster" }, ...buttons);
+  const notice = element("div", { class: `notice ${kind}` }, element("p", {}, ...words), choice);
   notice.addEventListener("click", ({ target }) => buttons.includes(target) && withdraw(key), true);
   shown.set(key, notice);
   byId("notices").append(notice);
+  notice.scrollIntoView({ block: "nearest" });
 }
 
 export function withdraw(key) {
@@ -51,10 +55,9 @@ export function showState(outbox, trail) {
 
 function showRefusal(entry, outbox, trail) {
   const { item, body, refusal } = entry;
-  const excerpt = element("q", { dir: "auto" }, item ? item.text.replace(/^(.{50}).+/su, "$1…") : body.text);
   const words = [
     item ? "Your label on " : "Your question ",
-    excerpt,
+    item ? excerpt(item.text) : element("q", { dir: "auto" }, body.text),
     refusal.late ? " came late. " : " wasn't saved. ",
     refusal.message,
   ];

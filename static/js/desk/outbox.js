@@ -12,7 +12,7 @@ export class Outbox {
   /** What kept the last request from being answered; empty if nothing did. */
   trouble = "";
   #options;
-  #unkept = new Set();
+  /** When each entry last made the server fail; under the outbox itself, when asking for texts did. */
   #failures = new WeakMap();
   #clockOffset;
   #sequence = 0;
@@ -29,7 +29,6 @@ export class Outbox {
     this.#clockOffset = options.setup.now - Date.now();
     for (const type of ["online", "focus"]) addEventListener(type, () => this.#send());
     addEventListener("offline", () => this.refresh());
-    addEventListener("beforeunload", (event) => this.atRisk && event.preventDefault());
   }
 
   get waiting() {
@@ -42,7 +41,7 @@ export class Outbox {
 
   /** Whether closing the page would lose something, since storage wouldn't take it. */
   get atRisk() {
-    return this.#unkept.size > 0;
+    return this.#options.store.atRisk("outbox:");
   }
 
   add(route, body, item) {
@@ -73,12 +72,11 @@ export class Outbox {
   }
 
   #keep(entry) {
-    if (!this.#options.store.set(`outbox:${entry.sequence}`, entry)) this.#unkept.add(entry);
+    this.#options.store.set(`outbox:${entry.sequence}`, entry);
   }
 
   #drop(entry) {
     this.entries = this.entries.filter((other) => other !== entry);
-    this.#unkept.delete(entry);
     this.#options.store.delete(`outbox:${entry.sequence}`);
   }
 
@@ -97,7 +95,7 @@ export class Outbox {
       }
     } catch (error) {
       this.trouble = error instanceof Trouble ? error.message : "failing";
-      if (entry && this.trouble === "failing") this.#failures.set(entry, Date.now());
+      if (this.trouble === "failing") this.#failures.set(entry ?? this, Date.now());
       this.#timer = setTimeout(() => this.#send(), this.#pause);
       this.#pause = Math.min(this.#pause * 2, LONGEST_PAUSE);
       this.#options.onChange();
@@ -107,10 +105,11 @@ export class Outbox {
     }
   }
 
-  /** The oldest, except that one which makes the server fail mustn't hold up the rest. */
+  /** The oldest, except that one which makes the server fail mustn't hold up the rest, or the next texts. */
   #next() {
     const failedAt = (entry) => this.#failures.get(entry) ?? 0;
-    return this.waiting.sort((a, b) => failedAt(a) - failedAt(b))[0];
+    const [entry] = this.waiting.sort((a, b) => failedAt(a) - failedAt(b));
+    return this.#wantsQueue && failedAt(entry) > failedAt(this) ? null : entry;
   }
 
   async #deliver(entry) {

@@ -42,7 +42,8 @@ export class Server {
     try {
       data = status === 204 ? null : JSON.parse(text);
     } catch {
-      throw new Trouble("offline"); // A proxy or a hotel's network answered in the server's place.
+      // A proxy or a hotel's network answered in the server's place. A proxy may object to this one request.
+      throw new Trouble(status < 400 ? "offline" : "failing");
     }
     if (status < 300) return data;
     if (status !== 403 || !data.detail?.startsWith("CSRF")) throw new Refusal(data);

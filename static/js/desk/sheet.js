@@ -1,17 +1,16 @@
 // The document on the desk, with the answers being given to it.
 
-import { byId, element } from "../widgets/dom.js";
+import { byId, element, ignoreEchoes } from "../widgets/dom.js";
 import { createWidget } from "../widgets/widget.js";
 
 const BLANK = { answers: {}, unsure: false, comment: "", seconds: 0 };
-const DOUBLE_CLICK = 500;
 
 export class Sheet {
   /** Null while there is no document. */
   item = null;
   #options;
   #active;
-  #shownAt = 0;
+  #movedAt = 0;
   #edited = false;
   #problem = element("p", { class: "field-error", role: "alert" });
 
@@ -37,13 +36,7 @@ export class Sheet {
     byId("comment").addEventListener("input", () => this.#edit());
     byId("comment").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && this.focus());
     addEventListener("pagehide", () => this.#putDown());
-    // The second half of a double click mustn't answer the next document.
-    const isEcho = (event) => event.detail > 1 && event.timeStamp - this.#shownAt < DOUBLE_CLICK;
-    document.addEventListener(
-      "click",
-      (event) => event.target.closest("#answers, #save") && isEcho(event) && event.stopPropagation(),
-      true,
-    );
+    ignoreEchoes("#answers, #save", () => this.#movedAt);
   }
 
   get label() {
@@ -55,6 +48,11 @@ export class Sheet {
       comment: byId("doubt").hidden ? "" : byId("comment").value.trim(),
       seconds: this.#options.stopwatch.seconds,
     };
+  }
+
+  /** Whether the document has a label, and the sheet holds a change to it. */
+  get changed() {
+    return Boolean(this.item?.label) && this.#edited;
   }
 
   /** The answers in a few words. */
@@ -90,7 +88,6 @@ export class Sheet {
     // In reverse, so that the text is left with the marks of the first question that has any.
     for (const widget of this.widgets.toReversed()) widget.show(item.text, answers.get(widget.question.key));
     this.#options.stopwatch.seconds = Math.max(item.seconds ?? 0, label.seconds ?? 0);
-    this.#shownAt = performance.now();
     byId("document").scrollTop = byId("answers").scrollTop = 0;
     this.#goTo(this.widgets[0]);
   }
@@ -121,7 +118,12 @@ export class Sheet {
   /** Where one key gives the whole label, there is nothing to save unless only the comment is changing. */
   #offerSave() {
     const [first, second] = this.widgets;
-    byId("save").hidden = !this.item || (!second && first.instant && !(this.item.label && this.#edited));
+    byId("save").hidden = !this.item || (!second && first.instant && !this.changed);
+    const label = this.item?.label;
+    const standing = label?.skip
+      ? `You skipped this document: ${label.comment}`
+      : "You have labelled this document. A new answer replaces the old one.";
+    byId("revisiting").textContent = this.changed ? "Your change to this label isn't saved yet." : standing;
   }
 
   #toggleDoubt() {
@@ -152,6 +154,7 @@ export class Sheet {
 
   focus() {
     if (!this.item || document.querySelector("dialog[open]")) return;
+    this.#movedAt = performance.now();
     byId("document").focus({ preventScroll: true });
     this.#active.activate();
   }

@@ -1,6 +1,8 @@
 /** What this browser keeps for one annotator in one round. Each thing has its own key, so tabs can't clash. */
 export class Store {
   #prefix;
+  /** What storage wouldn't take, which lasts as long as the page. */
+  #unkept = new Map();
 
   constructor(prefix) {
     this.#prefix = prefix;
@@ -16,15 +18,22 @@ export class Store {
   }
 
   get(key) {
-    return this.#try((storage) => JSON.parse(storage.getItem(this.#prefix + key)), null);
+    return this.#unkept.get(key) ?? this.#try((storage) => JSON.parse(storage.getItem(this.#prefix + key)), null);
   }
 
-  /** Whether it could be kept. */
   set(key, value) {
-    return this.#try((storage) => storage.setItem(this.#prefix + key, JSON.stringify(value)) ?? true, false);
+    const kept = this.#try((storage) => storage.setItem(this.#prefix + key, JSON.stringify(value)) ?? true, false);
+    if (kept) this.#unkept.delete(key);
+    else this.#unkept.set(key, value);
+  }
+
+  /** Whether closing the page would lose something whose key starts with `kind`. */
+  atRisk(kind) {
+    return [...this.#unkept.keys()].some((key) => key.startsWith(kind));
   }
 
   delete(key) {
+    this.#unkept.delete(key);
     this.#try((storage) => storage.removeItem(this.#prefix + key));
   }
 

@@ -1,3 +1,5 @@
+const DOUBLE_CLICK = 500;
+
 export const byId = (id) => document.getElementById(id);
 
 /** An element with attributes and children. Strings become text, never markup; `false` is left out. */
@@ -18,6 +20,16 @@ export function button(attributes, onClick, ...children) {
   return made;
 }
 
+/** The second half of a double click mustn't press what the first brought under the pointer, at `movedAt()`. */
+export function ignoreEchoes(selector, movedAt) {
+  const ignore = (event) => {
+    if (event.detail < 2 || event.timeStamp - movedAt() > DOUBLE_CLICK || !event.target.closest(selector)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  document.addEventListener("click", ignore, true);
+}
+
 export const keycap = (key) => element("kbd", { "aria-hidden": true }, key.toUpperCase());
 
 export const colour = (position) => `colour-${position % 8}`;
@@ -25,9 +37,21 @@ export const colour = (position) => `colour-${position % 8}`;
 /** The shortcut that a key event means, also on a French, Russian or Arabic layout. */
 export function keyOf({ key = "", code = "", shiftKey, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey) return "";
-  if (key.length > 1) return key;
+  if (/^\w\w/.test(key)) return key; // A name. Length doesn't tell: an Arabic B types two letters.
   if (code.startsWith("Digit") && !shiftKey) return code.at(-1);
   return (key > "~" && code.startsWith("Key") ? code.at(-1) : key).toLowerCase();
+}
+
+/** A key that did something does it once, however long it is held, and isn't typed into a field that it opened. */
+export function onKey(handle) {
+  let spent = null;
+  document.addEventListener("keydown", (event) => {
+    if (event.repeat && (event.code === spent || (event.key === "Enter" && !event.target.matches("textarea")))) {
+      return event.preventDefault();
+    }
+    if (!event.isComposing) handle(event);
+    spent = event.defaultPrevented && !event.key.startsWith("Arrow") ? event.code : null;
+  });
 }
 
 /** Focuses a field, unless that would raise an on-screen keyboard over the text. */

@@ -4,6 +4,14 @@ import { Widget } from "./widget.js";
 const NUMBER = /^[+-]?(\d+[.,]?\d*|[.,]\d+)$/;
 const COMMA_BEFORE_THREE_DIGITS = /^[+-]?[1-9]\d{0,2},\d{3}$/;
 
+/** What a keyboard for Chinese, Japanese, Arabic or Persian types, in ASCII. */
+const plain = (typed) =>
+  typed
+    .normalize("NFKC")
+    .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => digit.charCodeAt() % 16)
+    .replace(/[\u066b。]/, ".")
+    .replace("−", "-");
+
 const written = (number) => number.toLocaleString("en", { useGrouping: false, maximumSignificantDigits: 15 });
 
 export default class Numeric extends Widget {
@@ -24,9 +32,11 @@ export default class Numeric extends Widget {
     });
     this.#slider = element("input", { type: "range", min, max, step, "aria-label": `${name}, as a slider` });
     this.#field.addEventListener("input", () => this.#read());
+    const slide = () => this.change(this.#slider.valueAsNumber);
+    this.#slider.addEventListener("input", slide);
     // A press on the very spot where the hidden thumb rests gives no input event, and by touch no click.
-    for (const type of ["input", "pointerup"])
-      this.#slider.addEventListener(type, () => this.change(this.#slider.valueAsNumber));
+    // A drag that began elsewhere and only ends here is no answer.
+    this.#slider.addEventListener("pointerdown", () => this.#slider.addEventListener("pointerup", slide, { once: true }));
     const ends = [min, max].map((end) => element("span", { class: "hint" }, written(end)));
     this.body.append(element("div", { class: "number-line" }, this.#field, ends[0], this.#slider, ends[1]));
     this.keys.unshift(["0–9", "Type a number"]);
@@ -38,7 +48,7 @@ export default class Numeric extends Widget {
 
   #read() {
     const { min, max } = this.question;
-    const typed = this.#field.value.normalize("NFKC").trim().replace("−", "-");
+    const typed = plain(this.#field.value).trim();
     const fits = (number) => min <= number && number <= max;
     const number = NUMBER.test(typed) ? Number(typed.replace(",", ".")) : NaN;
     this.#fault = typed && !fits(number) ? `Give a number from ${written(min)} to ${written(max)}.` : "";

@@ -59,7 +59,7 @@ export default class Spans extends Categorical {
   }
 
   get #owns() {
-    return owners.get(this.#passage) === this;
+    return this.#passage.isConnected && owners.get(this.#passage) === this;
   }
 
   get chosen() {
