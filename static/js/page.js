@@ -1,5 +1,7 @@
 // What all pages share, and the small behaviours that any can ask for with a data attribute.
 
+import { freshToken, isSignIn, SIGNED_OUT } from "./session.js";
+
 document.addEventListener("click", async ({ target }) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (!menu.contains(target) || target.closest("a")) menu.open = false;
@@ -37,6 +39,20 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target.closest("[data-submit-on-change]")) target.form?.requestSubmit();
+});
+
+document.addEventListener("htmx:configRequest", ({ detail: { headers, parameters } }) => {
+  headers["X-CSRFToken"] &&= freshToken(headers["X-CSRFToken"]);
+  parameters.csrfmiddlewaretoken &&= freshToken(parameters.csrfmiddlewaretoken);
+});
+
+// The sign-in page mustn't take the place of a preview or a report.
+const signedOut = Object.assign(document.createElement("p"), { className: "notice error", role: "alert" });
+signedOut.textContent = SIGNED_OUT;
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!isSignIn(detail.xhr.responseURL)) return signedOut.remove();
+  detail.shouldSwap = false;
+  if (!signedOut.isConnected) document.getElementById("main").prepend(signedOut);
 });
 
 // A report that polls is redrawn only when there is news, so that reading it isn't disturbed.

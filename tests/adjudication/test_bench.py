@@ -1,7 +1,10 @@
 import re
 
+from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from annotation.accounts.models import AccountLink
+from annotation.accounts.services import issue_link
 from annotation.jobs.tasks import inline_jobs
 from tests.cast import ALL_TYPES, Cast
 
@@ -68,13 +71,20 @@ def test_one_key_decides_discards_skips_or_undoes(visit):
     expect(page.locator("#case .widget")).to_be_visible()
     page.keyboard.press("g")
     expect(page.locator("#guideline")).to_have_attribute("open", "")
-    page.keyboard.type("mNeither 1 nor 2\n")
+    for _ in range(3):
+        page.keyboard.down("m")
+    page.keyboard.up("m")
+    page.keyboard.type("Neither")
+    page.locator("#reason").dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    page.keyboard.type(" 1 nor 2\n")
     press("3", "d1 2 waiting")
     page.context.set_offline(True)
     page.keyboard.press("1")
     expect(page.get_by_role("alert")).to_contain_text("wasn't saved")
     page.context.set_offline(False)
     press("d", "d2 1 waiting")
+    page.evaluate("Object.defineProperty(Event.prototype, 'timeStamp', { value: 0 })")
+    page.get_by_role("button", name="neg").dispatch_event("click", {"detail": 2})
     press("u", "d1 2 waiting")
     press("s", "d2 2 waiting")
     made = cast.project.adjudications.order_by("pk")
@@ -99,7 +109,11 @@ def test_spans_are_lined_up_then_taken_or_edited(visit):
     page.keyboard.press("b")
     expect(page.locator("h1")).to_contain_text("d1")
     expect(page.locator("#case .widget")).to_be_visible()
+    Session.objects.all().delete()
     for key in ("Shift+A", ".", "Delete", "Enter"):
         page.keyboard.press(key)
+    expect(page.get_by_role("alert")).to_contain_text("You are signed out")
+    page.context.new_page().goto(issue_link(AccountLink.Purpose.DEMO, cast.expert.account))
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Nothing waits for an expert")).to_be_visible()
     assert [decision.value for decision in cast.project.adjudications.standing()] == [[anna], [oslo]]

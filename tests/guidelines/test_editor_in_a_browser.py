@@ -1,6 +1,9 @@
 import pytest
+from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from annotation.accounts.models import AccountLink
+from annotation.accounts.services import issue_link
 from annotation.projects.models import Project
 from tests.cast import Cast, Person
 from tests.live import assert_accessible
@@ -84,13 +87,28 @@ def test_two_leads_revise_at_once(visit):
 
 
 @pytest.mark.slow
-def test_a_draft_typed_offline_is_saved_when_the_connection_returns(visit):
+def test_a_draft_outlasts_being_offline_or_signed_out(visit):
     cast = Cast()
     page = visit(cast.lead, "guideline/edit/")
     page.context.set_offline(True)
     page.get_by_label("Definition of category 1").fill("Written on a train.")
+    page.get_by_role("button", name="Review and publish").click()
     expect(page.locator("#save-state")).to_contain_text("Not saved")
     page.context.set_offline(False)
     expect(page.locator("#save-state")).to_have_text("Saved")
     page.reload()
     expect(page.get_by_label("Definition of category 1")).to_have_value("Written on a train.")
+
+    text, preview = page.get_by_label("Text", exact=True), page.get_by_role("region", name="Preview")
+    Session.objects.all().delete()
+    text.fill("Be")
+    expect(page.get_by_role("alert")).to_contain_text("You are signed out")
+    expect(preview).to_have_text("Rules")
+    page.get_by_role("button", name="Review and publish").click()
+    expect(page.locator("#save-state")).to_contain_text("sign in again")
+    page.context.new_page().goto(issue_link(AccountLink.Purpose.DEMO, cast.lead.account))
+    text.fill("Be fair.")
+    expect(preview).to_have_text("Be fair.")
+    text.fill("Be kind.")
+    page.get_by_role("button", name="Review and publish").click()
+    expect(page.locator("ins", has_text="Be kind.")).to_be_visible()

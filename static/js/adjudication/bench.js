@@ -1,12 +1,17 @@
 // Deciding one document after another: the reply to each decision is the next document's page.
 
-import { byId, keyOf } from "../widgets/dom.js";
+import { isSignIn, renewToken, SIGNED_OUT } from "../session.js";
+import { byId, ignoreEchoes, keyOf, onKey } from "../widgets/dom.js";
 import { createWidget } from "../widgets/widget.js";
+
+const PATIENCE = 45_000;
+const UNREACHABLE = "The server can't be reached. Try again.";
 
 /** Widgets with their passages, by question: the revision, and so the question, can differ between documents. */
 const benches = new Map();
 let widget;
 let busy = true;
+let shownAt = 0;
 
 async function benchFor(question) {
   const key = JSON.stringify(question);
@@ -33,6 +38,7 @@ async function setUp() {
   byId("widget").replaceChildren(widget.element);
   byId("case").classList.toggle("instant", widget.instant);
   show(value);
+  shownAt = performance.now();
   busy = false;
 }
 
@@ -40,26 +46,41 @@ function complain(message) {
   Object.assign(byId("trouble"), { textContent: message, hidden: false }).scrollIntoView({ block: "nearest" });
 }
 
+/** The next document's #case, or null after the last. Any other page would take the expert's work with it. */
+async function fetchCase(url, body) {
+  let response, page;
+  try {
+    response = await fetch(url, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(PATIENCE) });
+    page = new DOMParser().parseFromString(await response.text(), "text/html");
+  } catch {
+    throw new Error(UNREACHABLE);
+  }
+  const next = page.getElementById("case");
+  if (next || (response.ok && new URL(response.url).pathname === byId("queue").pathname)) return next;
+  if (isSignIn(response.url)) throw new Error(SIGNED_OUT);
+  throw new Error((!response.ok && page.querySelector("main")?.textContent) || UNREACHABLE);
+}
+
 async function go(url, body) {
   if (busy) return;
-  busy = true;
+  busy = byId("case").ariaBusy = true;
   try {
-    const response = await fetch(url, body && { method: "POST", body });
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const next = page.getElementById("case");
-    if (!next && response.ok) return location.assign(response.url);
-    if (!next) throw new Error(page.querySelector("main").innerText);
+    const next = await fetchCase(url, body);
+    if (!next) return location.assign(byId("queue").href);
     next.querySelector("#guideline").open = byId("guideline").open;
     byId("case").replaceWith(next);
     history.replaceState(null, "", next.dataset.url);
     next.querySelector("h1").focus();
     await setUp();
   } catch (error) {
-    const why = error instanceof TypeError ? "The server can't be reached. Try again." : error.message;
-    complain(body ? `That wasn't saved. ${why}` : why);
-    busy = false;
+    complain(body ? `That wasn't saved. ${error.message}` : error.message);
+    busy = byId("case").ariaBusy = false;
   }
 }
+
+ignoreEchoes("#case :is(a, button)", () => shownAt);
+// The browser's Back button can bring up the page as it was left: on a decided document, and waiting.
+addEventListener("pageshow", ({ persisted }) => persisted && busy && location.reload());
 
 byId("main").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -67,6 +88,7 @@ byId("main").addEventListener("submit", (event) => {
     if (widget.problem) return complain(widget.problem);
     event.submitter.value = JSON.stringify(widget.value);
   }
+  renewToken(event.target);
   go(event.target.action, new FormData(event.target, event.submitter));
 });
 
@@ -81,7 +103,9 @@ byId("main").addEventListener("click", (event) => {
   }
 });
 
-document.addEventListener("keydown", (event) => {
+onKey(press);
+
+function press(event) {
   const { target } = event;
   const key = keyOf(event);
   if (target.id === "reason") {
@@ -97,6 +121,6 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   if (control.id === "reason") control.focus();
   else control.click();
-});
+}
 
 setUp();

@@ -1,5 +1,8 @@
 // Saves the draft as it is typed. If someone else saved first, the server combines the two on submission.
 
+import { renewToken } from "../session.js";
+
+const PATIENCE = 45_000;
 const PAUSE = 700;
 const RETRY = 4000;
 
@@ -12,6 +15,7 @@ const typed = () => JSON.stringify({ guideline: fields.guideline.value, question
 let saved = typed();
 let underWay = null;
 let overtaken = false;
+let reached = false;
 let leaving = false;
 let timer;
 
@@ -20,28 +24,30 @@ function say(text, trouble = false) {
   state.className = trouble ? "field-error" : "muted";
 }
 
+const saveNow = () => (underWay ??= save().finally(() => (underWay = null)));
+
 function saveIn(delay) {
   clearTimeout(timer);
-  timer = setTimeout(() => (underWay ??= save().finally(() => (underWay = null))), delay);
+  timer = setTimeout(saveNow, delay);
 }
 
-/** Signing in again, in another tab, replaces the token that the page came with. */
-function csrfToken() {
-  const field = fields.csrfmiddlewaretoken;
-  return (field.value = document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] ?? field.value);
-}
-
+/** True if the server has the draft, or would combine it with someone else's. */
 async function save() {
   const content = typed();
-  if (content === saved) return say("Saved");
-  let response, reply;
+  if (content === saved) {
+    say("Saved");
+    return true;
+  }
+  let response, reply, problem;
   try {
     response = await fetch(form.dataset.url, {
       method: "PUT",
-      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
+      headers: { "Content-Type": "application/json", "X-CSRFToken": renewToken(form) },
+      signal: AbortSignal.timeout(PATIENCE),
       body: JSON.stringify({ ...JSON.parse(content), version: fields.version.value }),
     });
     reply = await response.json();
+    if (!response.ok) [problem] = reply.errors;
   } catch {
     say("Not saved: the server doesn't answer. Trying again…", true);
     return saveIn(RETRY);
@@ -51,14 +57,17 @@ async function save() {
     fields.version.value = reply.version;
     fields.base_guideline.value = reply.guideline;
     fields.base_questions.value = JSON.stringify(reply.questions);
-    return typed() === saved ? say("Saved") : saveIn(PAUSE);
+    if (typed() === saved) say("Saved");
+    else saveIn(PAUSE);
+    return true;
   }
-  if (reply.errors[0].field === "version") {
+  if (problem.field === "version") {
     overtaken = true;
     document.getElementById("combine").hidden = false;
-    return say("Not saved: someone else has changed the draft.", true);
+    say("Not saved: someone else has changed the draft.", true);
+    return true;
   }
-  say(response.status === 401 ? "Not saved: sign in again, in another tab." : `Not saved: ${reply.errors[0].message}`, true);
+  say(response.status === 401 ? "Not saved: sign in again, in another tab." : `Not saved: ${problem.message}`, true);
   saveIn(RETRY);
 }
 
@@ -69,17 +78,19 @@ form.addEventListener("input", () => {
 });
 
 form.addEventListener("submit", async (event) => {
-  if (underWay) {
-    // Otherwise the server would take this page's last save for someone else's.
+  const discarding = event.submitter?.id === "discard";
+  // A save must end first, or the server would take it for someone else's. And unsaved work is tried as a
+  // save, since it would be lost with the page if the form met no server, or a request to sign in.
+  if (underWay || (!discarding && !reached && typed() !== saved)) {
     event.preventDefault();
-    await underWay;
-    return form.requestSubmit(event.submitter);
+    reached = await saveNow();
+    if (reached || discarding) form.requestSubmit(event.submitter);
+    reached = false;
+    return;
   }
-  if (event.submitter?.id === "discard" && !confirm("Discard all unpublished changes, other leads' too?")) {
-    return event.preventDefault();
-  }
+  if (discarding && !confirm("Discard all unpublished changes, other leads' too?")) return event.preventDefault();
   clearTimeout(timer);
-  csrfToken();
+  renewToken(form);
   leaving = true;
 });
 

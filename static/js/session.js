@@ -1,0 +1,12 @@
+// A session can end while a page holds someone's work. They sign in again in another tab, and the page goes on.
+
+export const SIGNED_OUT = "You are signed out. Sign in again, in another tab.";
+
+export const isSignIn = (url) => new URL(url).pathname.endsWith("/sign-in/");
+
+/** Signing in replaces the token that the page came with. */
+export const freshToken = (old) => document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] ?? old;
+
+export function renewToken({ elements: { csrfmiddlewaretoken: field } }) {
+  return (field.value = freshToken(field.value));
+}
