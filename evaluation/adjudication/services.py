@@ -41,6 +41,10 @@ def decide(
         cleaned = None if value is None else case.question.clean(value, length=len(document.text))
     except Invalid as error:
         raise Invalid(str(error), field="value") from None
+    asked_anew = Referral.objects.waiting().filter(document=document, question_key=question_key)
+    said = (expert, case.basis, cleaned, reason)
+    if last and (last.expert, last.basis, last.value, last.reason) == said and not asked_anew.exists():
+        return last  # Sent again after a lost reply. Stored twice, it would outlast an undo.
     names = member_names(project)
     return project.adjudications.create(
         document=document,

@@ -27,6 +27,14 @@ def test_a_decision_records_its_labels_and_survives_rebuilds(cast):
     assert gold(cast, strategy="discard") == {}
 
 
+def test_a_decision_sent_twice_is_one_unless_the_document_was_sent_back(cast):
+    cast.add_labels({"d0": SPLIT})
+    first, again = (cast.expert.post("adjudications/", document="d0", value="neu")["id"] for _ in range(2))
+    cast.lead.post("disputes/", document="d0")
+    assert first == again != cast.expert.post("adjudications/", document="d0", value="neu")["id"]
+    assert waiting(cast.expert) == []
+
+
 def test_undo_brings_back_the_decision_before_and_keeps_the_history(cast):
     cast.add_labels({"d0": SPLIT})
     first = cast.expert.post("adjudications/", document="d0", value="pos")
