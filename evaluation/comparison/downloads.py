@@ -18,9 +18,11 @@ class LeaderboardFile(LineupView):
     @file_schema("paper", LineupQuery)
     def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
         """The leaderboard."""
-        arguments = asking.board_arguments(self.member, self.lineup(number))
-        board = awaited(request, self.member, tasks.leaderboard, **arguments)
-        table, printed = tables.leaderboard(board), tables.printed_leaderboard(board)
+        lineup = self.lineup(number)
+        board = awaited(
+            request, self.member, tasks.leaderboard, **asking.board_arguments(self.member, lineup)
+        )
+        table, printed = tables.leaderboard(board), tables.printed_leaderboard(board, lineup.scope)
         return paper_download(request, "leaderboard", suffix, table, printed, charts.leaderboard(board))
 
 
@@ -56,7 +58,7 @@ class ComparisonFile(LineupView):
 class DifferencesFile(LineupView):
     @file_schema("table", DifferencesQuery)
     def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
-        """The documents on which two models differ. Of several seeds, it takes each model's first."""
+        """The documents on which two models differ. Of several seeds, it takes each model's lowest."""
         given = validated(DifferencesQuery, request.query_params)
         lineup = asking.lineup_for(self.member, number, given)
         arguments = asking.difference_arguments(self.member, lineup, given["a"], given["b"])

@@ -124,12 +124,17 @@ class Lineup:
 
     @cached_property
     def models(self) -> dict[str, dict[int | None, list[Score]]]:
-        """Each model's complete runs by seed, newest first."""
+        """Each model's complete runs by seed, from the lowest; a seed's runs come newest first."""
         models: dict[str, dict[int | None, list[Score]]] = {}
         for (_, model, seed), scores in self.seeds.items():
             if not self._lack(scores):
                 models.setdefault(model, {})[seed] = scores
-        return models
+        return {
+            model: {
+                seed: seeds[seed] for seed in sorted(seeds, key=lambda seed: -1 if seed is None else seed)
+            }
+            for model, seeds in models.items()
+        }
 
     @cached_property
     def left_out(self) -> dict[str, str]:
@@ -146,7 +151,7 @@ class Lineup:
         return self.scope.is_fold and any(not s.run.part for scores in self.seeds.values() for s in scores)
 
     def run_ids(self, model: str) -> list[int]:
-        return sorted(score.run_id for scores in self.models.get(model, {}).values() for score in scores)
+        return [score.run_id for scores in self.models.get(model, {}).values() for score in reversed(scores)]
 
     def check(self, model: str, *, field: str) -> None:
         if model == BASELINE or model in self.models:

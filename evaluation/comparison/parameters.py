@@ -5,7 +5,7 @@ from typing import Any, get_args
 from drf_spectacular.utils import OpenApiExample, extend_schema_serializer
 from rest_framework import serializers
 
-from evaluation.runs.parameters import Finite, PartSerializer, number
+from evaluation.runs.parameters import Finite, ModelName, PartSerializer, number
 from evaluation.scoring.performance.metrics import TESTS
 from evaluation.stats.significance.finding import Alternative
 
@@ -27,16 +27,16 @@ class PageQuery(LineupQuery):
 
 
 class DifferencesQuery(LineupQuery):
-    a = serializers.CharField(help_text="A model.")
-    b = serializers.CharField(help_text="Another model.")
+    a = ModelName(help_text="A model.")
+    b = ModelName(help_text="Another model.")
 
 
 @extend_schema_serializer(
     examples=[OpenApiExample("Two models", {"a": "new", "b": "old", "split": 1, "part": "dev"})]
 )
 class ComparisonQuerySerializer(LineupQuery):
-    a = serializers.CharField(help_text="A model's name.")
-    b = serializers.CharField(default=None, allow_null=True, help_text="Another model.")
+    a = ModelName(help_text="A model's name.")
+    b = ModelName(default=None, allow_null=True, help_text="Another model.")
     baseline = serializers.BooleanField(
         default=False, help_text="In place of `b`: the majority class, or the mean."
     )

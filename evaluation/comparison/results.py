@@ -81,7 +81,7 @@ class Difference(msgspec.Struct, frozen=True, array_like=True, gc=False):
 @dataclass(frozen=True)
 class Differences:
     rows: list[Difference]
-    """Of each model's first seed, the largest differences first."""
+    """Of each model's lowest seed, the largest differences first."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from evaluation.comparison.results import Duel
 from evaluation.reports.responses import EstimateSerializer, ReportSerializer
 from evaluation.scoring.performance.metrics import TESTS
 
-SCORES = "Of each seed and fold. Null for folds that a seal keeps from you."
+SCORES = "Of each seed, from the lowest, and fold. Null for folds that a seal keeps from you."
 
 
 class LeaderboardEntrySerializer(Serializer):

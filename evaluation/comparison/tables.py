@@ -7,6 +7,7 @@ from evaluation.reports.files import Table
 from evaluation.reports.formatting import figure, with_interval
 from evaluation.reports.typesetting import Printed
 from evaluation.runs.outcomes import with_documents
+from evaluation.runs.scopes import Scope
 from evaluation.runs.tables import cells
 from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.results import HumanBaseline
@@ -23,7 +24,7 @@ def leaderboard(board: Leaderboard) -> Table:
     return ("rank", "model", "baseline", *figures, "test_runs", "documents"), rows
 
 
-def printed_leaderboard(board: Leaderboard) -> Printed:
+def printed_leaderboard(board: Leaderboard, scope: Scope) -> Printed:
     metric = METRICS[board.metric].title
     rows = [
         [
@@ -36,8 +37,11 @@ def printed_leaderboard(board: Leaderboard) -> Printed:
         for entry in board.entries
     ]
     over = f", as the mean over {f'{board.folds} folds' if board.folds else 'seeds'}" * board.spread
+    among = f" of the {board.documents + board.uncovered:,}" * bool(board.uncovered)
+    lower = "" if METRICS[board.metric].higher_is_better else " Lower is better."
     return Printed(
-        f"{metric} on {board.documents:,} documents{over}, with 95% intervals. {GROUPS}",
+        f"{metric} on {board.documents:,}{among} documents of {scope.phrase}{over}, "
+        f"with 95% intervals.{lower} {GROUPS}",
         ["Rank", "Model", metric, *["SD", "n"] * board.spread, "Group"],
         rows,
         f"rlr{'rr' * board.spread}l",

@@ -26,7 +26,7 @@ from evaluation.gold.recipes import STRATEGY_NAMES
 from evaluation.runs import cases
 from evaluation.runs.budget import runs_left
 from evaluation.runs.models import Kind
-from evaluation.runs.outcomes import visible_rows, with_documents
+from evaluation.runs.outcomes import hides_rows, visible_rows, with_documents
 from evaluation.runs.queries import unscored_runs
 from evaluation.runs.scopes import Scope
 from evaluation.scoring.performance.metrics import TESTS
@@ -133,6 +133,7 @@ def _differences_context(request: ProjectRequest, lineup: Lineup, a: str, b: str
         "b": b,
         "page": page,
         "cases": [(document, shown(row)) for row, document in with_documents(list(page))],
+        "hidden": hides_rows(member, lineup.scope),
         "several_seeds": len(lineup.models[a]) > 1 or len(lineup.models[b]) > 1,
         "a_closer": sum(row.a_loss < row.b_loss for row in rows),
         "b_closer": sum(row.a_loss > row.b_loss for row in rows),
@@ -148,4 +149,5 @@ def strategies(request: ProjectRequest) -> HttpResponse:
         return _page(request, lineup, "strategies")
     snapshot = tasks.strategy_check.latest(request.member, **asking.strategy_arguments(lineup))
     golds = [(STRATEGY_NAMES[gold.strategy], gold) for gold in snapshot.data.golds] if snapshot.data else []
-    return _page(request, lineup, "strategies", snapshot=snapshot, golds=golds)
+    finding = snapshot.data and wording.survival(snapshot.data)
+    return _page(request, lineup, "strategies", snapshot=snapshot, golds=golds, finding=finding)

@@ -3,7 +3,7 @@
 from django.utils.text import get_text_list
 
 from annotation.web.components import counted
-from evaluation.comparison.results import Duel, Entry, Leaderboard
+from evaluation.comparison.results import Duel, Entry, Leaderboard, StrategyCheck
 from evaluation.reports.formatting import figure, p_value
 from evaluation.scoring.performance.metrics import METRICS, TESTS
 from evaluation.scoring.performance.results import Standing
@@ -48,9 +48,25 @@ def _names(entries: list[Entry]) -> str:
     return str(get_text_list([*models, *("the baseline" for entry in entries if entry.baseline)], "and"))
 
 
+def survival(check: StrategyCheck) -> str:
+    if len(check.models) < 2:
+        return "There is only one model to rank, but its score shows how much the gold strategy matters."
+    if moved := len(check.moved):
+        change = "changes" if moved == 1 else "change"
+        return f"The ranking depends on how disputes are settled: {counted(moved, 'model')} {change} place."
+    if not all(placing.rank for row in check.models for placing in row.placings):
+        return "Inconclusive: not every model has a score on every gold."
+    if (
+        len({gold.documents for gold in check.golds}) == 1
+        and len({gold.uncovered for gold in check.golds}) > 1
+    ):
+        return "Inconclusive: the runs don’t all predict the disputed documents. Upload them with those too."
+    return "The ranking survives: it is the same however disputes are settled."
+
+
 def sides(duel: Duel) -> tuple[str, str]:
     if duel.b is None or duel.comparison.b is None:
-        return duel.a, f"{duel.against:g}"
+        return duel.a, f"{duel.against:.15g}"
     return duel.a, duel.b if duel.comparison.b.model else f"the {duel.b.lower().replace(' ', '-')} baseline"
 
 

@@ -24,7 +24,12 @@ if TYPE_CHECKING:
     from evaluation.scoring.performance.humans import Panel
 
 MOST_GROUPS = 30
-BY_SOURCE = {Outcome.UNANIMOUS: "Unanimous", Outcome.SINGLE: "One label", Outcome.IMPORTED: "Imported"}
+BY_SOURCE = {
+    Outcome.UNANIMOUS: "Unanimous",
+    Outcome.SINGLE: "One label",
+    Outcome.IMPORTED: "Imported",
+    Outcome.EXPERT: "No labels",
+}
 
 
 @dataclass(frozen=True)
@@ -100,8 +105,13 @@ class Analysis:
         return ((document, str(value) or "No value") for document, value in field_values(documents, field))
 
     def _disputes(self) -> Iterable[tuple[int, str]]:
-        sources = self.scope.items.values_list("document", "source")
-        return ((document, BY_SOURCE.get(Outcome(source), "Disputed")) for document, source in sources)
+        """An expert may have decided on a document that nobody disputed, so there the votes tell."""
+        items, version = self.scope.items, self.scope.gold
+        consensus = version.consensus.within(version.recipe.tolerance if version.recipe else None)
+        votes = consensus.tally(gold_answers(items.filter(source=Outcome.EXPERT)))
+        for document, source in items.values_list("document", "source"):
+            outcome = votes[document].outcome if document in votes else Outcome(source)
+            yield document, BY_SOURCE.get(outcome, "Disputed")
 
 
 def panel_on(scope: Scope, performance: "Performance", documents: Documents) -> "Panel":

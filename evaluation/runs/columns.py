@@ -1,30 +1,44 @@
 """The columns that modellers write in place of ours."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
 from annotation.errors import Invalid, quote
 from annotation.files.options import Options
 from annotation.files.table import Table
+from annotation.files.values import SCORE_PREFIX
 from annotation.names import fold
 from annotation.question_types import Question
 
-PREDICTION_COLUMNS = {fold(name) for name in ("prediction", "predicted", "predicted_label", "pred", "y_pred")}
+PREDICTED = "pred|preds|predicted|predictions?|yhat|model(?=label)"
+CLUSTERED = "clusters?"
+BESIDE = "y|model|id|labels?|class(es)?|category|categories|values?|spans"
 SCORE_WORDS = ("score", "prob", "confidence", "logit")
 COLUMNS_IN_A_NOTE = 5
 
 
-def with_prediction_column(table: Table, options: Options, question: Question) -> Options:
+def with_prediction_column(table: Table, options: Options, question: Question, *, clusters: bool) -> Options:
     """A column added to downloaded gold leaves gold itself in `label`, which would score as flawless."""
-    column = next((name for name in table.columns if fold(name) in PREDICTION_COLUMNS), None)
-    if column is None or options.answers:
+    marks = f"{PREDICTED}|{CLUSTERED}" if clusters else PREDICTED
+    beside = f"({BESIDE}|{marks}|{_letters(question.key)})"
+    meant = re.compile(f"{beside}{{0,2}}({marks}){beside}{{0,2}}")
+    names = [name for name in table.columns if table.may_answer(name) and meant.fullmatch(_letters(name))]
+    if not names or options.answers:
         return options
     if table.find("label") is not None:
+        names.insert(0, "label")
+    if len(names) > 1:
         raise Invalid(
-            f"The file has both “label” and {quote(column)}. Keep only the one with the predictions.",
+            f"The file has both {quote(names[0])} and {quote(names[1])}. "
+            "Keep only the one with the predictions.",
             field="file",
         )
-    return replace(options, answers={question.key: column})
+    return replace(options, answers={question.key: names[0]})
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", fold(name))
 
 
 def unread_scores(table: Table, keys: Collection[str]) -> list[str]:
@@ -36,8 +50,6 @@ def unread_scores(table: Table, keys: Collection[str]) -> list[str]:
         if fold(name) in categories or any(word in fold(name) for word in SCORE_WORDS)
     ]
     named = ", ".join(meant[:COLUMNS_IN_A_NOTE])
-    return (
-        [f"No scores were read from {named}. They need a column score_KEY for each category."]
-        if meant
-        else []
-    )
+    empty = any(fold(name).startswith(SCORE_PREFIX) for name in table.columns)
+    why = "Every cell is empty or NaN." if empty else "They need a column score_KEY for each category."
+    return [f"No scores were read from {named}. {why}"] if meant else []

@@ -1,3 +1,4 @@
+import unicodedata
 from functools import cached_property
 
 import msgspec
@@ -12,6 +13,11 @@ from evaluation.splits.models import Split
 from evaluation.stats.estimate import Estimate
 
 LONGEST_NAME = 100
+
+
+def model_name(typed: str) -> str:
+    """As it is stored, and so as it must be looked up."""
+    return unicodedata.normalize("NFC", " ".join(typed.split()))
 
 
 class Kind(models.TextChoices):

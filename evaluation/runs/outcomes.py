@@ -59,6 +59,10 @@ def visible_rows(member: Member, scope: Scope, rows: list[Row]) -> list[Row]:
     return [row for row in rows if row.document not in hidden] if hidden else rows
 
 
+def hides_rows(member: Member, scope: Scope) -> bool:
+    return scope.items.filter(document__in=given_away(member, scope.gold)).exists()
+
+
 def with_documents(rows: Sequence[Row]) -> Iterator[tuple[Row, Document]]:
     for chunk in batched(rows, DOCUMENTS_AT_ONCE):
         documents = Document.objects.only("key", "text").in_bulk([row.document for row in chunk])

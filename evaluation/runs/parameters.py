@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from annotation.imports.serializers import UploadSerializer
 from annotation.web.schema import LARGEST_INTEGER, Serializer
-from evaluation.runs.models import LONGEST_NAME, Kind
+from evaluation.runs.models import LONGEST_NAME, Kind, model_name
 
 LARGEST_SEED = 2**63 - 1
 
@@ -23,6 +23,11 @@ class Finite(serializers.FloatField):
         if not abs(value) < 1e100:
             self.fail("invalid")
         return value
+
+
+class ModelName(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        return model_name(super().to_internal_value(data))
 
 
 class PartSerializer(Serializer):
@@ -73,7 +78,7 @@ UPLOAD = {
 
 @extend_schema_serializer(examples=[OpenApiExample("A run", UPLOAD)])
 class RunUploadSerializer(PartSerializer, UploadSerializer):
-    model = serializers.CharField(max_length=LONGEST_NAME, help_text="Runs with one name are of one model.")
+    model = ModelName(max_length=LONGEST_NAME, help_text="Runs with one name are of one model.")
     seed = serializers.IntegerField(
         min_value=0,
         max_value=LARGEST_SEED,
@@ -97,7 +102,7 @@ class RunUploadSerializer(PartSerializer, UploadSerializer):
 
 
 class ModelQuery(Serializer):
-    model = serializers.CharField(default="", allow_blank=True, help_text="Only this model's runs.")
+    model = ModelName(default="", allow_blank=True, help_text="Only this model's runs.")
 
 
 class RunsQuery(ModelQuery):

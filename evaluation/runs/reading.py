@@ -1,6 +1,5 @@
 """From an uploaded file to predictions that can be scored, or to all that is wrong with it."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import nan
@@ -17,7 +16,7 @@ from annotation.imports.staging import uploaded_table
 from annotation.jobs.attempts import Attempt
 from evaluation.runs.columns import unread_scores, with_prediction_column
 from evaluation.runs.lookup import Lookup
-from evaluation.runs.models import Kind
+from evaluation.runs.models import Kind, model_name
 from evaluation.runs.payloads import Predicted
 from evaluation.runs.scopes import Address, Scope, every_scope
 from evaluation.scoring.performance.predictions import Predictions
@@ -28,6 +27,8 @@ if TYPE_CHECKING:
 
 MOST_PROBLEMS = 100
 IDS_IN_A_MESSAGE = 20
+ROUNDING = 1e-6
+"""How far a sum of 32-bit probabilities can stray."""
 OFF_THE_SCALE = "If the model means numbers outside the scale, upload again with `beyond_scale` switched on."
 
 
@@ -41,7 +42,7 @@ class Submission:
     options: Options = field(default_factory=Options)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "model", unicodedata.normalize("NFC", " ".join(self.model.split())))
+        object.__setattr__(self, "model", model_name(self.model))
 
 
 def read_run(
@@ -79,7 +80,8 @@ def _read_file(
     lookup = Lookup(attempt.member.project)
     question = performance.answered(beyond_scale=submission.beyond_scale)
     with uploaded_table(attempt, upload, submission.options, [performance.question]) as table:
-        options = with_prediction_column(table, submission.options, performance.question)
+        clusters = submission.kind == Kind.CLUSTERS
+        options = with_prediction_column(table, submission.options, performance.question, clusters=clusters)
         if not performance.question.marks_text and table.choose(options.id, "id") is not None:
             lookup.expect(scope)
         try:
@@ -101,9 +103,9 @@ def _scores(
         return None, []
     cells = [row.scores or {} for row in rows]
     given = np.column_stack([[scores.get(key, nan) for scores in cells] for key in performance.keys])
-    scores, wrong = performance.complete(given)
+    scores, wrong = performance.complete(given.clip(0, 1))
     messages = dict(wrong)
-    for place in np.flatnonzero(((given < 0) | (given > 1)).any(axis=1)).tolist():
+    for place in np.flatnonzero(((given < -ROUNDING) | (given > 1 + ROUNDING)).any(axis=1)).tolist():
         messages[place] = "The scores must be probabilities, from 0 to 1."
     for place in np.flatnonzero(np.isnan(given).all(axis=1)).tolist():
         messages[place] = "This row has no scores, and others have."

@@ -13,12 +13,14 @@ from annotation.question_types import Value
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import gold_values
 from evaluation.runs.budget import charge, check_budget, check_no_free_test
-from evaluation.runs.models import Details, Run, Score
+from evaluation.runs.models import Details, Kind, Run, Score
 from evaluation.runs.outcomes import Outcome
 from evaluation.runs.payloads import Predicted, covered, performance_for
 from evaluation.runs.queries import may_change
 from evaluation.runs.reading import Submission, read_run
 from evaluation.runs.scopes import Scope
+
+TOO_MANY_FOR_LUCK = 10
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,13 @@ def score_upload(attempt: Attempt, upload: UUID, submission: Submission) -> Scor
     gold = gold_values(scope.items)
     performance = performance_for(scope.gold.question, submission.kind)
     predicted, notes = read_run(attempt, upload, submission, scope, performance, gold)
+    if submission.kind == Kind.LABELS and len(gold) >= TOO_MANY_FOR_LUCK:
+        documents, values = covered(gold, predicted)
+        if predicted.on(documents).labels == values:
+            notes.append(
+                f"Every prediction is the same as in gold version {scope.gold.number}. "
+                "Check that the file has the model's answers where gold was."
+            )
     attempt.progress(0.6, "Scoring, with intervals")
     run = Run(
         project=member.project,

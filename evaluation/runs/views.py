@@ -18,7 +18,7 @@ from evaluation.runs.asking import Asked
 from evaluation.runs.budget import runs_left, runs_left_in
 from evaluation.runs.forms import RunForm
 from evaluation.runs.models import Kind
-from evaluation.runs.outcomes import check_unsealed, with_documents
+from evaluation.runs.outcomes import check_unsealed, hides_rows, with_documents
 from evaluation.runs.queries import get_score, listed_scores, may_change
 from evaluation.runs.scopes import Scope
 from evaluation.scoring.performance.metrics import METRICS
@@ -150,6 +150,7 @@ def errors(request: ProjectRequest, pk: int) -> HttpResponse:
             for outcome, document in with_documents(list(page))
         ],
         cell=cell,
+        hidden=hides_rows(request.member, score.scope),
         download=f"?{request.GET.urlencode()}&show=errors",
         may_refer=request.member.may(Permission.REVIEW) and bool(score.gold.recipe),
         referred=set(waiting.values_list("document", flat=True)),

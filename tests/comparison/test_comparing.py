@@ -3,6 +3,7 @@ import re
 import runpy
 import sys
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 
@@ -161,3 +162,21 @@ def test_the_models_page_follows_the_order_of_the_questions(make_cast):
     assert shown() == (["tone", "mood"], 2)
     cast.lead.post("gold/1/runs/", model="m", predictions=predictions(gold))
     assert shown() == (["tone", "mood"], 1)
+
+
+def test_a_model_is_found_by_the_name_that_it_was_uploaded_with(cast, gold):
+    names = {"a": "cafe\u0301", "b": "two  words"}
+    for wrong, name in enumerate(names.values()):
+        cast.lead.post("gold/1/runs/", model=name, predictions=predictions(gold, wrong))
+    assert cast.lead.post("gold/1/comparisons/", metric="accuracy", **names)["b"]["model"] == "two words"
+    assert len(cast.lead.rows(f"gold/1/differences.jsonl?{urlencode(names)}")) == 1
+    assert cast.lead.get("runs/?model=two++words")["count"] == 1
+
+
+def test_clusterings_that_misplace_nothing_arent_called_the_same(cast):
+    import_gold(cast, tones(12))
+    for size in (3, 6):
+        rows = [{"id": f"d{n}", "label": n % size} for n in range(12)]
+        run = cast.lead.post("gold/1/runs/", model=f"k{size}", kind="clusters", predictions=rows)["id"]
+    assert "though their clusters may differ" in cast.lead.page("models/compare/")
+    assert "No cluster mixes categories" in cast.lead.page(f"runs/{run}/errors/")

@@ -65,6 +65,7 @@ def test_a_metric_ranks_the_runs_that_have_it(cast, gold):
     ]
     assert cast.lead.get("gold/1/leaderboard/")["metric"] == "macro_f1"
     cast.lead.get("gold/1/leaderboard/?metric=rmse", 400)
+    assert b"Lower is better." in cast.lead.download("gold/1/leaderboard.md?metric=log_loss")
 
 
 def test_folds_come_in_one_file_or_in_several(cast, gold):
@@ -95,6 +96,7 @@ def test_runs_from_other_versions_are_compared_on_what_all_cover(cast, gold):
     board = cast.lead.get("gold/2/leaderboard/")
     assert (board["documents"], board["uncovered"]) == (60, 30)
     assert [row["rank"] for row in board["entries"]] == [1, 1, 3]
+    assert b"on 60 of the 90 documents of gold version 2," in cast.lead.download("gold/2/leaderboard.tex")
 
 
 def test_exports_keep_a_models_name_as_text(cast, gold):
@@ -133,6 +135,31 @@ def test_a_change_of_rank_between_strategies_is_marked(cast):
     assert "Down 1" in page
     cast.expert.post("adjudications/", document="d0", value="pos")
     assert cast.expert.rows("gold/1/strategies.jsonl?metric=accuracy")[1]["documents"] == 61
+
+
+def test_a_ranking_isnt_said_to_survive_disputes_that_it_never_met(cast):
+    gold = voted_gold(cast, 18)
+    cast.lead.post("gold/", rounds=[1], strategy="discard")
+    easy = {key: label for n, (key, label) in enumerate(gold.items()) if n % 9 > 2}
+    for wrong in (1, 2):
+        upload(cast, f"m{wrong}", predictions(easy, wrong), gold=2)
+    assert "don’t all predict the disputed documents" in cast.lead.page("models/strategies/")
+
+
+def test_a_ranking_isnt_said_to_survive_where_a_gold_is_empty(cast):
+    cast.add_labels({"d0": {"ana": "pos", "ben": "pos", "cy": "neg"}})
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    for label in ("pos", "neg"):
+        upload(cast, label, [{"id": "d0", "label": label}])
+    assert "not every model has a score on every gold" in cast.lead.page("models/strategies/")
+
+
+def test_seeds_and_their_runs_are_listed_from_the_lowest_however_they_came(cast, gold):
+    runs = [upload(cast, "m", predictions(gold, n), seed=seed) for seed, n in ((2, 30), (1, 12), (1, 6))]
+    entry = entries(cast)["m"]
+    assert (entry["runs"], entry["scores"]) == ([runs[2], runs[0]], pytest.approx([0.9, 0.5]))
+    upload(cast, "right", predictions(gold))
+    assert len(cast.lead.rows("gold/1/differences.jsonl?a=m&b=right")) == 6
 
 
 def test_each_question_has_its_own_leaderboard(make_cast):

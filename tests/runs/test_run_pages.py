@@ -40,7 +40,12 @@ def test_an_expert_sees_no_gold_of_documents_that_they_have_yet_to_label(cast, r
     cast.lead.post("gold/1/runs/", model="other", predictions=predictions(tones(90)))
     path = "gold/1/differences.jsonl?a=other&b=<b>m</b>"
     assert (len(cast.lead.rows(path)), cast.expert.rows(path)) == (9, [])
-    assert "Text d" not in cast.expert.page("models/compare/")
+    compared = cast.expert.page("models/compare/")
+    assert "Text d" not in compared
+    for page in (compared, cast.expert.page(f"{run}errors/")):
+        assert "documents that you may see" in page
+        assert "neither listed nor counted" in page
+    assert "neither listed nor counted" not in cast.lead.page(f"{run}errors/")
 
 
 def test_f_beta_for_a_chosen_beta(cast, run):
@@ -95,3 +100,13 @@ def test_more_runs_need_no_more_queries(cast, run):
     for model in "ab":
         cast.modeller.post("gold/1/runs/", model=model, predictions=rows)
     assert queries() == few
+
+
+def test_an_experts_decision_doesnt_make_a_unanimous_document_disputed(cast):
+    gold = voted_gold(cast, 9)
+    for document in ("d0", "d8"):
+        cast.expert.post("adjudications/", document=document, value="pos")
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    run = cast.lead.post("gold/2/runs/", model="m", predictions=predictions(gold))["id"]
+    groups = cast.lead.get(f"runs/{run}/breakdown/")["groups"]
+    assert {row["value"]: row["documents"] for row in groups} == {"Unanimous": 6, "Disputed": 3}

@@ -205,3 +205,46 @@ def test_a_lead_scores_all_runs_on_a_new_version_and_hears_of_those_that_cannot_
     result = cast.lead.post("gold/2/runs/score-again/")
     assert result["scored"] == [kept]
     assert "“neu”" in result["refused"][str(retired)]
+
+
+def test_predictions_are_found_under_their_usual_names_and_never_guessed_among_several(cast):
+    import_gold(cast, tones(2))
+
+    def upload(header, expect=None, **fields):
+        file = f"id,{header}\nd0,pos,neg\nd1,neg,neg\n"
+        return cast.lead.upload("gold/1/runs/", file, model="m", expect=expect, **fields)
+
+    for name in ("predictions", "preds", "pred_label", "y_hat", "predictedClass", "model label", "tone_pred"):
+        assert f"both “label” and “{name}”" in upload(f"label,{name}", 400)["detail"]
+    assert "both “pred” and “prediction”" in upload("pred,prediction", 400)["detail"]
+    assert "both “label” and “cluster”" in upload("label,cluster", 400, kind="clusters")["detail"]
+    assert upload("tone,predictions")["metrics"]["accuracy"]["value"] == 0.5
+    for name in ("predicted_at", "pred_pos", "model", "cluster"):
+        assert upload(f"label,{name}")["metrics"]["accuracy"]["value"] == 1
+
+
+def test_a_run_that_repeats_gold_gets_a_note(cast):
+    gold = tones(10)
+    import_gold(cast, gold)
+    same, other = (
+        cast.lead.post("gold/1/runs/", model="m", predictions=predictions(gold, n)) for n in (0, 1)
+    )
+    assert same["notes"][0].startswith("Every prediction is the same as in gold version 1.")
+    assert other["notes"] == []
+
+
+def test_rounded_scores_pass_and_empty_ones_are_named(cast):
+    import_gold(cast, tones(2))
+    file = "id,label,score_pos,score_neg\nd0,pos,{}\nd1,neg,{}\n".format
+    run = cast.lead.upload("gold/1/runs/", file("1.0000001,0", "0.49,0.49"), model="m")
+    assert run["metrics"]["roc_auc"]["value"] == 1
+    assert "empty or NaN" in cast.lead.upload("gold/1/runs/", file(",", ","), model="m")["notes"][0]
+
+
+def test_swapped_scores_for_sets_get_a_note(make_cast):
+    cast = make_cast([ALL_TYPES[1]])
+    import_gold(cast, {"a": ["food"], "b": []})
+    file = "id,label,{}\na,food,.9,.2\nb,[],.1,.3\n".format
+    assert cast.lead.upload("gold/1/runs/", file("score_food,score_price"), model="m")["notes"] == []
+    [note] = cast.lead.upload("gold/1/runs/", file("score_price,score_food"), model="m")["notes"]
+    assert note.startswith("In 1 of 2 rows")

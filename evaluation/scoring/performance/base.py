@@ -17,6 +17,9 @@ from evaluation.stats.metrics.labels import Counts
 from evaluation.stats.metrics.resampling import Floats
 from evaluation.stats.metrics.tally import Tally
 
+OUTSCORED_SHARE = 0.25
+"""A tuned threshold makes some labels other than the highest score's; columns out of order make many."""
+
 
 class Performance(ABC):
     """Scores predictions for one question. Gold is a value for each of one or more documents."""
@@ -41,7 +44,17 @@ class Performance(ABC):
 
     def doubts(self, run: Predictions) -> list[str]:
         """Signs that a run, though it can be scored, isn't what its author meant."""
-        return []
+        rows = 0 if run.scores is None else self.outscored(run.labels, run.scores)
+        if rows <= OUTSCORED_SHARE * len(run.labels):
+            return []
+        return [
+            f"In {rows:,} of {len(run.labels):,} rows the label isn't the category with the highest "
+            "score. Check that each column of scores is named for the right category."
+        ]
+
+    def outscored(self, labels: Sequence[Value], scores: Floats) -> int:
+        """How many labels pass over a category with a higher score than one that they have."""
+        return 0
 
     def clustering(self) -> "Performance":
         """The scoring of runs that assign clusters in place of categories."""

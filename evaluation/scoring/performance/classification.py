@@ -21,8 +21,6 @@ from evaluation.stats.metrics.tally import Tally
 
 SUM_TOLERANCE = 0.02
 """Lets through probabilities that were rounded for the file."""
-OUTSCORED_SHARE = 0.25
-"""A tuned threshold makes some labels other than the highest score's; columns out of order make many."""
 NEGATIVE = re.compile(r"(0|false|neg|negative|none|other)$|(no|non|not)([\W_]|$)", re.IGNORECASE)
 
 
@@ -56,22 +54,13 @@ class Classification(Performance):
             scores = np.where(np.isnan(scores), 1 - scores[:, ::-1], scores)
         scores = np.nan_to_num(scores)
         sums = scores.sum(axis=1)
-        wrong = np.flatnonzero(np.abs(sums - 1) > SUM_TOLERANCE).tolist()
+        wrong = np.flatnonzero(np.abs(sums - 1).round(6) > SUM_TOLERANCE).tolist()
         return scores, {
             row: f"The scores must be probabilities that sum to 1, not {sums[row]:.4g}." for row in wrong
         }
 
-    def doubts(self, run: Predictions) -> list[str]:
-        if run.scores is None:
-            return []
-        own = run.scores[np.arange(len(run.labels)), self.codes(run.labels)]
-        outscored = own < run.scores.max(axis=1)
-        if outscored.mean() <= OUTSCORED_SHARE:
-            return []
-        return [
-            f"In {outscored.sum():,} of {len(own):,} rows the label isn't the category with the highest "
-            "score. Check that each column of scores is named for the right category."
-        ]
+    def outscored(self, labels: Sequence[str], scores: Floats) -> int:
+        return int((scores[np.arange(len(labels)), self.codes(labels)] < scores.max(axis=1)).sum())
 
     def clustering(self) -> Performance:
         return Clustering(self.question)

@@ -43,6 +43,12 @@ class MultiLabelClassification(ItemPerformance[str]):
         categories = [self.positions[key] for value in values for key in value]
         return table(documents, categories, (len(values), len(self.keys)))
 
+    def outscored(self, labels: Sequence[list[str]], scores: Floats) -> int:
+        chosen = self.indicators(labels).astype(bool).toarray()
+        return int(
+            (scores.min(axis=1, where=chosen, initial=1) < scores.max(axis=1, where=~chosen, initial=0)).sum()
+        )
+
     def tallies(
         self, gold: Sequence[list[str]], runs: Sequence[Predictions], beta: float | None
     ) -> Iterator[Tally]:
