@@ -10,6 +10,7 @@ labels, and each of the two uploads spends a test run.
 import json
 import os
 import sys
+import time
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -21,6 +22,7 @@ from sklearn.pipeline import make_pipeline
 if len(sys.argv) != 5 or "GOLDSMITH_TOKEN" not in os.environ:
     sys.exit(__doc__)
 url, project, gold, split = sys.argv[1:]
+GOLD = f"projects/{project}/gold/{gold}"
 HEADERS = {
     "Authorization": f"Bearer {os.environ['GOLDSMITH_TOKEN']}",
     "Content-Type": "application/json",
@@ -29,17 +31,26 @@ HEADERS = {
 MODELS = {"logistic": LogisticRegression(), "bayes": MultinomialNB()}
 
 
-def call(path, **fields):
-    """GET, or POST if there are fields."""
-    body = json.dumps(fields).encode() if fields else None
+def send(path, body=None):
     try:
-        with urlopen(Request(f"{url.rstrip('/')}/api/v1/projects/{project}/{path}", body, HEADERS)) as reply:
-            return reply.read()
+        with urlopen(Request(f"{url.rstrip('/')}/api/v1/{path}", body, HEADERS)) as reply:
+            return reply.status, reply.read()
     except HTTPError as error:
         sys.exit(error.read().decode())
 
 
-items = [json.loads(line) for line in call(f"gold/{gold}/items.jsonl?split={split}").splitlines()]
+def post(path, **fields):
+    status, content = send(f"{GOLD}/{path}", json.dumps(fields).encode())
+    answer = json.loads(content)
+    if status != 202:
+        return answer
+    while answer["state"] not in ("done", "failed"):  # A busy server answers with a job.
+        time.sleep(0.5)
+        answer = json.loads(send(f"jobs/{answer['id']}/")[1])
+    return answer["result"] or sys.exit(answer["errors"])
+
+
+items = [json.loads(line) for line in send(f"{GOLD}/items.jsonl?split={split}")[1].splitlines()]
 
 for name, classifier in MODELS.items():
     predictions = []
@@ -51,9 +62,8 @@ for name, classifier in MODELS.items():
         for item, row in zip(test, model.predict_proba([item["text"] for item in test]), strict=True):
             scores = dict(zip(model.classes_, row, strict=True))
             predictions.append({"id": item["id"], "label": max(scores, key=scores.get), "scores": scores})
-    run = json.loads(call(f"gold/{gold}/runs/", model=name, split=split, predictions=predictions))
+    run = post("runs/", model=name, split=split, predictions=predictions)
     left = f" (test runs left: {run['test_runs_left']})" if run["sealed"] else ""
     print(f"{name}: accuracy {run['metrics']['accuracy']['value']:.3f}{left}")
 
-result = call(f"gold/{gold}/comparisons/", a="logistic", b="bayes", metric="macro_f1", split=split)
-print(json.loads(result)["sentence"])
+print(post("comparisons/", a="logistic", b="bayes", metric="macro_f1", split=split)["sentence"])
