@@ -2,11 +2,11 @@
 
 IDS = (
     *("id", "doc_id", "document_id", "doc id", "document id"),
-    *("item_id", "text_id", "tweet_id", "uid", "item"),
+    *("item_id", "text_id", "tweet_id", "uid", "item", "input.id"),
 )
 TEXTS = (
     *("text", "full_text", "sentence", "tweet", "content"),
-    *("body", "passage", "review", "document", "message"),
+    *("body", "passage", "review", "document", "message", "input.text"),
 )
 ANNOTATORS = (
     *("annotator", "annotator_id", "coder", "coder_id", "rater", "rater_id"),

@@ -27,7 +27,8 @@ StoredTexts: TypeAlias = Callable[[list[str]], Mapping[str, str]]
 ROWS_IN_A_BATCH = 900
 CHARACTERS_IN_A_BATCH = 8 * MAX_TEXT
 FLOAT_ID = re.compile(r"-?[0-9]+[.,]0")
-ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
+ROUNDED_ID = re.compile(r"[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+")
+LARGEST_EXACT_FLOAT = 2**53
 
 
 class NewDocument(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -66,7 +67,9 @@ def name_in(cell: object, what: str, longest: int = MAX_NAME) -> str:
     if not isinstance(cell, str):
         if isinstance(cell, list | dict):
             raise Invalid(f"The {what} must be text, not {quote(as_text(cell))}.")
-        cell = as_text(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+        if isinstance(cell, float) and cell.is_integer():
+            cell = int(cell) if abs(cell) <= LARGEST_EXACT_FLOAT else f"{cell:.16E}"
+        cell = as_text(cell)
     name = cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell.strip())
     if not name:
         raise Invalid(f"The {what} is empty.")
@@ -208,8 +211,8 @@ class Register:
                 raise Invalid("The text is empty.")
             return derived_id(_unspaced(text))
         id_ = name_in(row[1][self.id_column], "id", MAX_ID)
-        if "E+" in id_ and ROUNDED_ID.fullmatch(id_):
-            self.findings.tally(row[0], "Long ids that a spreadsheet has rounded, as in 1.4E+18")
+        if "+" in id_ and ROUNDED_ID.fullmatch(id_):
+            self.findings.tally(row[0], "Long ids that a program has rounded or shortened, as in 1.4E+18")
         return id_[:-2] if self._float_ids and FLOAT_ID.fullmatch(id_) else id_
 
     def _enter(self, row: int, id_: str, text: str | None, stored: str | None) -> int:

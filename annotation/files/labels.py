@@ -24,6 +24,9 @@ from annotation.question_types.categorical import spelling
 from annotation.question_types.numeric import LARGEST, number_in
 
 YES, NO = {"true", "yes", "y", "1", "x"}, {"false", "no", "n", "0"}
+NOT_GIVEN = {"na", "nan"}
+"""How R and pandas write an empty cell."""
+TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
 NOT_COUNTED = ("replaced", "late")
 """The states, in an export with history, of labels that are outside the statistics."""
 MAX_ANNOTATORS = 100_000
@@ -87,17 +90,22 @@ def read_labels(
             batch = []
     labels.extend(batch)
     register.conclude(rows)
+    if fold(id_).rstrip(":") in TOTALS:
+        findings.tally(row[0], "Rows that look like totals, but were read as documents")
     if not labels:
         raise Invalid("The file has no labels: every answer in it is missing.", field="file")
     notes = register.notes
     if unanswered := [quote(q.key) for q in questions if q.key not in answered]:
         notes.append(f"Questions that have no column, and so no answers: {', '.join(unanswered)}.")
+    labelled = reader.labelled
+    if len(reader.counts) > 1 and labelled == len(labels) and register.id_column is not None:
+        notes.append("No two labels are on the same document. Check that the ids aren’t those of the labels.")
     return LabelsFile(
         register.new,
         labels,
         dict(reader.counts),
         reader.skips,
-        reader.labelled,
+        labelled,
         register.context,
         notes,
     )
@@ -198,6 +206,8 @@ def _details(block: Block, cells: Sequence[Any]) -> dict[str, Any]:
         text = as_text(cells[place])
         if name == "comment":
             details[name] = text
+        elif len(text) < 4 and text.lower() in NOT_GIVEN:
+            continue
         elif name == "seconds":
             details[name] = seconds = number_in(text)
             if seconds is None or not 0 <= seconds < LARGEST:

@@ -26,6 +26,9 @@ MOST_COMPARED = 50
 VERDICT = re.compile(r"(^|[\W_])(major|final|gold|tie|consensus|adjud|agree|truth|mean|average|median|total)")
 GOLD = re.compile(r"(^|[\W_])(final|gold|consensus|adjud|truth|major)")
 NOT_AN_ANSWER = re.compile(r"(^|[\W_])(id|at|time|date|timestamp|duration|confidence|notes?)$")
+INDEX = re.compile(r"column a|unnamed: \d+(\.\d+)?|index|x|\.\.\.1")
+"""What pandas' index and R's row names are called, once saved or read again."""
+TURK_ANSWER = "Answer."
 AFFIXED = (re.compile(r"(.+)[ _.:-]([^ _.:-]+)"), re.compile(r"([^ _.:-]+)[ _.:-](.+)"))
 
 
@@ -49,6 +52,15 @@ class Column:
             word for value in self.values for word in re.findall(r"\w+", re.sub(r"[.,]\d+", "", fold(value)))
         }
 
+    @cached_property
+    def is_index(self) -> bool:
+        distinct = len(self.values) == len(self.cells) and all(map(str.isdecimal, self.values))
+        return distinct and bool(INDEX.fullmatch(fold(self.name)))
+
+    @property
+    def stem(self) -> str:
+        return re.sub(r"\d+", "", fold(self.name))
+
     def resembles(self, other: "Column") -> bool:
         return 2 * len(self.words & other.words) >= max(len(self.words), len(other.words))
 
@@ -62,6 +74,7 @@ class Column:
     def may_hold_answers(self) -> bool:
         if (
             not self.values
+            or self.is_index
             or NOT_AN_ANSWER.search(fold(self.name))
             or fold(self.name) in column_names.DETAILS
         ):
@@ -83,19 +96,35 @@ def propose_document_columns(
 
     Unless the file must have a text, short phrases are more likely to be answers.
     """
+    answers = {
+        fold(name) for each in (options.answers, *options.annotators.values()) for name in each.values()
+    }
+    columns = [column for column in columns if fold(column.name) not in answers]
     id_ = _called(columns, column_names.IDS) if options.id is None else options.id
     text = _called(columns, column_names.TEXTS) if options.text is None else options.text
     if text is None:
-        longest = max(columns, key=lambda column: column.prose)
-        is_text = longest.prose >= (1 if has_text else SHORTEST_PROSE)
-        text = longest.name if is_text and longest.name != id_ else ""
+        texts = [column for column in columns if column.prose >= (1 if has_text else SHORTEST_PROSE)]
+        # A task's title or instruction is the same in every row.
+        longest = max(texts, key=lambda column: (len(column.values) > 1, column.prose), default=None)
+        text = longest.name if longest and longest.name != id_ else ""
     if id_ is None:
         others = [c for c in columns if c.name != text and fold(c.name) not in column_names.ANNOTATORS]
         named = [c.name for c in others if re.search(r"(^|[\W_])(id|no|nr|number)\.?$", fold(c.name))]
         long = _called(columns, column_names.ANNOTATORS)
-        first = [c.name for c in others[:1] if not text and (long or len(c.values) == len(c.cells))]
+        leading = [c for c in others if not (long and c.is_index)][:1]
+        first = [c.name for c in leading if not text and (long or _tells_rows_apart(c, others[1:]))]
         id_ = next(iter(named + first), "")
     return replace(options, id=id_, text=text)
+
+
+def _tells_rows_apart(column: Column, others: Sequence[Column]) -> bool:
+    """Measurements differ in every row too. They have fractions as the next column has, or its name."""
+    if len(column.values) < len(column.cells):
+        return False
+    if not others:
+        return True
+    fractions = (any((number_in(value) or 0) % 1 for value in c.values) for c in (column, others[0]))
+    return not all(fractions) and (column.is_index or column.stem != others[0].stem)
 
 
 def propose_label_columns(
@@ -137,6 +166,7 @@ def _answers(
     columns = [column for column in columns if table.may_answer(column.name)]
     if by_key := {q.key: name for q in questions if (name := _called(columns, [q.key, q.name]))}:
         return by_key
+    columns = [column for column in columns if column.name.startswith(TURK_ANSWER)] or columns
     possible = [column for column in columns if column.may_hold_answers]
     called = _called(columns, column_names.ANSWERS)
     varied = [
@@ -207,7 +237,7 @@ def _alike(columns: Sequence[Column], questions: Sequence[Question]) -> list[Col
     fitting = [c for c in columns for q in questions[:1] if any(keys_in(q, v) is not None for v in c.values)]
     numbered = defaultdict(list)
     for column in fitting or columns:
-        numbered[re.sub(r"\d+", "", fold(column.name))].append(column)
+        numbered[column.stem].append(column)
     if groups := [group for group in numbered.values() if len(group) > 1]:
         return max(reversed(groups), key=len)
     kin = ([other for other in columns if one.resembles(other)] for one in reversed(columns[:MOST_COMPARED]))

@@ -46,7 +46,7 @@ def _read(path: Path, source: Source) -> Table:
         return read_zip(path, source)
     if source.first_bytes(4) == OLD_WORKBOOK:
         return read_workbook(path, source)
-    if source.suffix in TABLE_SUFFIXES:
+    if source.suffix in TABLE_SUFFIXES and not (source.suffix == ".tsv" and conll.looks_like_conll(source)):
         return read_delimited(source)
     if source.suffix in JSON_SUFFIXES or source.read(4096).lstrip().startswith(('{"', "[{", "[\n", "{\n")):
         title, records = read_json(source)

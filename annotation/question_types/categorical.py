@@ -29,7 +29,7 @@ def spelling(cell: object) -> str:
     """
     text = fold(str(cell)).replace("−", "-")
     whole = WHOLE_NUMBER.fullmatch(text)
-    return whole[1] if whole else text
+    return unicodedata.normalize("NFKC", whole[1]) if whole else text
 
 
 def distinct_keys(mentions: Iterable[str]) -> list[str]:

@@ -1,12 +1,17 @@
 """Structure inside a spreadsheet's cell."""
 
+import ast
 import re
 from contextlib import suppress
 
 import msgspec
 
 PYTHON_STRING = r"'[^'\\]*'" + r'|"[^"\\]*"'
-PYTHON_LIST = re.compile(rf"\[(?:(?:{PYTHON_STRING}),? *)+\]")
+PRINTED_STRINGS = re.compile(rf"(?:[\[{{(]|c\()(?:(?:{PYTHON_STRING}),?\s*)++[\]}})]")
+PRINTED_NUMBERS = re.compile(r"(?:[\[{]|c\() *(?:-?\d++,?\s*)++[\]})]")
+PRINTED_EMPTY = ("set()", "()", "character(0)")
+LONGEST_LITERAL = 200_000
+"""Python's parser takes some hundred times the memory of what it reads."""
 
 
 def unpacked(cell: object) -> object:
@@ -21,8 +26,20 @@ def unpacked(cell: object) -> object:
     return cell
 
 
+def python_rows(cell: str) -> object:
+    """A list of dicts, tuples or lists as pandas writes it. Any other cell comes back as it is.
+
+    >>> python_rows("[(0, 4, 'PER')]"), python_rows("[(sic)]")
+    ([[0, 4, 'PER']], '[(sic)]')
+    """
+    if cell.lstrip().startswith(("[{", "[(", "[[")) and len(cell) <= LONGEST_LITERAL:
+        with suppress(SyntaxError, ValueError, TypeError, OverflowError, MemoryError, RecursionError):
+            return unpacked(msgspec.json.encode(ast.literal_eval(cell.strip())).decode())
+    return cell
+
+
 def list_in(cell: str) -> list[str] | None:
-    """The items of a flat list that was written into a cell as JSON, or as pandas writes one.
+    """The items of a flat list that was written into a cell as JSON, or as Python, NumPy or R print one.
 
     >>> list_in('["a,b", 1]'), list_in("['C#', 'R']"), list_in("[sic]")
     (['a,b', '1'], ['C#', 'R'], None)
@@ -30,6 +47,9 @@ def list_in(cell: str) -> list[str] | None:
     items = unpacked(cell)
     if isinstance(items, list) and all(isinstance(item, str | int | float) for item in items):
         return list(map(str, items))
-    if PYTHON_LIST.fullmatch(cell.strip()):
+    cell = cell.strip()
+    if PRINTED_STRINGS.fullmatch(cell):
         return [item[1:-1] for item in re.findall(PYTHON_STRING, cell)]
-    return None
+    if PRINTED_NUMBERS.fullmatch(cell):
+        return re.findall(r"-?\d+", cell)
+    return [] if cell in PRINTED_EMPTY else None

@@ -1,7 +1,8 @@
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from annotation.errors import Invalid, quote
 from annotation.question_types.base import Part
@@ -47,10 +48,33 @@ class MultiLabel(Categorical):
     def _items(self, cell: object) -> Sequence[object]:
         if not isinstance(cell, str):
             return cell if isinstance(cell, list) else [cell]
+        if (listed := list_in(cell)) is not None:
+            return listed
+        pieces = self.mentions(cell)
+        if not self._compounds:
+            return pieces
         with suppress(Invalid):
-            if list_in(cell) is None:
-                return [self.closest_key(cell)]  # A category may have a separator in it.
-        return self.mentions(cell)
+            return [self.closest_key(cell)]
+        return list(self._rejoined(pieces))
+
+    @cached_property
+    def _compounds(self) -> dict[tuple[str, ...], str]:
+        """The keys and names that have a separator in them, by their pieces."""
+        names = (name for c in self.categories for name in (c.name, c.key) if SEPARATORS.search(name))
+        return {tuple(map(spelling, self.mentions(name))): name for name in names}
+
+    def _rejoined(self, pieces: Sequence[str]) -> Iterator[str]:
+        """Forms join the ticked boxes with commas, even those that have commas of their own."""
+        plain, start = tuple(map(spelling, pieces)), 0
+        sizes = sorted(set(map(len, self._compounds)), reverse=True)
+        while start < len(pieces):
+            whole = next((run for n in sizes if (run := plain[start : start + n]) in self._compounds), ())
+            if any(piece not in self._spellings for piece in whole):
+                yield self._compounds[whole]
+                start += len(whole)
+            else:
+                yield pieces[start]
+                start += 1
 
     def parts(self, value: list[str]) -> list[Part]:
         return sorted(map(self.part, value), key=lambda part: part.position or 0)

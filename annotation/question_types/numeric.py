@@ -65,6 +65,11 @@ class Numeric(Question):
 
     @classmethod
     def propose(cls, key: str, cells: Sequence[str]) -> Self:
+        """Unless another cell shows what a comma means, the scale holds 1200 too, so `1,200` is refused."""
+        commas = [text for cell in cells if "," in (text := cell.strip().replace("−", "-"))]
+        unclear = [text for text in commas if COMMA_BEFORE_THREE_DIGITS.fullmatch(text)]
+        if not any(NUMBER.fullmatch(text) for text in set(commas).difference(unclear)):
+            cells = [*cells, *(text.replace(",", "") for text in unclear)]
         numbers = [n for n in map(number_in, cells) if n is not None and abs(n) < LARGEST - 2] or [0]
         lowest = math.floor(min(numbers))
         return cls(key=key, min=lowest, max=max(math.ceil(max(numbers)), lowest + 1))

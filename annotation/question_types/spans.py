@@ -5,7 +5,7 @@ from typing import TypedDict
 from annotation.errors import Invalid, quote
 from annotation.question_types.base import Part, setting
 from annotation.question_types.categorical import Categorical
-from annotation.question_types.cells import unpacked
+from annotation.question_types.cells import python_rows, unpacked
 
 SHAPE = 'a list such as [{"start": 0, "end": 4, "category": "…"}]'
 
@@ -23,6 +23,7 @@ def in_order(spans: Iterable[tuple[int, int, str]]) -> list[Span]:
 def as_objects(cell: object) -> object:
     """A cell's spans, also where they are triples or name their category `label`, as other tools have it."""
     cell = unpacked(cell)
+    cell = python_rows(cell) if isinstance(cell, str) else cell
     return list(map(_as_object, cell)) if isinstance(cell, list) else cell
 
 
@@ -33,8 +34,21 @@ def _as_object(span: object) -> object:
             | {"start": start, "end": end, "label": category}
             | [start, end, category]
         ):
-            return {"start": _whole(start), "end": _whole(end), "category": category}
+            text = {"text": span["text"]} if isinstance(span, dict) and "text" in span else {}
+            return {"start": _whole(start), "end": _whole(end), "category": category, **text}
     return span
+
+
+def _check_end(span: object) -> None:
+    """Some tools give the place of a span's last character, which shows where they also give its text."""
+    match span:
+        case {"text": str(text), "start": int(start), "end": int(end)} if (
+            len(text.strip()) == end - start + 1
+        ):
+            raise Invalid(
+                f"The span from {start} to {end} is one character shorter than its text {quote(text)}. "
+                "`end` must be the place after its last character."
+            )
 
 
 def _whole(offset: object) -> object:
@@ -67,7 +81,10 @@ class Spans(Categorical):
         return self._spans(value, length, self.exact_key)
 
     def read(self, cell: object, *, length: int) -> list[Span]:
-        return self._spans(as_objects(cell), length, self.closest_key)
+        spans = as_objects(cell)
+        for span in spans if isinstance(spans, list) else ():
+            _check_end(span)
+        return self._spans(spans, length, self.closest_key)
 
     def _spans(self, value: object, length: int, key_of: Callable[[object], str]) -> list[Span]:
         if not isinstance(value, list):

@@ -13,9 +13,9 @@ MATRIX = "ana,ben\n" + "".join(f"{a},{b}\n" for a, b in zip(ANA, BEN, strict=Tru
 
 @pytest.fixture
 def run(tmp_path, capsys):
-    def run(content, *words):
-        (tmp_path / "labels.csv").write_text(content, encoding="utf-8")
-        call_command("agreement", str(tmp_path / "labels.csv"), *words)
+    def run(content, *words, name="labels.csv"):
+        (tmp_path / name).write_text(content, encoding="utf-8")
+        call_command("agreement", str(tmp_path / name), *words)
         return capsys.readouterr().out
 
     return run
@@ -54,3 +54,41 @@ def test_each_question_gets_a_line(run):
 def test_a_bad_file_gives_its_rows(run):
     with pytest.raises(CommandError, match=r"Row 3: .* differently"):
         run("id,annotator,label\n1,A,yes\n1,A,no\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("ana,ben,cy\n" + "".join(f"{n}.1,{n}.2,{n}.3\n" for n in range(12)), []),
+        ("r1,r2,r3\n10,12,11\n20,22,25\n", []),
+        ("ana,ben,cy\n10,12,11\n20,22,25\n", ["--annotators", "ana", "ben", "cy"]),
+    ],
+    ids=["fractions", "numbered", "named"],
+)
+def test_a_first_annotator_who_never_repeats_a_value_is_no_id(run, content, words):
+    report = json.loads(run(content, "--json", *words))
+    assert report["annotators"] == 3
+    assert "“row number”" in " ".join(report["notes"])
+
+
+def test_a_matrix_without_a_header_loses_no_row(run):
+    matrix = "1,1\n2,2\n1,2\n"
+    with pytest.raises(CommandError, match="--header-row 0"):
+        run(matrix)
+    assert json.loads(run(matrix, "--json", "--header-row", "0"))["documents"] == 3
+
+
+def test_a_text_file_is_read_as_a_table(run):
+    assert json.loads(run(MATRIX.replace(",", "\t"), "--json", name="labels.txt"))["documents"] == 6
+
+
+def test_it_names_the_columns_left_out_and_the_marks_taken_for_categories(run):
+    printed = run("id,r1,r2,ana\n1,yes,NA,no\n2,no,no,no\n")
+    assert "Columns that were not read as answers: “ana”." in printed
+    assert "unless --missing names them: “NA”." in printed
+
+
+def test_a_comma_is_a_decimal_one_only_where_the_file_shows_it(run):
+    with pytest.raises(CommandError, match=r"could be 1\.200 or 1200"):
+        run("id;r1;r2\n1;1,200;900\n2;850;870\n")
+    assert json.loads(run("id;r1;r2\n1;1,200;0,5\n2;2;2\n", "--json"))["type"] == "numeric"

@@ -21,8 +21,9 @@ from annotation.files.writers import drain
 
 SUFFIXES = {".conll", ".bio", ".iob", ".iob2"}
 TAG = re.compile(r"O|([BIESLU])-(.+)")
-COMMENT = re.compile(r"# (\w+) = (.*)")
+COMMENT = re.compile(r"# (\w[\w ]*) = (.*)")
 TOKEN = re.compile(r"\S+")
+LINES_SAMPLED = 200
 
 
 def looks_like_conll(source: Source) -> bool:
@@ -32,22 +33,38 @@ def looks_like_conll(source: Source) -> bool:
 
 def read_conll(source: Source) -> Records:
     def records(findings: Findings) -> Iterator[tuple[int, Record]]:
-        count = 0
-        for blank, group in groupby(enumerate(source.lines(), 1), key=lambda line: line[1].isspace()):
+        count, column = 0, int(_numbers_its_tokens(source))
+        unmarked = (line.removeprefix("\ufeff") for line in source.lines())  # Joined files have several.
+        for blank, group in groupby(enumerate(unmarked, 1), key=lambda line: not line[1].strip()):
             sentence = dropwhile(lambda line: line[1].startswith("-DOCSTART-"), group)
             lines = [] if blank else list(islice(sentence, MAX_TEXT))  # Any longer, it is refused anyway.
-            if record := _sentence(lines, findings):
+            if record := _sentence(lines, column, findings):
                 count += 1
                 yield lines[0][0], {"id": str(count)} | record
 
     return records
 
 
+def _numbers_its_tokens(source: Source) -> bool:
+    """Whether the first column counts each sentence's tokens, which are then in the second."""
+    rows = (_cells(line) for line in islice(source.lines(), LINES_SAMPLED) if not COMMENT.match(line))
+    firsts = [cells[0] if len(cells) > 2 else "" for cells in rows if cells and cells[0] != "-DOCSTART-"]
+    if len(set(firsts)) < 2 or not all(first.isdecimal() and len(first) < 7 for first in firsts):
+        return False
+    return all(after in (0, 1, before + 1) for before, after in pairwise(map(int, firsts)))
+
+
 def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in line.strip().split("\t")] if "\t" in line.strip() else line.split()
+    """A non-breaking space is part of its token, as in French numbers, unless nothing else separates."""
+    line = line.strip()
+    if "\t" in line:
+        return [cell.strip() for cell in line.split("\t")]
+    if line.isascii() or " " not in line:
+        return line.split()
+    return [cell.strip() for cell in line.split(" ") if cell.strip()]
 
 
-def _sentence(lines: list[tuple[int, str]], findings: Findings) -> Record | None:
+def _sentence(lines: list[tuple[int, str]], column: int, findings: Findings) -> Record | None:
     named: Record = {}
     tokens: list[str] = []
     spans: list[Record] = []
@@ -60,12 +77,12 @@ def _sentence(lines: list[tuple[int, str]], findings: Findings) -> Record | None
             named[comment[1]] = comment[2].strip()
             continue
         cells = _cells(line)
-        tag = TAG.fullmatch(cells[-1]) if len(cells) > 1 else None
+        tag = TAG.fullmatch(cells[-1]) if len(cells) > column + 1 and cells[column] else None
         if tag is None:
             findings.problem(number, f"{quote(line.strip())} is not a token and a tag such as O, B-X or I-X.")
             continue
         prefix, category = tag.groups()
-        end = start + len(cells[0])
+        end = start + len(cells[column])
         continues = prefix in ("I", "E", "L")
         if continues and category == open_category:
             spans[-1]["end"] = end
@@ -74,7 +91,7 @@ def _sentence(lines: list[tuple[int, str]], findings: Findings) -> Record | None
             if continues:
                 findings.tally(number, "Entities that start with I- instead of B-")
         open_category = category if prefix in ("B", "I") else None
-        tokens.append(cells[0])
+        tokens.append(cells[column])
         start = end + 1
     if not tokens:
         return None

@@ -21,6 +21,9 @@ Records: TypeAlias = Callable[[Findings], Iterator[tuple[int, Record]]]
 TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep."
 BYTE = re.compile(r" \(byte (\d+)\)")
 NOT_A_ROW = 'Each row must be an object, such as {"id": "1", "text": "…"}.'
+NOT_IN_ROWS = (
+    'The JSON is not one list with an object for each row. In pandas, save it with to_json(orient="records").'
+)
 
 
 def tabulate(title: str, records: Records) -> Table:
@@ -71,6 +74,8 @@ def _decode(text: str) -> Record:
     except UnicodeError:
         raise Invalid(UNSTORABLE) from None
     except msgspec.DecodeError as error:
+        if text.startswith("\ufeff"):  # Where another file was joined on.
+            return _decode(text.lstrip("\ufeff"))
         raise Invalid(_explain(error, text)) from None
     nested = ("[" in text or text.find("{", 1) > 0) and text.count("[") + text.count("{") > MAX_NESTING
     if (nested or ("\\" in text and "\\u0000" in text)) and (fault := _fault(value)):
@@ -141,4 +146,8 @@ def _items(source: Source) -> list[msgspec.Raw]:
             lists.append(msgspec.json.decode(value, type=list[msgspec.Raw]))
     # An object is either a wrapper, such as {"data": [...]}, or itself the only row.
     is_wrapper = len(lists) == 1 and not {"id", "text", "annotations"} & set(map(fold, content))
-    return lists[0] if is_wrapper else [msgspec.Raw(text)]
+    if is_wrapper:
+        return lists[0]
+    if content and "annotations" not in content and all(memoryview(v)[0] in b"[{" for v in content.values()):
+        raise Invalid(NOT_IN_ROWS, field="file")
+    return [msgspec.Raw(text)]

@@ -41,6 +41,7 @@ class Command(BaseCommand):
         )
         add("--annotators", nargs="+", default=[], metavar="COLUMN", help="a column for each annotator")
         add("--missing", nargs="*", metavar="VALUE", help="the values that mean no answer; there may be none")
+        add("--header-row", type=row_number, metavar="ROW", help="where the header is; 0 if there is none")
         add("--sheet", help="a workbook's sheet")
         add("--encoding", help="for a file that isn't UTF-8, such as cp1252")
         add("--options", help="any other import options, as JSON")
@@ -70,12 +71,20 @@ class Command(BaseCommand):
 
     def read(self, given: dict[str, Any]) -> LabelledFile:
         changes = {name: given[name] for name in ("sheet", "encoding", "missing") if given[name]}
+        if given["header_row"] is not None:
+            changes["header_row"] = given["header_row"]
         if given["annotators"]:
             changes["annotators"] = {column: {"label": column} for column in given["annotators"]}
         options = replace(parse_options(given["options"]), **changes)
         design = Design(given["type"] or ("ordinal" if given["order"] else None), order=given["order"])
         guess = given["missing"] is None and not options.missing
         return read_standalone(given["file"], options, design, guess_missing=guess)
+
+
+def row_number(word: str) -> int:
+    if not word.isdecimal():
+        raise ValueError(word)
+    return int(word)
 
 
 def answers_to(question: Question, file: LabelledFile, names: Mapping[int, str]) -> Answers:
