@@ -26,7 +26,7 @@ from annotation.files.writers import as_text
 from annotation.names import fold
 from annotation.question_types import Question, Value
 from annotation.question_types.categorical import spelling
-from annotation.question_types.cells import unpacked
+from annotation.question_types.cells import python_rows, unpacked
 from annotation.question_types.numeric import number_in
 
 SCORE_PREFIX = "score_"
@@ -109,9 +109,10 @@ def read_predictions(
     rows: dict[object, int] = {}
     for (row, cells), id_, _, length in register.rows(table.columns):
         try:
-            value = reader.read(cells[column], length) if reader else name_in(cells[column], "cluster")
+            value = reader.read(cells[column], length) if reader else _cluster(cells[column])
             if value is None:
-                raise Invalid(f"There is no prediction for the document {quote(id_)}.")
+                hint = " For none, write []." if question and question.may_be_empty else ""
+                raise Invalid(f"There is no prediction for the document {quote(id_)}.{hint}")
             others = tuple(
                 None if at is None or is_empty(cells[at]) else spelling(cells[at]) for at in extra_columns
             )
@@ -123,6 +124,11 @@ def read_predictions(
     if findings.problems:
         raise findings.refusal()
     return PredictionsFile(predictions, register.notes)
+
+
+def _cluster(cell: object) -> str | None:
+    name = name_in(cell, "cluster")
+    return None if name in ("nan", "NaN") else name
 
 
 def _answer_column(table: Table, options: Options, question: Question | None) -> int:
@@ -166,6 +172,7 @@ class _ScoreReader:
         yield from ((key, cells[place]) for key, place in self._columns)
         if self._object is None or is_empty(scores := unpacked(cells[self._object])):
             return
+        scores = python_rows(scores) if isinstance(scores, str) else scores
         if not isinstance(scores, dict):
             raise Invalid("The scores must be an object with a number for each category.")
         yield from ((self._key(name), cell) for name, cell in scores.items())

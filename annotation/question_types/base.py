@@ -69,6 +69,8 @@ class Question(ABC):
     """Zero for a type that has none."""
     ordered: ClassVar[bool] = False
     """Whether the order of the categories means something."""
+    may_be_empty: ClassVar[bool] = False
+    """The empty list is an answer."""
     marks_text: ClassVar[bool] = False
     """Whether answers hold offsets, and so are only right for the exact text that they were given on."""
 

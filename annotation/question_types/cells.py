@@ -27,12 +27,12 @@ def unpacked(cell: object) -> object:
 
 
 def python_rows(cell: str) -> object:
-    """A list of dicts, tuples or lists as pandas writes it. Any other cell comes back as it is.
+    """A dict, or a list of dicts, tuples or lists, as pandas writes it. Any other cell comes back as it is.
 
     >>> python_rows("[(0, 4, 'PER')]"), python_rows("[(sic)]")
     ([[0, 4, 'PER']], '[(sic)]')
     """
-    if cell.lstrip().startswith(("[{", "[(", "[[")) and len(cell) <= LONGEST_LITERAL:
+    if cell.lstrip().startswith(("{'", "[{", "[(", "[[")) and len(cell) <= LONGEST_LITERAL:
         with suppress(SyntaxError, ValueError, TypeError, OverflowError, MemoryError, RecursionError):
             return unpacked(msgspec.json.encode(ast.literal_eval(cell.strip())).decode())
     return cell

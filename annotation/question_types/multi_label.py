@@ -20,6 +20,7 @@ class MultiLabel(Categorical):
     type = "multi_label"
     title = "Several categories"
     description = "Annotators pick all the categories that apply, or none."
+    may_be_empty = True
 
     @classmethod
     def suits(cls, column: str, cells: Sequence[str]) -> bool:

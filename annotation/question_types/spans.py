@@ -62,6 +62,7 @@ class Spans(Categorical):
     type = "spans"
     title = "Spans"
     description = "Annotators mark stretches of the text, and give each a category."
+    may_be_empty = True
     marks_text = True
 
     snap: bool = setting(True, "Snap to words", "A selection grows to cover whole words.")

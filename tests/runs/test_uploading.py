@@ -248,3 +248,17 @@ def test_swapped_scores_for_sets_get_a_note(make_cast):
     assert cast.lead.upload("gold/1/runs/", file("score_food,score_price"), model="m")["notes"] == []
     [note] = cast.lead.upload("gold/1/runs/", file("score_price,score_food"), model="m")["notes"]
     assert note.startswith("In 1 of 2 rows")
+
+
+def test_cells_as_pandas_writes_them_are_read_or_explained(make_cast):
+    cast = make_cast(ALL_TYPES[:2])
+    import_gold(cast, tones(2), question="tone")
+    import_gold(cast, {"a": ["food"]}, question="topics")
+    file = "id,label,scores\nd0,pos,\"{'pos': 1.0}\"\nd1,neg,\"{'pos': 0.1, 'neg': 0.9}\"\n"
+    assert cast.lead.upload("gold/1/runs/", file, model="m")["metrics"]["roc_auc"]["value"] == 1
+    for gold, file, kind, message in [
+        (1, "id,label\nd0,1\nd1,nan\n", "clusters", "no prediction for the document “d1”"),
+        (2, "id,label\na,\n", "labels", "For none, write []"),
+    ]:
+        refusal = cast.lead.upload(f"gold/{gold}/runs/", file, expect=400, model="m", kind=kind)
+        assert message in refusal["errors"][0]["message"]

@@ -28,6 +28,8 @@ class Performance(ABC):
     """The metrics, in the order to show them. Models are ranked by the first unless another is chosen."""
     baseline_name: ClassVar[str] = "Majority class"
     takes_scores: ClassVar[bool] = False
+    poolable: ClassVar[bool] = True
+    """Whether a prediction means the same in every fold."""
 
     def __init__(self, question: Question) -> None:
         self.question = question

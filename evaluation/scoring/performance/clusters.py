@@ -38,6 +38,7 @@ class Clustering(Performance):
         "adjusted_mutual_information",
     )
     baseline_name = "One cluster"
+    poolable = False
 
     def answered(self, *, beyond_scale: bool) -> None:
         return None

@@ -135,6 +135,8 @@ class Contest:
             return on_documents
         paired = ["paired_t", "wilcoxon"] if self._pairs(a, b) else []
         on_runs = ["corrected_t"] * bool(self.folds) + ["welch", "student", *paired]
+        if self.folds and not self.performance.poolable:
+            return on_runs
         usable = self._on_runs(on_runs[0], a, b, "two-sided").statistic is not None
         return on_runs + on_documents if usable else on_documents + on_runs
 
@@ -144,7 +146,9 @@ class Contest:
         first, second = self._scored(a), self._scored(b)
         possible = self.tests(a, b)
         if test and test not in possible:
-            raise Invalid(f"{_needs(test)} For these runs there is: {', '.join(possible)}.", field="test")
+            apart = self.folds and not self.performance.poolable and test in POOLING
+            why = "Each fold has clusters of its own, which can't be pooled." if apart else _needs(test)
+            raise Invalid(f"{why} For these runs there is: {', '.join(possible)}.", field="test")
         test = test or possible[0]
         reason = (
             REASONS[test]

@@ -151,3 +151,10 @@ def test_the_interval_of_a_difference_stays_within_what_the_metric_allows():
     assert contest.compare("a", "b").finding.difference.high == 1
     against = contest.against("a", 0.75).finding.difference
     assert (against.low, against.high) == (-0.75, 0.25)
+
+
+def test_the_clusters_of_folds_are_not_pooled():
+    contest = Contest(BINARY.clustering(), None, GOLD, {"a": seeds(0.9, 1), "b": seeds(0.7, 2)}, FOLDS)
+    assert contest.compare("a", "b").test == "corrected_t"
+    with pytest.raises(Invalid, match="clusters of its own"):
+        contest.compare("a", "b", "permutation")
