@@ -6,10 +6,11 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 import msgspec
-from django.db import IntegrityError, connection, models, transaction
+from django.db import IntegrityError, connection, models
 from django.db.backends.utils import CursorWrapper
 
 from annotation.files.writers import batched
+from annotation.jobs.relay import transactions
 
 Rows: TypeAlias = Sequence[Sequence[Any]]
 
@@ -52,11 +53,12 @@ def insert_values(
     quote = connection.ops.quote_name
     table, columns = quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields)
     write, written = _copy if connection.vendor == "postgresql" else _insert, 0
-    for chunk in batched(rows, ROWS_PER_TRANSACTION):
-        with transaction.atomic(), connection.cursor() as cursor:
-            write(cursor, f"{table} ({columns})", chunk)
-        written += len(chunk)
-        on_progress(written)
+    with transactions() as begin:
+        for chunk in batched(rows, ROWS_PER_TRANSACTION):
+            with begin() as cursor:
+                write(cursor, f"{table} ({columns})", chunk)
+            written += len(chunk)
+            on_progress(written)
     if connection.vendor == "postgresql" and written >= ROWS_WORTH_ANALYSING:
         with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE {table}")
