@@ -71,6 +71,11 @@ class Options:
         if self.annotators and (self.annotator or self.answers):
             raise Invalid("Give either `annotators`, or `annotator` and `answers`.", field="options")
 
+    @property
+    def all_answers(self) -> list[tuple[str, str]]:
+        """Each question's key with a column that answers it, in either layout."""
+        return [pair for answers in (self.answers, *self.annotators.values()) for pair in answers.items()]
+
     def missing_for(self, key: str) -> list[str]:
         own = [value for value, meaning in self.categories.get(key, {}).items() if meaning is None]
         return [*map(str, self.missing), *own]

@@ -96,9 +96,7 @@ def propose_document_columns(
 
     Unless the file must have a text, short phrases are more likely to be answers.
     """
-    answers = {
-        fold(name) for each in (options.answers, *options.annotators.values()) for name in each.values()
-    }
+    answers = {fold(name) for _, name in options.all_answers}
     columns = [column for column in columns if fold(column.name) not in answers]
     id_ = _called(columns, column_names.IDS) if options.id is None else options.id
     text = _called(columns, column_names.TEXTS) if options.text is None else options.text

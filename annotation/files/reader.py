@@ -73,6 +73,5 @@ def _starts_with_a_header(source: Source) -> bool:
 
 def _expected(options: Options, questions: Sequence[Question]) -> frozenset[str]:
     names = [options.id, options.text, options.annotator, *options.context, *(q.key for q in questions)]
-    for answers in (options.answers, *options.annotators.values()):
-        names += answers.values()
+    names += (name for _, name in options.all_answers)
     return column_names.USUAL | {fold(name) for name in names if name}

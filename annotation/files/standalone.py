@@ -1,7 +1,6 @@
 """A file of labels read with no project behind it: the file itself supplies the questions."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from annotation.files.options import Options
 from annotation.files.proposal import propose_label_columns, sample
 from annotation.files.reader import read_table
 from annotation.files.survey import USUAL_MISSING, Design, count_values, design_questions, with_missing
-from annotation.files.table import COLUMNS_IN_A_MESSAGE, Table
+from annotation.files.table import Table, listed
 from annotation.names import fold
 from annotation.question_types import Question
 from annotation.question_types.categorical import spelling
@@ -39,7 +38,7 @@ def read_standalone(path: Path, options: Options, design: Design, *, guess_missi
         table = read_table(path, f"{path.stem}.tsv", options)
     if options.header_row is None and not options.annotators and _may_lack_a_header(table):
         raise Invalid(
-            f"The first row could be answers or names: {_listed(table.columns)}. "
+            f"The first row could be answers or names: {listed(table.columns)}. "
             "Say --header-row 0 if there is no header, or else give its row."
         )
     options = propose_label_columns(table, options)
@@ -63,7 +62,7 @@ def read_standalone(path: Path, options: Options, design: Design, *, guess_missi
     notes = [*_reading(options, questions), *_unread(table, options)]
     keys = {category.key for question in questions for category in question.categories}
     if guess_missing and (marks := sorted(key for key in keys if spelling(key) in USUAL_MISSING)):
-        notes.append(f"Read as categories, unless --missing names them: {_listed(marks)}.")
+        notes.append(f"Read as categories, unless --missing names them: {listed(marks)}.")
     return LabelledFile(questions, labels, [*notes, *labels.notes])
 
 
@@ -77,12 +76,6 @@ def _may_lack_a_header(table: Table) -> bool:
     return all(name in values or (numeric and number_in(name) is not None) for name in names)
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(
-        [*map(quote, names[:COLUMNS_IN_A_MESSAGE]), *["…"] * (len(names) > COLUMNS_IN_A_MESSAGE)]
-    )
-
-
 def _numbered(table: Table) -> Table:
     """A bare matrix of ratings, in which each row is a document."""
     return replace(
@@ -94,10 +87,10 @@ def _numbered(table: Table) -> Table:
 
 def _unread(table: Table, options: Options) -> list[str]:
     """An annotator or a question that the guess has missed would be among these."""
-    answers = [name for each in (options.answers, *options.annotators.values()) for name in each.values()]
+    answers = [name for _, name in options.all_answers]
     used = {fold(name or "") for name in (options.id, options.text, options.annotator, *answers, *DETAILS)}
     names = [name for name in table.columns if fold(name) not in used]
-    return [f"Columns that were not read as answers: {_listed(names)}."] if names else []
+    return [f"Columns that were not read as answers: {listed(names)}."] if names else []
 
 
 def _reading(options: Options, questions: list[Question]) -> list[str]:

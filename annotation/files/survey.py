@@ -42,12 +42,7 @@ class Seen:
 
 def count_values(table: Table, options: Options) -> dict[str, Counter[str]]:
     """For each question that the options name, how often each cell is in its columns."""
-    places = sorted(
-        (table.require(name, "answers"), key)
-        for answers in (options.answers, *options.annotators.values())
-        for key, name in answers.items()
-        if name
-    )
+    places = sorted((table.require(name, "answers"), key) for key, name in options.all_answers if name)
     counts: dict[str, Counter[str]] = {key: Counter() for _, key in places}
     if len(counts) > MAX_QUESTIONS:
         raise TooLarge(f"A project can have {MAX_QUESTIONS} questions at most.", field="file")

@@ -83,7 +83,13 @@ class Table:
         return not self.no_other_answers or column in self.answer_columns
 
     def lacks(self, column: str) -> Invalid:
-        names = ", ".join(map(quote, self.columns[:COLUMNS_IN_A_MESSAGE]))
-        more = ", …" if len(self.columns) > COLUMNS_IN_A_MESSAGE else ""
         where = f"The sheet {quote(self.sheet)}" if len(self.sheets) > 1 else "The file"
-        return Invalid(f"{where} has no column {column}. Its columns are {names}{more}.", field="file")
+        return Invalid(
+            f"{where} has no column {column}. Its columns are {listed(self.columns)}.", field="file"
+        )
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few, for a message."""
+    more = ", …" if len(names) > COLUMNS_IN_A_MESSAGE else ""
+    return ", ".join(map(quote, names[:COLUMNS_IN_A_MESSAGE])) + more

@@ -26,7 +26,7 @@ from annotation.files.writers import as_text
 from annotation.names import fold
 from annotation.question_types import Question, Value
 from annotation.question_types.categorical import spelling
-from annotation.question_types.cells import python_rows, unpacked
+from annotation.question_types.cells import structure_in
 from annotation.question_types.numeric import number_in
 
 SCORE_PREFIX = "score_"
@@ -170,9 +170,8 @@ class _ScoreReader:
 
     def _cells(self, cells: Sequence[Any]) -> Iterator[tuple[str, object]]:
         yield from ((key, cells[place]) for key, place in self._columns)
-        if self._object is None or is_empty(scores := unpacked(cells[self._object])):
+        if self._object is None or is_empty(scores := structure_in(cells[self._object])):
             return
-        scores = python_rows(scores) if isinstance(scores, str) else scores
         if not isinstance(scores, dict):
             raise Invalid("The scores must be an object with a number for each category.")
         yield from ((self._key(name), cell) for name, cell in scores.items())

@@ -31,11 +31,7 @@ def offered(
 ) -> list[tuple[str, str]]:
     names = {question.key: question.name for question in questions}
     if kind is Kind.PROJECT:
-        keys = (
-            key
-            for answers in (choices.options.answers, *choices.options.annotators.values())
-            for key in answers
-        )
+        keys = (key for key, _ in choices.options.all_answers)
         names = {key: (key in choices.designs and choices.designs[key].prompt) or key for key in keys}
     answers = {
         ANSWER + key: f"Answers: {name}" if len(names) > 1 else "Answers" for key, name in names.items()

@@ -121,8 +121,8 @@ def retry(job: Job) -> None:
     """Gives a job that failed through no fault of its input a fresh start."""
     if not jobs_of(job.account).filter(pk=job.pk).exists():
         raise Conflict("Whoever started this job is no longer a member of its project.")
-    if Project.objects.filter(jobs=job, archived_at__isnull=False).exists():
-        raise Conflict("This project is archived. A lead can bring it back in its settings.")
+    if project := Project.objects.filter(jobs=job).first():
+        project.check_in_use()
     fresh = {"attempts": 0, "errors": [], "status": None, "finished_at": None, "progress": 0}
     if not Job.objects.filter(pk=job.pk, status=500).update(state=Job.State.QUEUED, **fresh):
         raise Conflict("Only a job that failed through no fault of its input can be tried again.")

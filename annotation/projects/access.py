@@ -14,7 +14,7 @@ from rest_framework.serializers import BaseSerializer
 
 from annotation.accounts.access import AccountRequest, signed_in
 from annotation.accounts.models import Account
-from annotation.errors import Conflict, Forbidden
+from annotation.errors import Forbidden
 from annotation.lookups import Lookup
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Permission
@@ -38,8 +38,8 @@ def membership(user: Account | AnonymousUser, slug: str) -> Member:
 def admit(member: Member, needs: Permission, *, writing: bool = False) -> None:
     if not member.may(needs):
         raise Forbidden(f"Your role, {member.role}, doesn't let you {needs.value}.")
-    if writing and member.project.archived_at:
-        raise Conflict("This project is archived. A lead can bring it back in its settings.")
+    if writing:
+        member.project.check_in_use()
 
 
 class ProjectRequest(AccountRequest):

@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.accounts.models import Account, Link
+from annotation.errors import Conflict
 from annotation.projects.roles import PERMISSIONS, Permission, Role, roles_with
 
 LONGEST_NOTE = 200
@@ -22,6 +23,10 @@ class Project(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("dashboard:overview", args=[self.slug])
+
+    def check_in_use(self) -> None:
+        if self.archived_at:
+            raise Conflict("This project is archived. A lead can bring it back in its settings.")
 
     def lock(self) -> None:
         """Makes other transactions that lock this project wait until the present one ends."""

@@ -26,12 +26,14 @@ def unpacked(cell: object) -> object:
     return cell
 
 
-def python_rows(cell: str) -> object:
-    """A dict, or a list of dicts, tuples or lists, as pandas writes it. Any other cell comes back as it is.
+def structure_in(cell: object) -> object:
+    """As `unpacked`, and also a dict, or a list of dicts, tuples or lists, as pandas writes it.
 
-    >>> python_rows("[(0, 4, 'PER')]"), python_rows("[(sic)]")
+    >>> structure_in("[(0, 4, 'PER')]"), structure_in("[(sic)]")
     ([[0, 4, 'PER']], '[(sic)]')
     """
+    if not isinstance(cell := unpacked(cell), str):
+        return cell
     if cell.lstrip().startswith(("{'", "[{", "[(", "[[")) and len(cell) <= LONGEST_LITERAL:
         with suppress(SyntaxError, ValueError, TypeError, OverflowError, MemoryError, RecursionError):
             return unpacked(msgspec.json.encode(ast.literal_eval(cell.strip())).decode())

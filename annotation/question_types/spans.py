@@ -5,7 +5,7 @@ from typing import TypedDict
 from annotation.errors import Invalid, quote
 from annotation.question_types.base import Part, setting
 from annotation.question_types.categorical import Categorical
-from annotation.question_types.cells import python_rows, unpacked
+from annotation.question_types.cells import structure_in
 
 SHAPE = 'a list such as [{"start": 0, "end": 4, "category": "…"}]'
 
@@ -22,8 +22,7 @@ def in_order(spans: Iterable[tuple[int, int, str]]) -> list[Span]:
 
 def as_objects(cell: object) -> object:
     """A cell's spans, also where they are triples or name their category `label`, as other tools have it."""
-    cell = unpacked(cell)
-    cell = python_rows(cell) if isinstance(cell, str) else cell
+    cell = structure_in(cell)
     return list(map(_as_object, cell)) if isinstance(cell, list) else cell
 
 

@@ -92,7 +92,7 @@ def give_up(participant: Participant, document: Document) -> None:
     places.filter(planned_for=participant.member_id).update(planned_for=None)
 
 
-def release(participant: Participant, *, keep: int = 0) -> None:
+def release(participant: Participant, *, keep: int) -> None:
     """Frees their claims, but for the first few. A claim can always be filled, so none may pass the cap."""
     claims = participant.claims()
     claims.filter(pk__in=claims.order_by("claimed_at", "pk").values("pk")[keep:]).update(**FREE)

@@ -14,7 +14,7 @@ from evaluation.adjudication.counting import answering, count, finished_labels
 from evaluation.adjudication.models import Referral
 from evaluation.adjudication.queries import standing
 from evaluation.agreement.queries import rounds_asking
-from evaluation.scoring import scoring_for
+from evaluation.scoring import consensus_for
 from evaluation.scoring.consensus.verdicts import Outcome
 
 FILTERS = {"all": "All", "ties": "Ties", "overtaken": "Labels changed", "referred": "Sent back"}
@@ -57,7 +57,7 @@ def find_disputes(project: Project, question_key: str, numbers: Sequence[int]) -
     bases: dict[int, int] = {}
     for part in count(finished_labels(project, rounds), rounds, question_key):
         question = part.revision.question(question_key)
-        for document, verdict in scoring_for(question).consensus(question).tally(part.answers).items():
+        for document, verdict in consensus_for(question).tally(part.answers).items():
             if verdict.outcome not in (Outcome.SINGLE, Outcome.UNANIMOUS):
                 support[document] = verdict.support or 0
         bases |= {document: part.basis(labels) for document, labels in part.of(support.keys() | decided)}

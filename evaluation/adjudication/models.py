@@ -1,7 +1,8 @@
+from datetime import datetime
 from typing import Self
 
 from django.db import models
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation.documents.models import Document
@@ -14,6 +15,11 @@ class AdjudicationQuerySet(models.QuerySet["Adjudication"]):
     def standing(self) -> Self:
         """Those that weren't undone, oldest first. Of several on the same labels, the last one counts."""
         return self.filter(undone_at=None).order_by("pk")
+
+    def changed_since(self, then: datetime) -> Self:
+        """Those that stand now but didn't then, or stood then but don't now."""
+        made, undone = Q(created_at__gt=then, undone_at=None), Q(created_at__lte=then, undone_at__gt=then)
+        return self.filter(made | undone)
 
 
 class Adjudication(models.Model):

@@ -125,11 +125,8 @@ class TrendFile(AgreementView):
         key, questions = self.question_key(request), published_questions(self.project)
         trend = awaited(request, self.member, tasks.trend_report, question=key)
         about = About.among(questions, questions[key])
-        name, typeset = (
-            about.filename(f"{self.project.slug}-agreement"),
-            about.captioned(printed.trend(trend)),
-        )
-        drawing = charts.trend(trend, self.project.target)
+        name = about.filename(f"{self.project.slug}-agreement")
+        typeset, drawing = about.captioned(printed.trend(trend)), charts.trend(trend, self.project.target)
         return paper_download(request, name, suffix, tables.trend(trend), typeset, drawing)
 
 

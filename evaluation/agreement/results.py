@@ -107,19 +107,19 @@ class Comparison:
 
     @property
     def verdict(self) -> Verdict | None:
-        return (
-            None
-            if None in (self.after.headline.low, self.before.headline.low)
-            else verdict(self.change.headline)
-        )
+        return _verdict(self.change.headline, self.after.headline, self.before.headline)
 
     @property
     def mean_verdict(self) -> Verdict | None:
-        return None if None in (self.after.mean.low, self.before.mean.low) else verdict(self.change.mean)
+        return _verdict(self.change.mean, self.after.mean, self.before.mean)
 
     @property
     def is_live(self) -> bool:
         return self.after.is_open or self.before.is_open
+
+
+def _verdict(change: Estimate, after: Estimate, before: Estimate) -> Verdict | None:
+    return None if after.low is None or before.low is None else verdict(change)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Q
 from django.urls import reverse
 
 from annotation.feedback.models import Thread
@@ -137,8 +136,7 @@ class Situation:
             yield from self._deciding()
             yield Step("Build gold again", f"A round was closed after version {self.gold.number}.", build)
             return
-        changed = Q(created_at__gt=since, undone_at=None) | Q(created_at__lte=since, undone_at__gt=since)
-        if self.project.adjudications.filter(changed, question_key=self.question_key).exists():
+        if self.project.adjudications.changed_since(since).filter(question_key=self.question_key).exists():
             yield Step("Build gold again", f"Version {self.gold.number} lacks the latest decisions.", build)
         if not self.project.runs.filter(gold__question_key=self.question_key).exists():
             reason = "Upload its predictions, and see how it compares."

@@ -24,7 +24,7 @@ from evaluation.adjudication.queries import decisions_on, standing
 from evaluation.agreement.queries import rounds_asking
 from evaluation.gold.queries import documents_in
 from evaluation.gold.recipes import Recipe
-from evaluation.scoring import scoring_for
+from evaluation.scoring import consensus_for
 from evaluation.scoring.answers import Answers
 from evaluation.scoring.consensus.base import Consensus
 from evaluation.scoring.consensus.verdicts import ClassSize, Gold, Outcome, Strategy
@@ -66,7 +66,7 @@ class Electorate:
         last_label = Label.objects.aggregate(last=Max("pk", default=0))["last"]
         rounds, revision, left_out = check_recipe(project, recipe)
         question = revision.question(recipe.question)
-        consensus = scoring_for(question).consensus(question).within(recipe.tolerance)
+        consensus = consensus_for(question).within(recipe.tolerance)
         parts = count(finished_labels(project, rounds), rounds, question.key)
         decisions: dict[int, Value | None] = {}
         voting, unheard = [], set[int]()

@@ -12,7 +12,7 @@ from annotation.jobs.models import Batch, Numbered
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question, Value
 from evaluation.gold.recipes import SOURCES, STRATEGY_NAMES, Recipe
-from evaluation.scoring import scoring_for
+from evaluation.scoring import consensus_for
 from evaluation.scoring.consensus.base import Consensus
 from evaluation.scoring.consensus.verdicts import Outcome, Votes
 
@@ -59,7 +59,7 @@ class GoldVersion(models.Model):
 
     @cached_property
     def consensus(self) -> Consensus[Any]:
-        return scoring_for(self.question).consensus(self.question)
+        return consensus_for(self.question)
 
     @cached_property
     def recipe(self) -> Recipe | None:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 import msgspec
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models import Exists, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.http import Http404
 
@@ -52,13 +52,9 @@ def decided_since(version: GoldVersion) -> int:
     """On how many documents of its rounds a decision has been made or undone too late for it."""
     if not version.recipe or version.recipe.strategy is Strategy.DISCARD:
         return 0
-    then = version.created_at
     labels = Label.objects.filter(document=OuterRef("document"), round__number__in=version.recipe.rounds)
-    late = version.project.adjudications.filter(
-        Q(created_at__gt=then, undone_at=None) | Q(created_at__lte=then, undone_at__gt=then),
-        Exists(labels),
-        question_key=version.question_key,
-    )
+    changed = version.project.adjudications.changed_since(version.created_at)
+    late = changed.filter(Exists(labels), question_key=version.question_key)
     return late.values("document").distinct().count()
 
 

@@ -1,7 +1,6 @@
 """The methods paragraph: how a gold version came about, in sentences fit for a paper."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from django.utils.text import get_text_list
 
@@ -14,9 +13,8 @@ from evaluation.gold.models import GoldVersion
 from evaluation.gold.recipes import Recipe
 from evaluation.releases.annotations import RoundFacts, experts_behind, unfinished
 from evaluation.reports.formatting import figure
-from evaluation.scoring import scoring_for
+from evaluation.scoring import consensus_for, scoring_for
 from evaluation.scoring.agreement.measures import MEASURES
-from evaluation.scoring.consensus.base import Consensus
 from evaluation.scoring.consensus.verdicts import Outcome, Strategy
 from evaluation.splits.models import Kind, Split
 from evaluation.splits.queries import part_sizes
@@ -63,18 +61,14 @@ def _numbered(noun: str, numbers: Iterable[int | None]) -> str:
     return f"{noun}{'s' * (len(distinct) > 1)} {_listed(distinct)}"
 
 
-def _consensus(question: Question) -> Consensus[Any]:
-    return scoring_for(question).consensus(question)
-
-
 def _answers(question: Question) -> str:
     names = [category.name for category in question.categories]
-    return _consensus(question).task + (f" ({_listed(names)})" if 0 < len(names) <= MOST_NAMED else "")
+    return consensus_for(question).task + (f" ({_listed(names)})" if 0 < len(names) <= MOST_NAMED else "")
 
 
 def _task(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[str]:
     def offer(question: Question) -> object:
-        return _consensus(question).task, {category.key for category in question.categories}
+        return consensus_for(question).task, {category.key for category in question.categories}
 
     question = version.question
     revisions = dict.fromkeys(facts.round.revision for facts in rounds)
@@ -120,7 +114,7 @@ def _labelling(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[s
         if not summary.documents:
             yield f"In round {facts.round.number} ({size}), agreement is unknown."
             continue
-        tolerance = _consensus(facts.round.revision.question(version.question_key)).tolerance
+        tolerance = consensus_for(facts.round.revision.question(version.question_key)).tolerance
         alike = f"numbers within {tolerance:g} of each other" if tolerance else "the same answer"
         yield (
             f"In round {facts.round.number} ({size}), {MEASURES[headline].short} was "

@@ -184,10 +184,6 @@ def test_a_document_that_was_sent_back_waits_only_where_it_can_be_decided(cast):
     cast.open_round(["ana"], 1)
     cast.ana.post("rounds/2/labels/", document="d1", answers={"tone": "pos"})
     cast.lead.post("disputes/", document="d1")
-
-    def waiting(query=""):
-        return [dispute["id"] for dispute in cast.expert.get(f"disputes/{query}")["results"]]
-
-    assert (waiting(), waiting("?rounds=1")) == (["d1", "d0"], ["d0"])
+    assert (waiting(cast.expert), waiting(cast.expert, "?rounds=1")) == (["d1", "d0"], ["d0"])
     cast.ana.post("rounds/2/labels/", document="d1", skip=True)
-    assert waiting() == ["d0"]
+    assert waiting(cast.expert) == ["d0"]

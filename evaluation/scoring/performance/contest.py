@@ -161,9 +161,8 @@ class Contest:
             pooled = Contest(self.performance, self.metric.name, self.gold, self.models)
             return replace(pooled.compare(a, b, test, alternative), reason=reason)
         if test in ON_DOCUMENTS:
-            draws = self.whole.joint_draws(self.metric.name, self.runs_of(a) + self.runs_of(b))[
-                :, :DRAWS_SHOWN
-            ]
+            runs = self.runs_of(a) + self.runs_of(b)
+            draws = self.whole.joint_draws(self.metric.name, runs)[:, :DRAWS_SHOWN]
             shown = draws[:, ~np.isnan(draws).any(axis=0)].tolist()
             return Comparison(
                 test, reason, alternative, self._on_documents(test, a, b, alternative), first, second, shown

@@ -1,10 +1,9 @@
 // Deciding one document after another: the reply to each decision is the next document's page.
 
-import { isSignIn, renewToken, SIGNED_OUT } from "../session.js";
+import { isSignIn, PATIENCE, renewToken, SIGNED_OUT } from "../session.js";
 import { byId, ignoreEchoes, keyOf, onKey } from "../widgets/dom.js";
 import { createWidget } from "../widgets/widget.js";
 
-const PATIENCE = 45_000;
 const UNREACHABLE = "The server can't be reached. Try again.";
 
 /** Widgets with their passages, by question: the revision, and so the question, can differ between documents. */

@@ -1,4 +1,4 @@
-const PATIENCE = 45_000;
+import { PATIENCE } from "../session.js";
 
 /** A failure that may pass: "offline", "failing" or "signed-out". */
 export class Trouble extends Error {}

@@ -1,8 +1,7 @@
 // Saves the draft as it is typed. If someone else saved first, the server combines the two on submission.
 
-import { renewToken } from "../session.js";
+import { PATIENCE, renewToken } from "../session.js";
 
-const PATIENCE = 45_000;
 const PAUSE = 700;
 const RETRY = 4000;
 
