@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
 
@@ -21,3 +22,8 @@ def require_operator(user: Account | AnonymousUser, what: str = "accounts") -> N
     """Refuses all but the operator. A lead won't do, as an account can belong to other projects too."""
     if not signed_in(user).is_operator:
         raise Forbidden(f"Only this installation's operator manages {what}.")
+
+
+def require_passwords() -> None:
+    if not settings.PASSWORDS_ON:
+        raise Forbidden("Passwords are switched off here. Use single sign-on.", code="passwords_off")
