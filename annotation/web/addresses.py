@@ -1,15 +1,20 @@
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
 
 
+def absolute_url(path: str) -> str:
+    """The absolute URL of a path from `reverse`, for code that has no request, such as a command or a job."""
+    return urljoin(settings.PUBLIC_URL or "http://127.0.0.1:8000", path)
+
+
 def public_url(request: HttpRequest, path: str) -> str:
-    """The absolute URL of a path, for a link that someone else will open."""
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    """The absolute URL of a path from `reverse`, for a link that someone else will open."""
+    return absolute_url(path) if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def links_are_local(request: HttpRequest) -> bool:

@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-
 from annotation.accounts.models import AccountLink
 from annotation.accounts.queries import find_account
 from annotation.accounts.services import issue_link
 from annotation.management.base import InstallationCommand
+from annotation.web.addresses import absolute_url
 
 
 class Command(InstallationCommand):
@@ -17,4 +16,4 @@ class Command(InstallationCommand):
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
         path = issue_link(AccountLink.Purpose.PASSWORD, find_account(username))
-        self.stdout.write((settings.PUBLIC_URL or "http://127.0.0.1:8000") + path)
+        self.stdout.write(absolute_url(path))
