@@ -40,6 +40,8 @@ class Account(AbstractBaseUser):
     in_crowd = models.BooleanField(
         default=False, help_text="It was made for one round of a crowd, and no more."
     )
+    email = models.EmailField(blank=True, help_text="Only an address that is confirmed to be its owner's.")
+    wants_notices = models.BooleanField(default=True, help_text="Of rounds, replies and alerts, by e-mail.")
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = AccountManager()
