@@ -93,7 +93,9 @@ class Goldsmith(Program):
 
     def run(self, *words):
         """Another command of the same installation. Gives the last word that it prints."""
-        done = subprocess.run([*self.program, *words], env=self.environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [*self.program, *words], env=self.environment, cwd=self.folder, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout.split()[-1] if done.stdout.strip() else ""
 
