@@ -13,6 +13,7 @@ import config.question_schema  # noqa: F401  Importing it registers it.
 from annotation.idempotency.keys import HEADER, LONGEST_KEY
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import roles_with
+from annotation.web.addresses import without_prefix
 from annotation.web.api import RefusalBody
 from config.result_schema import type_schema
 from evaluation.reports.responses import STALE
@@ -71,7 +72,7 @@ class Schema(AutoSchema):
 
     def get_operation_id(self) -> str:
         """The address's words and what is done, as in `rounds_labels_list`. An action is its own verb."""
-        address, _, suffix = self.path.removeprefix("/api/v1/").partition(".")
+        address, _, suffix = without_prefix(self.path).removeprefix("/api/v1/").partition(".")
         words = [word for word in address.replace("-", "_").split("/") if word and not word.startswith("{")]
         if words[0] == "projects" and len(words) > 1:
             del words[0]

@@ -25,18 +25,24 @@ except OSError as error:
 DEBUG = variables.text("GOLDSMITH_DEBUG").lower() in ("1", "on", "true", "yes")
 
 PUBLIC_URL = variables.public_url()
+PATH_PREFIX = urlsplit(PUBLIC_URL).path  # Such as /goldsmith, or empty. Every route lies under it.
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(re.sub(r"\.?(:\d+)?$", "", urlsplit(PUBLIC_URL).netloc))  # Without the port.
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.removesuffix(PATH_PREFIX)]
 if PUBLIC_URL.startswith("https://"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
-    SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    # Whether an institute's other hosts speak HTTPS too isn't ours to declare.
-    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    SECURE_REDIRECT_EXEMPT = [f"^{re.escape(PATH_PREFIX[1:])}/?healthz$"]
+    # Whether an institute's other hosts, or the rest of a shared one, speak HTTPS too isn't ours to declare.
+    SECURE_HSTS_SECONDS = 0 if PATH_PREFIX else 365 * 24 * 3600
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W005", "security.W021"]
+
+# An application at the host's root may have cookies of Django's usual names, and we would be sent those too.
+COOKIE_SUFFIX = PATH_PREFIX.replace("/", "_")
+SESSION_COOKIE_NAME = f"sessionid{COOKIE_SUFFIX}"
+CSRF_COOKIE_NAME = f"csrftoken{COOKIE_SUFFIX}"
 
 INSTALLED_APPS = [
     "annotation",
@@ -56,6 +62,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "annotation.web.middleware.PathPrefixMiddleware",
     "annotation.web.middleware.ApiErrorsMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -176,8 +183,8 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "annotation.web.forms.Renderer"
-MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
-STATIC_URL = "/static/"
+MESSAGE_STORAGE = "annotation.web.middleware.MessageStorage"
+STATIC_URL = f"{PATH_PREFIX}/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 0
@@ -216,6 +223,9 @@ SPECTACULAR_SETTINGS = {
     "DEFAULT_GENERATOR_CLASS": "config.schema.Generator",
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "POSTPROCESSING_HOOKS": [],
+    "SCHEMA_PATH_PREFIX": re.escape(PATH_PREFIX),
+    "SCHEMA_PATH_PREFIX_TRIM": True,
+    "SERVERS": [{"url": PATH_PREFIX}] if PATH_PREFIX else [],
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "defaultModelsExpandDepth": -1},
     "SWAGGER_UI_DIST": "SIDECAR",

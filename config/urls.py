@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from importlib import import_module
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path, re_path, register_converter
 from django.urls.converters import StringConverter
@@ -74,4 +75,7 @@ urlpatterns = [
     path("api/v1/", include((routes, "api"))),
     *(path("", include((urls.pages, name))) for name, urls in stages.items()),
 ]
+if settings.PATH_PREFIX:
+    # Not as Django's script prefix, which each thread has to set: this way `reverse` is right in all.
+    urlpatterns = [path(f"{settings.PATH_PREFIX[1:]}/", include(urlpatterns))]
 handler500 = server_error

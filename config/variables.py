@@ -41,10 +41,15 @@ def secret_key(folder: Path) -> str:
 
 
 def public_url() -> str:
-    url = text("GOLDSMITH_URL").rstrip("/").lower()
-    if url and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:.]+\])(:\d+)?", url, re.ASCII):
-        sys.exit(f"GOLDSMITH_URL must be like https://labels.example.org, without a path, not {url!r}.")
-    return url
+    """The address without a slash at its end. Only its path may have capitals."""
+    url = text("GOLDSMITH_URL").rstrip("/")
+    if not url:
+        return ""
+    origin, path = r"https?://(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d+)?", r"(?:/[\w~-][\w.~-]*)*"
+    if not (parts := re.fullmatch(f"({origin})({path})", url, re.ASCII | re.IGNORECASE)):
+        examples = "https://labels.example.org or https://example.org/goldsmith"
+        sys.exit(f"GOLDSMITH_URL must be like {examples}, not {url!r}.")
+    return parts[1].lower() + parts[2]
 
 
 def redis_url() -> str:

@@ -167,16 +167,17 @@ class Redis(Program):
 
 
 class Caddy(Program):
-    """The reverse proxy of docs/deployment.md, without TLS."""
+    """The reverse proxy of docs/deployment.md, without TLS. `handle` says which requests it passes on."""
 
-    def __init__(self, server):
+    def __init__(self, server, handle="handle"):
         super().__init__()
-        self.server = server
+        self.server, self.handle = server, handle
 
     def start(self):
         (self.folder / "Caddyfile").write_text(
             f"{{\n admin off\n auto_https off\n}}\n"
-            f":{self.port} {{\n bind 127.0.0.1\n reverse_proxy 127.0.0.1:{self.server.port}\n}}\n"
+            f":{self.port} {{\n bind 127.0.0.1\n"
+            f" {self.handle} {{\n reverse_proxy 127.0.0.1:{self.server.port}\n }}\n}}\n"
         )
         self.spawn("caddy", "run", cwd=self.folder, env={"PATH": os.environ["PATH"], "HOME": self.folder})
 

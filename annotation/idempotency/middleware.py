@@ -7,7 +7,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.messages.storage.cookie import CookieStorage
 from django.core.exceptions import RequestDataTooBig
 from django.db import DatabaseError, connection
 from django.db.models import Q, Subquery
@@ -21,7 +20,7 @@ from annotation.idempotency.services import Reservation, reserve_key
 from annotation.projects.models import Project
 from annotation.web.api import BODY_TOO_LARGE, is_api
 from annotation.web.forms import KEY_FIELD
-from annotation.web.middleware import refused
+from annotation.web.middleware import MessageStorage, refused
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +31,7 @@ UNANSWERED = (
 )
 SENT_BEFORE = "You had sent that form before, so nothing was done this time."
 OTHER_ACCOUNT = "Another account has signed in since this page was loaded. Reload it."
-SENT_COOKIE = "sent_forms"
+SENT_COOKIE = f"sent_forms{settings.COOKIE_SUFFIX}"
 FORMS_IN_COOKIE, KEY_START = 10, 8
 
 
@@ -143,6 +142,6 @@ def _replay(request: HttpRequest, keyed: KeyedRequest, first: IdempotencyKey) ->
     later = IdempotencyKey.objects.filter(account=first.account_id, pk__gt=first.pk, acted=True)
     if same_account and not is_api(request) and "Location" in response and later.exists():
         # What the first one said, such as that a project is archived, may have been undone since.
-        response.cookies.pop(CookieStorage.cookie_name, None)
+        response.cookies.pop(MessageStorage.cookie_name, None)
         messages.warning(request, SENT_BEFORE)
     return response

@@ -22,6 +22,7 @@ from annotation.jobs.queries import jobs_of
 from annotation.jobs.uploads import store_upload
 from annotation.projects.models import Member
 from annotation.question_types import Question
+from annotation.web.addresses import without_prefix
 from annotation.web.forms import posted, refusals_on
 
 SECONDS_WORTH_WAITING = 2
@@ -92,7 +93,7 @@ def _start_preview(target: ImportTarget, upload: Upload, choices: ImportSettings
 
 def _preview(request: AccountRequest, target: ImportTarget, pk: UUID) -> HttpResponse:
     jobs = jobs_of(request.user)
-    job = get_object_or_404(jobs, pk=pk, title=preview_file.title, back_url=target.url())
+    job = get_object_or_404(jobs, pk=pk, title=preview_file.title, back_url=without_prefix(target.url()))
     # After a double click, or the browser's Back button, the file is on its way in already.
     imports = jobs.filter(arguments__upload=job.arguments["upload"]).exclude(title=job.title)
     if started := imports.exclude(pk__in=Job.objects.in_vain()).first():

@@ -16,9 +16,10 @@ from django.utils.module_loading import import_string
 from annotation.errors import Forbidden, Problem, Refusal
 from annotation.jobs.bulk import purge
 from annotation.jobs.disk import DiskFull, is_disk_full, truncate_wal
-from annotation.jobs.models import Batch, Job
+from annotation.jobs.models import Batch, Job, change_url
 from annotation.jobs.queries import may_run
 from annotation.projects.models import Member
+from annotation.web.addresses import without_prefix
 
 logger = logging.getLogger(__name__)
 
@@ -67,6 +68,7 @@ class Attempt:
         Call it in the transaction that makes the work visible, so that a superseded attempt rolls back.
         `result` and `status` are the API's answer; people are sent to `url`, and shown `message` there.
         """
+        result, url = change_url(result, without_prefix), without_prefix(url)
         with transaction.atomic():
             self._end(Job.State.DONE, progress=1, result=result, status=status, next_url=url, message=message)
             if "batch" in self.__dict__:

@@ -1,6 +1,7 @@
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Self, TypeVar
 
@@ -14,6 +15,7 @@ from annotation.accounts.models import Account
 from annotation.errors import Choice, Conflict, Problem
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Role
+from annotation.web.addresses import with_prefix
 from config.tuning import WEB_THREADS
 
 M = TypeVar("M", bound=models.Model)
@@ -32,6 +34,13 @@ def owners(starter: Member | Account) -> dict[str, Account | Project | None]:
     return {"account": starter, "project": None}
 
 
+def change_url(result: object, change: Callable[[str], str]) -> object:
+    """A job's result with `change` applied to its `url`, if it has one."""
+    if isinstance(result, dict) and isinstance(result.get("url"), str):
+        return result | {"url": change(result["url"])}
+    return result
+
+
 class JobQuerySet(models.QuerySet["Job"]):
     def unfinished(self) -> Self:
         return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
@@ -42,7 +51,10 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """A piece of background work, with all its state. The broker's message carries only its id."""
+    """A piece of background work, with all its state. The broker's message carries only its id.
+
+    `back_url`, `next_url` and a `url` in `result` are stored `without_prefix`.
+    """
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -116,6 +128,10 @@ class Job(models.Model):
     def shown_state(self) -> str:
         """A job counts as cancelled from the moment at which it can no longer finish."""
         return Job.State.CANCELLED if self.cancelled else self.state
+
+    @property
+    def shown_result(self) -> object:
+        return change_url(self.result, with_prefix)
 
     @property
     def problems(self) -> list[Problem]:

@@ -31,7 +31,7 @@ def job_response(request: Request, job: Job) -> Response:
     if (seconds := preferred_wait(request.headers.get("Prefer", ""))) is not None:
         job.wait(seconds)
         if job.state == Job.State.DONE:
-            return Response(job.result, job.status)
+            return Response(job.shown_result, job.status)
         if job.finished or job.cancelled:
             return Response(refusal_body(job.problems), job.status or 500)
     return Response(JobSerializer(job).data, 202, headers=location)

@@ -18,6 +18,7 @@ class ProblemField(serializers.ReadOnlyField):
 class JobSerializer(serializers.ModelSerializer[Job]):
     project = serializers.CharField(source="project.slug", allow_null=True)
     state = serializers.ChoiceField(Job.State.choices, source="shown_state")
+    result = serializers.JSONField(source="shown_result", allow_null=True)
     errors = serializers.ListField(child=ProblemField(), source="problems")  # type: ignore[assignment]
 
     class Meta:

@@ -24,6 +24,7 @@ from annotation.jobs.attempts import Attempt
 from annotation.jobs.models import Job, owners
 from annotation.jobs.queries import may_run
 from annotation.projects.models import Member, Project
+from annotation.web.addresses import without_prefix
 from config.celery import app
 
 logger = logging.getLogger(__name__)
@@ -145,7 +146,7 @@ class Task:
             arguments=arguments,
             cancellable=self.cancellable,
             lane=lane or uuid.uuid4().hex,
-            back_url=back_url,
+            back_url=without_prefix(back_url),
         )
 
     def perform(self, attempt: Attempt, arguments: dict[str, Any]) -> None:

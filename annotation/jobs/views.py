@@ -11,6 +11,7 @@ from annotation.jobs.models import Job
 from annotation.jobs.queries import check_result, jobs_of
 from annotation.jobs.tasks import cancel, retry, retry_with_option
 from annotation.projects.access import ProjectRequest, membership
+from annotation.web.addresses import with_prefix
 
 
 def detail(request: ProjectRequest, pk: UUID) -> HttpResponse:
@@ -29,8 +30,8 @@ def detail(request: ProjectRequest, pk: UUID) -> HttpResponse:
         check_result(job)
         if job.message:
             messages.success(request, job.message)
-        return redirect(job.next_url or "home")
-    return render(request, "jobs/detail.html", {"job": job})
+        return redirect(with_prefix(job.next_url) or "home")
+    return render(request, "jobs/detail.html", {"job": job, "back_url": with_prefix(job.back_url)})
 
 
 @require_POST

@@ -13,10 +13,11 @@ from rest_framework.serializers import BaseSerializer, Serializer
 from rest_framework.views import exception_handler
 
 from annotation.errors import Invalid, Problem, Refusal, TooLarge, quote
+from annotation.web.addresses import with_prefix, without_prefix
 
 ALWAYS_ALLOWED = {"question"}
 """A client may send it to any route, also where the address implies it."""
-NO_SUCH_ROUTE = "There is no such route. Most end in a slash; /api/v1/docs/ lists them all."
+NO_SUCH_ROUTE = f"There is no such route. Most end in a slash; {with_prefix('/api/v1/docs/')} lists them all."
 BODY_TOO_LARGE = "The request is too large. Send its content as a file."
 
 
@@ -27,7 +28,11 @@ class RefusalBody:
 
 
 def is_api(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/")
+    return is_api_path(request.path)
+
+
+def is_api_path(path: str) -> bool:
+    return without_prefix(path).startswith("/api/")
 
 
 def validated(serializer: type[BaseSerializer[Any]], data: object) -> dict[str, Any]:

@@ -5,16 +5,21 @@ from typing import Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
+from django.contrib.messages.storage.cookie import CookieStorage
+from django.core.exceptions import MiddlewareNotUsed
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
 from annotation.errors import Problem, Refusal
-from annotation.web.api import NO_SUCH_ROUTE, is_api, refusal_body
+from annotation.web.addresses import without_prefix
+from annotation.web.api import NO_SUCH_ROUTE, is_api, is_api_path, refusal_body
 from annotation.web.parameters import check_parameters
 
 CONTENT_SECURITY_POLICY = (
@@ -37,9 +42,30 @@ def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 
 def refused_without_database(path: str, refusal: Refusal) -> HttpResponse:
     """As `refused`, but the page doesn't say who is signed in, which would take a query."""
-    if path.startswith("/api/"):
+    if is_api_path(path):
         return JsonResponse(refusal_body(refusal.problems), status=refusal.status)
     return HttpResponse(render_to_string("errors/refusal.html", {"refusal": refusal}), status=refusal.status)
+
+
+class PathPrefixMiddleware(MiddlewareMixin):
+    """Under a sub-path, puts back the prefix if a proxy has stripped it, and keeps all cookies within it."""
+
+    def __init__(self, get_response: Any) -> None:
+        if not settings.PATH_PREFIX:
+            raise MiddlewareNotUsed
+        super().__init__(get_response)
+
+    def process_request(self, request: HttpRequest) -> None:
+        request.path = request.path_info = settings.PATH_PREFIX + without_prefix(request.path_info)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        for cookie in response.cookies.values():
+            cookie["path"] = f"{settings.PATH_PREFIX}/"
+        return response
+
+
+class MessageStorage(CookieStorage):
+    cookie_name = f"messages{settings.COOKIE_SUFFIX}"
 
 
 class ApiErrorsMiddleware(MiddlewareMixin):
@@ -77,9 +103,9 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         if request.method != "POST":
             return super().handle_no_permission(request, view_func)
         try:
-            page = urlsplit(request.headers.get("Referer", "/"))
+            page = urlsplit(request.headers.get("Referer", reverse("home")))
         except ValueError:
-            page = urlsplit("/")
+            page = urlsplit(reverse("home"))
         return redirect_to_login(page._replace(scheme="", netloc="").geturl())
 
 
@@ -95,7 +121,7 @@ class TimeZoneMiddleware(MiddlewareMixin):
     """Pages show times in the zone that the browser has put in a cookie. The API keeps to UTC."""
 
     def process_request(self, request: HttpRequest) -> None:
-        if not is_api(request) and (name := request.COOKIES.get("time_zone")):
+        if not is_api(request) and (name := request.COOKIES.get(f"time_zone{settings.COOKIE_SUFFIX}")):
             with suppress(ZoneInfoNotFoundError, ValueError, OSError):
                 timezone.activate(ZoneInfo(name))
 

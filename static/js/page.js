@@ -4,6 +4,7 @@ import "./forms/failures.js";
 import "./forms/refreshing.js";
 import "./forms/sending.js";
 import "./forms/typed.js";
+import { writeCookie } from "./site.js";
 
 document.addEventListener("click", async ({ target }) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
@@ -61,5 +62,4 @@ for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
   tab.parentElement.scrollLeft = tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2;
 }
 
-const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-document.cookie = `time_zone=${timeZone}; path=/; max-age=${365 * 24 * 3600}; samesite=lax`;
+writeCookie("time_zone", Intl.DateTimeFormat().resolvedOptions().timeZone);

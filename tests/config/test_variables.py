@@ -21,7 +21,10 @@ def settings_with(expression, **environment):
     ("name", "value"),
     [
         ("GOLDSMITH_URL", "labels.example.org"),
-        ("GOLDSMITH_URL", "https://example.org/labels"),
+        ("GOLDSMITH_URL", "https://example.org/labels?x"),
+        ("GOLDSMITH_URL", "https://example.org/my labels"),
+        ("GOLDSMITH_URL", "https://example.org//labels"),
+        ("GOLDSMITH_URL", "https://example.org/../labels"),
         ("REDIS_URL", "localhost:6379"),
         ("DATABASE_URL", "localhost/goldsmith"),
         ("DATABASE_URL", "postgresql://me:pass/word@localhost/goldsmith"),
@@ -34,6 +37,11 @@ def test_a_wrong_variable_is_named(name, value, monkeypatch):
     monkeypatch.setenv(name, value)
     with pytest.raises(SystemExit, match=f"^{name} must be"):
         _ = [read() for read in READERS], variables.count(name, 1)
+
+
+def test_only_the_path_of_the_address_keeps_its_capitals(monkeypatch):
+    monkeypatch.setenv("GOLDSMITH_URL", "HTTPS://Example.org/Lab/gold-smith/")
+    assert variables.public_url() == "https://example.org/Lab/gold-smith"
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser
 from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.core.management.base import CommandError
@@ -41,7 +42,7 @@ class Command(InstallationCommand):
         elif not Account.objects.exists():
             links["Make the first account"] = issue_link(AccountLink.Purpose.FIRST_ACCOUNT)
         lines = [f"Goldsmith is at {url}/ and keeps its files in {settings.DATA_DIR}. Ctrl-C stops it."]
-        lines += [f"{purpose}:\n  {url}{path}" for purpose, path in links.items()]
+        lines += [f"{purpose}:\n  {urljoin(url, path)}" for purpose, path in links.items()]
         os.environ[GREETING] = "\n\n".join(lines)
         self.stdout.flush()
         connection.close()

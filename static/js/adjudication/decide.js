@@ -2,6 +2,7 @@
 
 import { Store } from "../desk/store.js";
 import { isSignIn, REQUEST_TIMEOUT, SIGNED_OUT } from "../session.js";
+import { PATH_PREFIX } from "../site.js";
 import { byId, ignoreDoubleClicks, keyOf, onKey, showDocument } from "../widgets/dom.js";
 import { QuestionSet } from "../widgets/question_set.js";
 import { startReading } from "../widgets/reading.js";
@@ -32,7 +33,7 @@ async function setFor(definitions) {
 }
 
 const lasting = new Store("goldsmith:decisions:");
-const draftKey = () => `goldsmith:decisions:${byId("case").dataset.draft}`;
+const draftKey = () => `${PATH_PREFIX}goldsmith:decisions:${byId("case").dataset.draft}`;
 const storedDraft = () => JSON.parse(sessionStorage.getItem(draftKey())) ?? {};
 
 /** Keeps the unsaved answers and reasons in this tab, through a reload, a skip or a new sign-in. */

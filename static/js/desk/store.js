@@ -1,3 +1,5 @@
+import { PATH_PREFIX } from "../site.js";
+
 /** The keys of what the annotator wrote. The other keys are their settings. */
 const WORK = /^(outbox:|draft:|change:|reason:|question$)/;
 
@@ -18,12 +20,13 @@ export class Store {
   #cleared = false;
 
   constructor(prefix) {
-    this.#prefix = prefix;
+    this.#prefix = PATH_PREFIX + prefix;
   }
 
   /** The stores of the desks that an account has opened since it last signed out. */
   static ofAccount(account) {
-    const prefixes = tryStorage(Object.keys, []).map((key) => key.match(/^(goldsmith:[\d:]+)desk$/)?.[1]);
+    const keys = tryStorage(Object.keys, []).filter((key) => key.startsWith(PATH_PREFIX));
+    const prefixes = keys.map((key) => key.slice(PATH_PREFIX.length).match(/^(goldsmith:[\d:]+)desk$/)?.[1]);
     const stores = prefixes.filter(Boolean).map((prefix) => new Store(prefix));
     return stores.filter((store) => store.get("desk")?.account === account);
   }

@@ -1,9 +1,10 @@
 // Keeps what is typed into a form in this browser, for this account, until the form has acted.
 // A form with `autocomplete="off"` is left alone, and so is one with a password or with nothing to type in.
 
+import { PATH_PREFIX, readCookie } from "../site.js";
 import { fieldsOf, fromTemplate, KEY_FIELD, read, readInitial, same, write } from "./fields.js";
 
-const PREFIX = "typed:";
+const PREFIX = `${PATH_PREFIX}typed:`;
 const KEPT_FOR = 7 * 24 * 3600 * 1000;
 const TEXT = "textarea[name], input[name]:is(:not([type]), [type=text], [type=number], [type=url], [type=email])";
 
@@ -46,7 +47,7 @@ export function saveDraft(form, fields, sentAs) {
 
 /** Removes the drafts that are old, or whose form has acted, as the server tells in a cookie. */
 function removeFinishedDrafts() {
-  const acted = document.cookie.match(/\bsent_forms=([\w.]+)/)?.[1].split(".") ?? [];
+  const acted = readCookie("sent_forms")?.split(".") ?? [];
   eachStorage((storage) => {
     for (const key of Object.keys(storage).filter((key) => key.startsWith(PREFIX))) {
       const { sentAs, at } = JSON.parse(storage.getItem(key));

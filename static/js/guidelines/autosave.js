@@ -1,6 +1,7 @@
 // Saves the draft as it is typed. If someone else saved first, the server combines the two on submission.
 
 import { REQUEST_TIMEOUT, renewToken } from "../session.js";
+import { PATH_PREFIX } from "../site.js";
 
 const PAUSE = 700;
 const RETRY = 4000;
@@ -108,13 +109,13 @@ addEventListener("beforeunload", (event) => {
 addEventListener("pagehide", () => {
   if (leaving || isSaved()) return;
   const values = Object.fromEntries(KEPT_FIELDS.map((name) => [name, fields[name].value]));
-  sessionStorage.setItem(form.dataset.storage, JSON.stringify({ values, saved, unconfirmed }));
+  sessionStorage.setItem(PATH_PREFIX + form.dataset.storage, JSON.stringify({ values, saved, unconfirmed }));
 });
 addEventListener("pageshow", async () => {
   leaving = false;
-  const kept = JSON.parse(sessionStorage.getItem(form.dataset.storage));
+  const kept = JSON.parse(sessionStorage.getItem(PATH_PREFIX + form.dataset.storage));
   if (!kept) return;
-  sessionStorage.removeItem(form.dataset.storage);
+  sessionStorage.removeItem(PATH_PREFIX + form.dataset.storage);
   for (const [name, value] of Object.entries(kept.values)) fields[name].value = value;
   ({ saved, unconfirmed } = kept);
   // The question editor still shows what the page came with, so nobody may type until the next page is there.
