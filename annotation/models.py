@@ -9,4 +9,5 @@ import annotation.idempotency.models
 import annotation.jobs.models
 import annotation.labels.models
 import annotation.projects.models
-import annotation.rounds.models  # noqa: F401
+import annotation.rounds.models
+import annotation.sign_on.models  # noqa: F401

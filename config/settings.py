@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import environ
 from platformdirs import user_data_dir
 
-from config import variables
+from config import sign_on, variables
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel carries `templates/` and `static/` inside this package; a checkout has them beside it.
@@ -141,7 +141,8 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
 # Accounts
 
 AUTH_USER_MODEL = "annotation.Account"
-PASSWORDS_ON = True
+OIDC_PROVIDER = sign_on.provider()
+PASSWORDS_ON = sign_on.passwords_on()
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -169,6 +170,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "annotation.web.components",
+                "annotation.sign_on.components",
                 "evaluation.reports.components",
                 "evaluation.model_agreement.components",
                 "evaluation.language_models.components",
@@ -178,6 +180,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "annotation.projects.navigation.project_context",
+                "annotation.sign_on.components.ways_in",
             ],
         },
     }

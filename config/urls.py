@@ -28,6 +28,7 @@ STAGES = [
     "annotation.feedback",
     "annotation.desk",
     "annotation.crowd",
+    "annotation.sign_on",
     "annotation.lifecycle",
     "annotation.imports",
     "annotation.installation",

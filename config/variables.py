@@ -25,6 +25,13 @@ def count(name: str, default: int) -> int:
     return int(value)
 
 
+def switch(name: str, default: bool) -> bool:
+    value = text(name).lower() or ("on" if default else "off")
+    if value not in ("1", "on", "true", "yes", "0", "off", "false", "no"):
+        sys.exit(f"{name} must be on or off, not {value!r}.")
+    return value in ("1", "on", "true", "yes")
+
+
 def secret_key(folder: Path) -> str:
     """`SECRET_KEY`, or else a key that is generated once and kept in the folder."""
     if key := text("SECRET_KEY"):

@@ -166,6 +166,19 @@ class Redis(Program):
         self.spawn("redis-server", *listen, "--save", "", *self.arguments, cwd=self.folder)
 
 
+class OidcProvider(Program):
+    """oidc-provider-mock. It wants a registered client and a nonce, and signs on any subject."""
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        strict = ["--require-registration", "true", "--require-nonce", "true"]
+        script = Path(__file__).with_name("oidc_provider.py")
+        self.spawn(sys.executable, "-P", script, "--port", str(self.port), *strict)
+
+
 class Caddy(Program):
     """The reverse proxy of docs/deployment.md, without TLS. `handle` says which requests it passes on."""
 

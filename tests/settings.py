@@ -11,6 +11,9 @@ tune_process()
 os.environ["GOLDSMITH_DATA_DIR"] = _folder = tempfile.mkdtemp(prefix="goldsmith-tests-")
 os.environ.pop("GOLDSMITH_URL", None)
 os.environ.pop("REDIS_URL", None)
+os.environ.pop("GOLDSMITH_PASSWORDS", None)
+for _name in [name for name in os.environ if name.startswith("GOLDSMITH_OIDC_")]:
+    del os.environ[_name]
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 
 from config.settings import *  # noqa: E402, F403

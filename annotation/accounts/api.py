@@ -71,16 +71,26 @@ class AccountDetail(APIView):
 
 
 @dataclass(frozen=True)
-class PasswordLink:
+class OneTimeLink:
     url: str
     """It works once, within a day."""
 
 
+def _issue_link(request: Request, username: str, purpose: AccountLink.Purpose) -> Response:
+    require_operator(request.user)
+    path = services.issue_link(purpose, get_object_or_404(queries.all_accounts(), username=username))
+    return Response(to_json(OneTimeLink(public_url(request, path))), 201)
+
+
 class PasswordLinks(APIView):
-    @extend_schema(request=None, responses={201: PasswordLink})
+    @extend_schema(request=None, responses={201: OneTimeLink})
     def post(self, request: Request, username: str) -> Response:
         """A link with which the account's owner sets a new password. For the operator."""
-        require_operator(request.user)
-        account = get_object_or_404(queries.all_accounts(), username=username)
-        path = services.issue_link(AccountLink.Purpose.PASSWORD, account)
-        return Response(to_json(PasswordLink(public_url(request, path))), 201)
+        return _issue_link(request, username, AccountLink.Purpose.PASSWORD)
+
+
+class SignInLinks(APIView):
+    @extend_schema(request=None, responses={201: OneTimeLink})
+    def post(self, request: Request, username: str) -> Response:
+        """A link that signs the account's owner in, without password or provider. For the operator."""
+        return _issue_link(request, username, AccountLink.Purpose.SIGN_IN)

@@ -97,11 +97,12 @@ class Link(models.Model):
 
 
 class AccountLink(Link):
-    """A link that makes the first account, sets a password, or signs in to the demo or a crowd's work."""
+    """A link that makes the first account, sets a password, or signs in: once, to the demo, or to a crowd."""
 
     class Purpose(models.TextChoices):
         FIRST_ACCOUNT = "first_account"
         PASSWORD = "password"
+        SIGN_IN = "sign_in"
         DEMO = "demo"
         RETURN = "return"
 

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.urls import reverse
 from knox.models import AuthToken
 
+from annotation.accounts.access import require_passwords
 from annotation.accounts.models import Account, AccountLink
 from annotation.errors import Conflict, Invalid, Problem
 
@@ -14,7 +15,9 @@ MOST_TOKEN_DAYS = 3650
 
 @transaction.atomic
 def create_account(username: str, password: str | None = None) -> Account:
-    """A new account, which can't sign in without a password. The installation's first is its operator."""
+    """A new account. The installation's first is its operator."""
+    if password is not None:
+        require_passwords()
     account = Account(username=username, is_operator=not Account.objects.exists())
     account.set_password(password)
     try:
@@ -28,7 +31,7 @@ def create_account(username: str, password: str | None = None) -> Account:
 
 
 @transaction.atomic
-def create_first_account(link: AccountLink, username: str, password: str) -> Account:
+def create_first_account(link: AccountLink, username: str, password: str | None) -> Account:
     link.use()
     if Account.objects.exists():
         raise Conflict("This installation has its first account already.")
@@ -38,7 +41,9 @@ def create_first_account(link: AccountLink, username: str, password: str) -> Acc
 @transaction.atomic
 def issue_link(purpose: AccountLink.Purpose, account: Account | None = None) -> str:
     """The path of a new link. Earlier ones for the same purpose stop working."""
-    if account and purpose == AccountLink.Purpose.PASSWORD:
+    if purpose == AccountLink.Purpose.PASSWORD:
+        require_passwords()
+    if account and purpose in (AccountLink.Purpose.PASSWORD, AccountLink.Purpose.SIGN_IN):
         _require_active(account)
     AccountLink.objects.filter(purpose=purpose, account=account).delete()
     secret = AccountLink(purpose=purpose, account=account).issue(LINK_LIFETIME)
@@ -79,7 +84,10 @@ def reset_password(link: AccountLink, account: Account, password: str) -> None:
 
 @transaction.atomic
 def set_password(account: Account, password: str) -> None:
-    """Sets a password, and revokes all tokens and links: whoever knew the old one may have made them."""
+    """Sets a password, and revokes the tokens, links and identities that whoever knew the old one had."""
+    require_passwords()
+    if account.has_usable_password():
+        account.identities.all().delete()
     account.set_password(password)
     account.save(update_fields=["password"])
     account.links.all().delete()

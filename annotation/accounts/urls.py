@@ -1,16 +1,14 @@
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
 from annotation.accounts import api, views
-from annotation.accounts.forms import SignInForm
+from annotation.accounts.models import AccountLink
+
+PASSWORD, SIGN_IN = {"purpose": AccountLink.Purpose.PASSWORD}, {"purpose": AccountLink.Purpose.SIGN_IN}
 
 pages = [
-    path(
-        "sign-in/",
-        LoginView.as_view(form_class=SignInForm, template_name="accounts/sign_in.html"),
-        name="sign-in",
-    ),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("sign-in/", views.SignIn.as_view(), name="sign-in"),
+    path("sign-in/<slug:secret>/", views.sign_in_by_link, name="sign-in-link"),
+    path("sign-out/", views.SignOut.as_view(), name="sign-out"),
     path("welcome/<slug:secret>/", views.first_account, name="first-account-link"),
     path("new-password/<slug:secret>/", views.reset_password, name="password-link"),
     path("demo/<slug:secret>/", views.enter_demo, name="demo-link"),
@@ -18,7 +16,8 @@ pages = [
     path("account/password/", views.change_password, name="password"),
     path("account/tokens/<slug:key>/revoke/", views.revoke_token, name="revoke-token"),
     path("accounts/", views.account_list, name="list"),
-    path("accounts/<int:pk>/password-link/", views.issue_password_link, name="issue-password-link"),
+    path("accounts/<int:pk>/password-link/", views.issue_link, PASSWORD, name="issue-password-link"),
+    path("accounts/<int:pk>/sign-in-link/", views.issue_link, SIGN_IN, name="issue-sign-in-link"),
     path("accounts/<int:pk>/switch/", views.switch_account, name="switch"),
 ]
 routes = [
@@ -28,4 +27,5 @@ routes = [
     path("accounts/", api.Accounts.as_view()),
     path("accounts/<str:username>/", api.AccountDetail.as_view()),
     path("accounts/<str:username>/password-link/", api.PasswordLinks.as_view()),
+    path("accounts/<str:username>/sign-in-link/", api.SignInLinks.as_view()),
 ]

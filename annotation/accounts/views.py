@@ -1,20 +1,44 @@
+from typing import Any
+
+from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.views import LoginView, LogoutView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.accounts import queries, services
-from annotation.accounts.access import AccountRequest, require_operator
-from annotation.accounts.forms import NewAccountForm, TokenForm
+from annotation.accounts.access import AccountRequest, require_operator, require_passwords
+from annotation.accounts.forms import NewAccountForm, SignInForm, TokenForm
 from annotation.accounts.models import Account, AccountLink
 from annotation.web.addresses import public_url
 from annotation.web.forms import posted, refusals_on
 from annotation.web.pagination import paginate
 
 PASSWORD_HINT = NewAccountForm.base_fields["password"].help_text
+SIGNED_OUT = "signed_out"
+"""Marks a session, so that the next person at this browser isn't signed on as the last one."""
+
+
+class SignIn(LoginView):
+    form_class, template_name = SignInForm, "accounts/sign_in.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        require_passwords()
+        return super().post(request, *args, **kwargs)
+
+
+class SignOut(LogoutView):
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        had_identity = isinstance(request.user, Account) and request.user.identities.exists()
+        response = super().post(request, *args, **kwargs)
+        if had_identity and settings.OIDC_PROVIDER:
+            request.session[SIGNED_OUT] = True
+            messages.info(request, "You are signed out here, but not at your sign-on provider.")
+        return response
 
 
 def sign_in(request: HttpRequest, account: Account) -> None:
@@ -51,6 +75,7 @@ def first_account(request: HttpRequest, secret: str) -> HttpResponse:
 
 @login_not_required
 def reset_password(request: HttpRequest, secret: str) -> HttpResponse:
+    require_passwords()
     link = _link(secret, AccountLink.Purpose.PASSWORD)
     if link is None or link.account is None:
         return expired_link(request)
@@ -72,7 +97,22 @@ def enter_demo(request: HttpRequest, secret: str) -> HttpResponse:
     return redirect("home")
 
 
+@never_cache
+@login_not_required
+def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    """Only a POST uses the link up, since a messenger may fetch it for a preview."""
+    link = _link(secret, AccountLink.Purpose.SIGN_IN)
+    if link is None or link.account is None:
+        return expired_link(request)
+    if request.method != "POST":
+        return render(request, "accounts/sign_in_link.html", {"account": link.account})
+    link.use()
+    sign_in(request, link.account)
+    return redirect("accounts:profile")
+
+
 def change_password(request: AccountRequest) -> HttpResponse:
+    require_passwords()
     form = _with_short_hints(PasswordChangeForm(request.user, **posted(request)))
     if form.is_valid():
         services.set_password(request.user, form.cleaned_data["new_password1"])
@@ -99,18 +139,17 @@ def revoke_token(request: AccountRequest, key: str) -> HttpResponse:
 
 def account_list(request: AccountRequest, **issued: object) -> HttpResponse:
     require_operator(request.user)
-    return render(
-        request, "accounts/list.html", {"page": paginate(request, queries.all_accounts()), **issued}
-    )
+    page = paginate(request, queries.all_accounts().prefetch_related("identities"))
+    return render(request, "accounts/list.html", {"page": page, **issued})
 
 
 @never_cache
 @require_POST
-def issue_password_link(request: AccountRequest, pk: int) -> HttpResponse:
+def issue_link(request: AccountRequest, pk: int, purpose: AccountLink.Purpose) -> HttpResponse:
     require_operator(request.user)
     account = get_object_or_404(queries.all_accounts(), pk=pk)
-    path = services.issue_link(AccountLink.Purpose.PASSWORD, account)
-    return account_list(request, link=public_url(request, path), account=account)
+    path = services.issue_link(purpose, account)
+    return account_list(request, link=public_url(request, path), account=account, purpose=purpose)
 
 
 @require_POST

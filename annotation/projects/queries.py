@@ -32,3 +32,8 @@ def find_member(project: Project, name: str | None) -> Member | None:
 def open_invitations(project: Project) -> QuerySet[Invitation]:
     invitations = Invitation.objects.usable().filter(project=project)
     return invitations.select_related("author", "member").order_by("pk")
+
+
+def usable_invitation(secret: str) -> Invitation | None:
+    valid = Invitation.objects.with_secret(secret).filter(author__account__is_active=True)
+    return valid.select_related("project", "author", "member").first()

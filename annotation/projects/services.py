@@ -68,7 +68,7 @@ def accept_invitation(invitation: Invitation, account: Account) -> Member:
 
 
 @transaction.atomic
-def accept_as_newcomer(invitation: Invitation, username: str, password: str) -> Account:
+def accept_as_newcomer(invitation: Invitation, username: str, password: str | None) -> Account:
     account = create_account(username, password)
     accept_invitation(invitation, account)
     return account

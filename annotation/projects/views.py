@@ -14,7 +14,7 @@ from annotation.files.formulas import guard
 from annotation.projects import queries, services
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.forms import ExistingAccountForm, InvitationForm, proposed_username
-from annotation.projects.models import Invitation, Member
+from annotation.projects.models import Member
 from annotation.projects.roles import DESCRIPTIONS, Permission, Role
 from annotation.projects.serializers import RoleSerializer
 from annotation.web.addresses import links_are_local, public_url
@@ -116,8 +116,7 @@ def _back_to_members(request: ProjectRequest) -> HttpResponse:
 @login_not_required
 def accept(request: HttpRequest, secret: str) -> HttpResponse:
     """Joins with the account that is signed in, or with a new one."""
-    valid = Invitation.objects.with_secret(secret).filter(author__account__is_active=True)
-    invitation = valid.select_related("project", "author", "member").first()
+    invitation = queries.usable_invitation(secret)
     if invitation is None:
         return expired_link(request)
     invitation.project.check_not_archived()

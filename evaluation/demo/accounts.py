@@ -36,4 +36,5 @@ def demo_accounts(installed: QuerySet[Project]) -> dict[str, Account]:
 
 
 def _in_use(account: Account) -> bool:
-    return account.has_usable_password() or tokens_of(account).exists() or account.memberships.exists()
+    owned = (tokens_of(account), account.memberships, account.identities)
+    return account.has_usable_password() or any(rows.exists() for rows in owned)

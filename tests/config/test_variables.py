@@ -93,7 +93,16 @@ def test_the_version_is_goldsmiths(goldsmith, capsys):
 def test_help_lists_goldsmiths_commands_alone(goldsmith, capsys):
     goldsmith("help")
     names = [line.split()[0] for line in capsys.readouterr().out.splitlines()[2:]]
-    assert names == ["agreement", "backup", "password_link", "restore", "serve", "token", "worker"]
+    assert names == [
+        "agreement",
+        "backup",
+        "password_link",
+        "restore",
+        "serve",
+        "sign_in_link",
+        "token",
+        "worker",
+    ]
 
 
 def test_ctrl_c_and_a_database_that_is_down_end_without_a_traceback(goldsmith):

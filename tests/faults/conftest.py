@@ -26,6 +26,11 @@ def deployment():
             "SECRET_KEY": uuid.uuid4().hex,
             "GOLDSMITH_URL": "http://labels.example.org",
             "GOLDSMITH_PROXY": COMPOSE["web"]["environment"]["GOLDSMITH_PROXY"],
+            **{
+                f"GOLDSMITH_OIDC_{name}": ""
+                for name in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET", "NAME", "SIGN_UP")
+            },
+            "GOLDSMITH_PASSWORDS": "",
             "GOLDSMITH_WEB_PROCESSES": "1",
             "GOLDSMITH_WORKER_THREADS": "",
             "GOLDSMITH_API_RATE": "",

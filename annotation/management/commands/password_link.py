@@ -10,10 +10,11 @@ from annotation.web.addresses import absolute_url
 
 class Command(InstallationCommand):
     help = "Prints a link with which someone sets a new password. It works once, within a day."
+    purpose = AccountLink.Purpose.PASSWORD
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
-        path = issue_link(AccountLink.Purpose.PASSWORD, find_account(username))
+        path = issue_link(self.purpose, find_account(username))
         self.stdout.write(absolute_url(path))
