@@ -10,7 +10,7 @@ from annotation.web.middleware import refused
 
 ALLOWED = {
     *("crowd:join", "crowd:return", "crowd:progress", "accounts:sign-in", "accounts:sign-out"),
-    *("sign_on:start", "sign_on:callback", "sign_on:enter"),
+    *("accounts:sign-in-link", "sign_on:start", "sign_on:callback", "sign_on:enter"),
     *("desk:round", "desk:updates", "desk:feedback", "desk:labels", "desk:label", "review:keep"),
     *("api:next", "api:own-labels", "api:thread-read"),
 }

@@ -36,6 +36,7 @@ def cast():
         cast.lead.post(
             "gold/1/runs/", model="m", predictions=[{"id": id, "label": "pos"} for id in ("007", "7")]
         )
+        cast.lead.account.identities.create(issuer="https://example.org", subject="007", name="lea")
         store_upload(cast.lead.account, ContentFile(bytes(range(256)), name="bytes.bin"))
         yield cast
 
