@@ -8,7 +8,7 @@ from tests.whole.test_access import ROUTES, SECRET, address, attempt, methods
 from tests.whole.test_hostile_text import hostile
 from tests.whole.world import furnish, walk
 
-OUTSIDE_PROJECTS = {"/", "/sign-in/", "/sign-out/", "/take-part/"}
+OUTSIDE_PROJECTS = {"/", "/sign-in/", "/sign-on/callback/", "/sign-out/", "/take-part/"}
 
 
 def test_a_participant_reaches_nothing_of_others_by_any_route(cast):
