@@ -14,8 +14,11 @@ def encode_id_token(self, token, request):
     config, now = self.get_jwt_config(None), int(time.time())
     claims = {
         **self.generate_user_info(request.user, token["scope"]),
-        **{"iss": config["iss"], "aud": request.client.get_client_id()},
-        **{"iat": now, "exp": now + config["exp"], "nonce": request.authorization_code.get_nonce()},
+        "iss": config["iss"],
+        "aud": request.client.get_client_id(),
+        "iat": now,
+        "exp": now + config["exp"],
+        "nonce": request.authorization_code.get_nonce(),
     }
     return jwt.encode(
         {"alg": config["alg"], "kid": config["key"]["kid"]}, claims, RSAKey.import_key(config["key"])
