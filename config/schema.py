@@ -37,6 +37,7 @@ SECTIONS = {
     "Comparing models": ("comparison",),
     "Corpus estimates": ("corpus",),
     "Releases": ("releases",),
+    "Moving a project": ("moving",),
     "Jobs": ("jobs",),
     "Accounts and installation": ("accounts", "installation"),
 }

@@ -47,6 +47,7 @@ STAGES = [
     "evaluation.comparison",
     "evaluation.corpus",
     "evaluation.releases",
+    "evaluation.moving",
     "evaluation.browser",
     "evaluation.dashboard",
 ]

@@ -113,6 +113,9 @@ def go_on(person: CrowdMember) -> Round | None:
 @transaction.atomic
 def issue_return_link(lead: Member, person: CrowdMember) -> str:
     """The path of a link that signs the participant in once. An earlier one stops working."""
+    if person.member.account is None:  # The project was moved here.
+        person.member.account = _new_account(lead.project)
+        person.member.save(update_fields=["account"])
     AccountLink.objects.filter(account=person.member.account).delete()
     link = AccountLink(purpose=AccountLink.Purpose.RETURN, account=person.member.account)
     lead.record(Event.CROWD_RETURN_LINK_MADE, name=person.member.name)

@@ -7,7 +7,7 @@ on, so every later version can open the backup.
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -75,14 +75,24 @@ class Manifest:
 def write_backup(path: Path) -> None:
     """Writes a backup, also while the server runs. It appears only when whole, readable only by its owner."""
     _check_target(path)
+    with draft_of(path) as draft, snapshot(), new_zip(draft) as archive:
+        migrations = applied_migrations()
+        tables = {model._meta.label_lower: _dump(model, archive) for model in _models_after(migrations)}
+        manifest = Manifest(FORMAT, timezone.now(), migrations, tables)
+        archive.writestr("manifest.json", msgspec.json.encode(manifest))
+
+
+def new_zip(path: Path) -> zipfile.ZipFile:
+    return zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """A path to write to. Its file takes the place of `path` once it is whole."""
     path = path.resolve()  # Or a symbolic link would itself be replaced.
     with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
         draft = Path(folder) / path.name
-        with _snapshot(), zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            migrations = applied_migrations()
-            tables = {model._meta.label_lower: _dump(model, archive) for model in _models_after(migrations)}
-            manifest = Manifest(FORMAT, timezone.now(), migrations, tables)
-            archive.writestr("manifest.json", msgspec.json.encode(manifest))
+        yield draft
         draft.chmod(0o600)
         with draft.open("rb+") as file:
             os.fsync(file.fileno())  # Before it takes the place of a good one.
@@ -148,8 +158,11 @@ def _is_backup(path: Path) -> bool:
 
 
 @contextmanager
-def _snapshot() -> Iterator[None]:
+def snapshot() -> Iterator[None]:
     """A read-only transaction that sees all tables at one moment, and blocks no writer."""
+    if connection.in_atomic_block:
+        yield
+        return
     begin = "BEGIN ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else "BEGIN DEFERRED"
     with connection.cursor() as cursor:
         cursor.execute(begin)
@@ -171,18 +184,30 @@ def _models_after(migrations: list[tuple[str, str]]) -> list[type[models.Model]]
 
 def _dump(model: type[models.Model], archive: zipfile.ZipFile) -> TableSummary:
     fields = model._meta.concrete_fields
+    count = write_table(archive, model, stored_rows(model._base_manager.all(), fields))
+    return TableSummary([field.name for field in fields], count)
+
+
+def stored_rows(
+    rows: models.QuerySet[Any], fields: Sequence["models.Field[Any, Any]"]
+) -> Iterator[Sequence[tuple[Any, ...]]]:
+    """These fields of the rows, in the order of their keys, a few rows at a time."""
     # JSON travels as its text, which is quicker, and keeps SQL's null apart from JSON's.
     columns = [
         Cast(f.name, models.TextField()) if isinstance(f, models.JSONField) else f.attname for f in fields
     ]
-    at_a_time = FILE_CHUNKS_AT_A_TIME if holds_files(model) else 1_000
-    rows = model._base_manager.order_by("pk").values_list(*columns).iterator(at_a_time)
+    at_a_time = FILE_CHUNKS_AT_A_TIME if holds_files(rows.model) else 1_000
+    return batched(rows.order_by("pk").values_list(*columns).iterator(at_a_time), at_a_time)
+
+
+def write_table(archive: zipfile.ZipFile, model: type[models.Model], chunks: Iterable[Sequence[Any]]) -> int:
+    """Adds a file with a line for each row, and returns how many there were."""
     count, encoder = 0, msgspec.json.Encoder()
     with archive.open(f"{model._meta.label_lower}.jsonl", "w", force_zip64=True) as file:
-        for chunk in batched(rows, at_a_time):
+        for chunk in chunks:
             file.write(encoder.encode_lines(chunk))
             count += len(chunk)
-    return TableSummary([field.name for field in fields], count)
+    return count
 
 
 def _build_schema(manifest: Manifest) -> None:

@@ -21,9 +21,9 @@ from annotation.projects.models import Member
 CHUNK_BYTES = 2**20
 
 
-def store_upload(starter: Member | Account, file: "File[Any]") -> Upload:
+def store_upload(starter: Member | Account, file: "File[Any]", **fields: object) -> Upload:
     check_size(file.size)
-    upload = Upload.objects.create(**owners(starter), name=(file.name or "")[-255:], size=file.size)
+    upload = Upload.objects.create(**owners(starter), name=(file.name or "")[-255:], size=file.size, **fields)
     try:
         # One transaction for each chunk, so that SQLite's one writer is never kept for long.
         for data in file.chunks(CHUNK_BYTES):
@@ -46,6 +46,10 @@ def open_upload(upload_id: UUID | str) -> Iterator[tuple[Path, str]]:
     with TemporaryDirectory(prefix="goldsmith-") as folder:
         path = Path(folder) / "upload"
         with path.open("wb") as file:
-            for chunk_id in list(upload.chunks.order_by("pk").values_list("pk", flat=True)):
-                file.write(Chunk.objects.get(pk=chunk_id).data)
+            file.writelines(content_of(upload))
         yield path, upload.name
+
+
+def content_of(upload: Upload) -> Iterator[bytes]:
+    for chunk_id in list(upload.chunks.order_by("pk").values_list("pk", flat=True)):
+        yield bytes(Chunk.objects.get(pk=chunk_id).data)

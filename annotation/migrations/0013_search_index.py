@@ -15,7 +15,9 @@ def create_index(apps, editor):
             "content_rowid=document_id, tokenize='trigram case_sensitive 1', detail=none, columnsize=0)"
         )
         for event, body in TRIGGERS.items():
-            editor.execute(f"CREATE TRIGGER search_{event} AFTER {event} ON annotation_searchtext BEGIN {body} END")
+            editor.execute(
+                f"CREATE TRIGGER search_{event} AFTER {event} ON annotation_searchtext BEGIN {body} END"
+            )
 
 
 def drop_index(apps, editor):
@@ -26,31 +28,50 @@ def drop_index(apps, editor):
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0012_file_names_and_metadata_versions'),
+        ("annotation", "0012_file_names_and_metadata_versions"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='IndexProgress',
+            name="IndexProgress",
             fields=[
-                ('batch', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='index_progress', serialize=False, to='annotation.batch')),
-                ('last_document', models.BigIntegerField(default=0)),
-                ('done', models.BooleanField(default=False)),
+                (
+                    "batch",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="index_progress",
+                        serialize=False,
+                        to="annotation.batch",
+                    ),
+                ),
+                ("last_document", models.BigIntegerField(default=0)),
+                ("done", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
-            name='SearchText',
+            name="SearchText",
             fields=[
-                ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='annotation.document')),
-                ('text', models.TextField()),
+                (
+                    "document",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotation.document",
+                    ),
+                ),
+                ("text", models.TextField()),
             ],
         ),
         migrations.AlterField(
-            model_name='round',
-            name='for_disagreement',
-            field=models.BooleanField(default=False, help_text='Its documents were chosen by earlier answers, such as disputes.'),
+            model_name="round",
+            name="for_disagreement",
+            field=models.BooleanField(
+                default=False, help_text="Its documents were chosen by earlier answers, such as disputes."
+            ),
         ),
         migrations.RunPython(create_index, drop_index),
     ]

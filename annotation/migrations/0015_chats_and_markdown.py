@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0014_question_targets'),
+        ("annotation", "0014_question_targets"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='document',
-            name='turns',
-            field=models.JSONField(help_text='For a chat: what cuts its text into messages.', null=True),
+            model_name="document",
+            name="turns",
+            field=models.JSONField(help_text="For a chat: what cuts its text into messages.", null=True),
         ),
         migrations.AddField(
-            model_name='project',
-            name='markdown',
-            field=models.BooleanField(default=False, help_text='Its texts are shown as Markdown.'),
+            model_name="project",
+            name="markdown",
+            field=models.BooleanField(default=False, help_text="Its texts are shown as Markdown."),
         ),
     ]

@@ -5,128 +5,187 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0015_chats_and_markdown'),
+        ("annotation", "0015_chats_and_markdown"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Check',
+            name="Check",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('claimed_at', models.DateTimeField()),
-                ('waiting', models.BooleanField(default=True, help_text='They have neither answered nor skipped it.')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("claimed_at", models.DateTimeField()),
+                (
+                    "waiting",
+                    models.BooleanField(default=True, help_text="They have neither answered nor skipped it."),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='RoundGold',
+            name="RoundGold",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('position', models.PositiveIntegerField(help_text='In practice, the second set begins at `round.size`.')),
-                ('answers', models.JSONField(help_text="Values by question key, in the categories of the round's revision.")),
-                ('reasons', models.JSONField(default=dict, help_text="An expert's reason, by question key.")),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "position",
+                    models.PositiveIntegerField(
+                        help_text="In practice, the second set begins at `round.size`."
+                    ),
+                ),
+                (
+                    "answers",
+                    models.JSONField(
+                        help_text="Values by question key, in the categories of the round's revision."
+                    ),
+                ),
+                ("reasons", models.JSONField(default=dict, help_text="An expert's reason, by question key.")),
             ],
             options={
-                'verbose_name_plural': 'answers for practice or checks',
+                "verbose_name_plural": "answers for practice or checks",
             },
         ),
         migrations.CreateModel(
-            name='ShownGold',
+            name="ShownGold",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'answers that annotators were shown',
+                "verbose_name_plural": "answers that annotators were shown",
             },
         ),
         migrations.AddField(
-            model_name='label',
-            name='credit',
-            field=models.FloatField(help_text='On gold: 1 if right, 0 if wrong, or the part that is.', null=True),
+            model_name="label",
+            name="credit",
+            field=models.FloatField(
+                help_text="On gold: 1 if right, 0 if wrong, or the part that is.", null=True
+            ),
         ),
         migrations.AddField(
-            model_name='label',
-            name='on_gold',
-            field=models.BooleanField(default=False, help_text='It is practice or a check, and never counts.'),
+            model_name="label",
+            name="on_gold",
+            field=models.BooleanField(
+                default=False, help_text="It is practice or a check, and never counts."
+            ),
         ),
         migrations.AddField(
-            model_name='participant',
-            name='checks',
-            field=models.PositiveIntegerField(default=0, help_text='Of `labels`, those on hidden checks.'),
+            model_name="participant",
+            name="checks",
+            field=models.PositiveIntegerField(default=0, help_text="Of `labels`, those on hidden checks."),
         ),
         migrations.AddField(
-            model_name='participant',
-            name='passed',
-            field=models.BooleanField(help_text='In a practice round, or one that requires it. Null until that is decided.', null=True),
+            model_name="participant",
+            name="passed",
+            field=models.BooleanField(
+                help_text="In a practice round, or one that requires it. Null until that is decided.",
+                null=True,
+            ),
         ),
         migrations.AddField(
-            model_name='round',
-            name='assessment_json',
-            field=models.JSONField(help_text='Null without practice or checks.', null=True),
+            model_name="round",
+            name="assessment_json",
+            field=models.JSONField(help_text="Null without practice or checks.", null=True),
         ),
         migrations.AddField(
-            model_name='round',
-            name='practice',
-            field=models.BooleanField(default=False, help_text='It is on gold documents, and has no places.'),
+            model_name="round",
+            name="practice",
+            field=models.BooleanField(default=False, help_text="It is on gold documents, and has no places."),
         ),
         migrations.AddField(
-            model_name='round',
-            name='requires',
-            field=models.PositiveIntegerField(help_text='The practice round to pass first.', null=True),
+            model_name="round",
+            name="requires",
+            field=models.PositiveIntegerField(help_text="The practice round to pass first.", null=True),
         ),
         migrations.AddIndex(
-            model_name='label',
-            index=models.Index(condition=models.Q(('on_gold', True)), fields=['round', 'annotator'], name='label_on_gold'),
+            model_name="label",
+            index=models.Index(
+                condition=models.Q(("on_gold", True)), fields=["round", "annotator"], name="label_on_gold"
+            ),
         ),
         migrations.AddField(
-            model_name='check',
-            name='document',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.document'),
+            model_name="check",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.document"
+            ),
         ),
         migrations.AddField(
-            model_name='check',
-            name='participant',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.participant'),
+            model_name="check",
+            name="participant",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotation.participant",
+            ),
         ),
         migrations.AddField(
-            model_name='roundgold',
-            name='document',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.document'),
+            model_name="roundgold",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.document"
+            ),
         ),
         migrations.AddField(
-            model_name='roundgold',
-            name='round',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='gold', to='annotation.round'),
+            model_name="roundgold",
+            name="round",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="gold",
+                to="annotation.round",
+            ),
         ),
         migrations.AddField(
-            model_name='showngold',
-            name='document',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.document'),
+            model_name="showngold",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.document"
+            ),
         ),
         migrations.AddField(
-            model_name='showngold',
-            name='member',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='shown_gold', to='annotation.member'),
+            model_name="showngold",
+            name="member",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="shown_gold",
+                to="annotation.member",
+            ),
         ),
         migrations.AddIndex(
-            model_name='check',
-            index=models.Index(condition=models.Q(('waiting', True)), fields=['participant'], name='check_waiting'),
+            model_name="check",
+            index=models.Index(
+                condition=models.Q(("waiting", True)), fields=["participant"], name="check_waiting"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='check',
-            constraint=models.UniqueConstraint(fields=('participant', 'document'), name='check_once'),
+            model_name="check",
+            constraint=models.UniqueConstraint(fields=("participant", "document"), name="check_once"),
         ),
         migrations.AddIndex(
-            model_name='roundgold',
-            index=models.Index(fields=['round', 'position'], name='round_gold_order'),
+            model_name="roundgold",
+            index=models.Index(fields=["round", "position"], name="round_gold_order"),
         ),
         migrations.AddConstraint(
-            model_name='roundgold',
-            constraint=models.UniqueConstraint(fields=('round', 'document'), name='round_gold_once'),
+            model_name="roundgold",
+            constraint=models.UniqueConstraint(fields=("round", "document"), name="round_gold_once"),
         ),
         migrations.AddConstraint(
-            model_name='showngold',
-            constraint=models.UniqueConstraint(fields=('member', 'document'), name='shown_gold_once'),
+            model_name="showngold",
+            constraint=models.UniqueConstraint(fields=("member", "document"), name="shown_gold_once"),
         ),
     ]

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0016_practice_and_checks'),
+        ("annotation", "0016_practice_and_checks"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='project',
-            name='headlines',
-            field=models.JSONField(default=dict, help_text='By question key, the figure that a lead chose.'),
+            model_name="project",
+            name="headlines",
+            field=models.JSONField(default=dict, help_text="By question key, the figure that a lead chose."),
         ),
     ]

@@ -6,55 +6,107 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0017_headlines'),
+        ("annotation", "0017_headlines"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='label',
-            name='void',
-            field=models.BooleanField(default=False, help_text='A `Voiding` covers it.'),
+            model_name="label",
+            name="void",
+            field=models.BooleanField(default=False, help_text="A `Voiding` covers it."),
         ),
         migrations.AddField(
-            model_name='participant',
-            name='void',
-            field=models.PositiveIntegerField(default=0, help_text="They aren't among `labels`, but use up the cap."),
+            model_name="participant",
+            name="void",
+            field=models.PositiveIntegerField(
+                default=0, help_text="They aren't among `labels`, but use up the cap."
+            ),
         ),
         migrations.AddField(
-            model_name='round',
-            name='shared_gold',
-            field=models.JSONField(default=list, help_text='The numbers of the gold versions that annotators can compare their labels with.'),
+            model_name="round",
+            name="shared_gold",
+            field=models.JSONField(
+                default=list,
+                help_text="The numbers of the gold versions that annotators can compare their labels with.",
+            ),
         ),
         migrations.CreateModel(
-            name='Review',
+            name="Review",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('comment', models.TextField()),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('kept_at', models.DateTimeField(help_text='When the annotator stood by their answer.', null=True)),
-                ('reply', models.TextField(blank=True, help_text='Their reason for that.')),
-                ('expert', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
-                ('label', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='review', to='annotation.label')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("comment", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kept_at",
+                    models.DateTimeField(help_text="When the annotator stood by their answer.", null=True),
+                ),
+                ("reply", models.TextField(blank=True, help_text="Their reason for that.")),
+                (
+                    "expert",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.member"
+                    ),
+                ),
+                (
+                    "label",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="review",
+                        to="annotation.label",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Voiding',
+            name="Voiding",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('since', models.DateTimeField(help_text='Earlier labels still count. Null for all.', null=True)),
-                ('last_label', models.BigIntegerField(help_text='Labels with a higher id came after it, and count.')),
-                ('labels', models.PositiveIntegerField(help_text='How many stopped counting.')),
-                ('reason', models.TextField()),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('undone_at', models.DateTimeField(null=True)),
-                ('annotator', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
-                ('author', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
-                ('round', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='voidings', to='annotation.round')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "since",
+                    models.DateTimeField(help_text="Earlier labels still count. Null for all.", null=True),
+                ),
+                (
+                    "last_label",
+                    models.BigIntegerField(help_text="Labels with a higher id came after it, and count."),
+                ),
+                ("labels", models.PositiveIntegerField(help_text="How many stopped counting.")),
+                ("reason", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("undone_at", models.DateTimeField(null=True)),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.member"
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.member"
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="voidings",
+                        to="annotation.round",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
     ]

@@ -8,81 +8,214 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0018_voiding_and_review'),
+        ("annotation", "0018_voiding_and_review"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='account',
-            name='in_crowd',
-            field=models.BooleanField(default=False, help_text='It was made for one round of a crowd, and no more.'),
+            model_name="account",
+            name="in_crowd",
+            field=models.BooleanField(
+                default=False, help_text="It was made for one round of a crowd, and no more."
+            ),
         ),
         migrations.AddField(
-            model_name='round',
-            name='crowd',
-            field=models.BooleanField(default=False, help_text='Its annotators come one by one, by a link.'),
+            model_name="round",
+            name="crowd",
+            field=models.BooleanField(default=False, help_text="Its annotators come one by one, by a link."),
         ),
         migrations.AlterField(
-            model_name='accountlink',
-            name='purpose',
-            field=models.CharField(choices=[('first_account', 'First Account'), ('password', 'Password'), ('demo', 'Demo'), ('return', 'Return')], max_length=20),
+            model_name="accountlink",
+            name="purpose",
+            field=models.CharField(
+                choices=[
+                    ("first_account", "First Account"),
+                    ("password", "Password"),
+                    ("demo", "Demo"),
+                    ("return", "Return"),
+                ],
+                max_length=20,
+            ),
         ),
         migrations.CreateModel(
-            name='CrowdLink',
+            name="CrowdLink",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('secret', models.CharField(default=annotation.crowd.models.new_secret, max_length=32, unique=True)),
-                ('open', models.BooleanField(default=True)),
-                ('most_participants', models.PositiveIntegerField()),
-                ('completion_code', models.CharField(blank=True, help_text='For those who label all their documents.', max_length=100)),
-                ('completion_url', models.CharField(blank=True, help_text='Where they are sent.', max_length=2000, validators=[django.core.validators.URLValidator(['http', 'https'], message='Give an address that begins with https:// or http://.')])),
-                ('failed_practice_code', models.CharField(blank=True, help_text='For those who fail the practice.', max_length=100)),
-                ('failed_practice_url', models.CharField(blank=True, help_text='Where they are sent.', max_length=2000, validators=[django.core.validators.URLValidator(['http', 'https'], message='Give an address that begins with https:// or http://.')])),
-                ('no_work_code', models.CharField(blank=True, help_text='For those whose work runs out early.', max_length=100)),
-                ('no_work_url', models.CharField(blank=True, help_text='Where they are sent.', max_length=2000, validators=[django.core.validators.URLValidator(['http', 'https'], message='Give an address that begins with https:// or http://.')])),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('round', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='crowd_link', to='annotation.round')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "secret",
+                    models.CharField(default=annotation.crowd.models.new_secret, max_length=32, unique=True),
+                ),
+                ("open", models.BooleanField(default=True)),
+                ("most_participants", models.PositiveIntegerField()),
+                (
+                    "completion_code",
+                    models.CharField(
+                        blank=True, help_text="For those who label all their documents.", max_length=100
+                    ),
+                ),
+                (
+                    "completion_url",
+                    models.CharField(
+                        blank=True,
+                        help_text="Where they are sent.",
+                        max_length=2000,
+                        validators=[
+                            django.core.validators.URLValidator(
+                                ["http", "https"],
+                                message="Give an address that begins with https:// or http://.",
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "failed_practice_code",
+                    models.CharField(
+                        blank=True, help_text="For those who fail the practice.", max_length=100
+                    ),
+                ),
+                (
+                    "failed_practice_url",
+                    models.CharField(
+                        blank=True,
+                        help_text="Where they are sent.",
+                        max_length=2000,
+                        validators=[
+                            django.core.validators.URLValidator(
+                                ["http", "https"],
+                                message="Give an address that begins with https:// or http://.",
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "no_work_code",
+                    models.CharField(
+                        blank=True, help_text="For those whose work runs out early.", max_length=100
+                    ),
+                ),
+                (
+                    "no_work_url",
+                    models.CharField(
+                        blank=True,
+                        help_text="Where they are sent.",
+                        max_length=2000,
+                        validators=[
+                            django.core.validators.URLValidator(
+                                ["http", "https"],
+                                message="Give an address that begins with https:// or http://.",
+                            )
+                        ],
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "round",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="crowd_link",
+                        to="annotation.round",
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'crowd links, with their consents and payment tables',
+                "verbose_name_plural": "crowd links, with their consents and payment tables",
             },
         ),
         migrations.CreateModel(
-            name='Consent',
+            name="Consent",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('text', models.TextField()),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('link', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='consents', to='annotation.crowdlink')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("text", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "link",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="consents",
+                        to="annotation.crowdlink",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['number'],
+                "ordering": ["number"],
             },
         ),
         migrations.CreateModel(
-            name='CrowdMember',
+            name="CrowdMember",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('prolific_pid', models.CharField(blank=True, max_length=100)),
-                ('study_id', models.CharField(blank=True, max_length=100)),
-                ('session_id', models.CharField(blank=True, max_length=100)),
-                ('consented_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('outcome', models.CharField(blank=True, choices=[('completed', 'Completed'), ('failed_practice', 'Failed practice'), ('no_work', 'No work left'), ('timed_out', 'Timed out'), ('taken_out', 'Taken out')], max_length=20)),
-                ('finished_at', models.DateTimeField(null=True)),
-                ('consent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='people', to='annotation.consent')),
-                ('link', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='people', to='annotation.crowdlink')),
-                ('member', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='crowd_member', to='annotation.member')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("prolific_pid", models.CharField(blank=True, max_length=100)),
+                ("study_id", models.CharField(blank=True, max_length=100)),
+                ("session_id", models.CharField(blank=True, max_length=100)),
+                ("consented_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "outcome",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("completed", "Completed"),
+                            ("failed_practice", "Failed practice"),
+                            ("no_work", "No work left"),
+                            ("timed_out", "Timed out"),
+                            ("taken_out", "Taken out"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "consent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="people",
+                        to="annotation.consent",
+                    ),
+                ),
+                (
+                    "link",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="people",
+                        to="annotation.crowdlink",
+                    ),
+                ),
+                (
+                    "member",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="crowd_member",
+                        to="annotation.member",
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='consent',
-            constraint=models.UniqueConstraint(fields=('link', 'number'), name='consent_number'),
+            model_name="consent",
+            constraint=models.UniqueConstraint(fields=("link", "number"), name="consent_number"),
         ),
         migrations.AddConstraint(
-            model_name='crowdmember',
-            constraint=models.UniqueConstraint(condition=models.Q(('prolific_pid', ''), _negated=True), fields=('link', 'prolific_pid'), name='crowd_id_once'),
+            model_name="crowdmember",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("prolific_pid", ""), _negated=True),
+                fields=("link", "prolific_pid"),
+                name="crowd_id_once",
+            ),
         ),
     ]

@@ -4,25 +4,26 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0019_crowds'),
+        ("annotation", "0019_crowds"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='label',
-            name='swapped',
-            field=models.BooleanField(help_text='Whether the second of two replies was shown first.', null=True),
+            model_name="label",
+            name="swapped",
+            field=models.BooleanField(
+                help_text="Whether the second of two replies was shown first.", null=True
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='reply_fields',
-            field=models.JSONField(default=list, help_text='The pairs of fields that questions compare.'),
+            model_name="project",
+            name="reply_fields",
+            field=models.JSONField(default=list, help_text="The pairs of fields that questions compare."),
         ),
         migrations.AddField(
-            model_name='project',
-            name='system_fields',
-            field=models.JSONField(default=list, help_text='The fields that say who wrote those replies.'),
+            model_name="project",
+            name="system_fields",
+            field=models.JSONField(default=list, help_text="The fields that say who wrote those replies."),
         ),
     ]

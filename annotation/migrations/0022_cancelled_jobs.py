@@ -4,25 +4,37 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0021_passages'),
+        ("annotation", "0021_passages"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='job',
-            name='cancellable',
+            model_name="job",
+            name="cancellable",
             field=models.BooleanField(default=False, help_text="Not once it has begun what can't be undone."),
         ),
         migrations.AddField(
-            model_name='job',
-            name='stopping',
-            field=models.BooleanField(default=False, help_text='It is cancelled, but keeps its lane until its worker has cleared up.'),
+            model_name="job",
+            name="stopping",
+            field=models.BooleanField(
+                default=False,
+                help_text="It is cancelled, but keeps its lane until its worker has cleared up.",
+            ),
         ),
         migrations.AlterField(
-            model_name='job',
-            name='state',
-            field=models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=10),
+            model_name="job",
+            name="state",
+            field=models.CharField(
+                choices=[
+                    ("queued", "Queued"),
+                    ("running", "Running"),
+                    ("done", "Done"),
+                    ("failed", "Failed"),
+                    ("cancelled", "Cancelled"),
+                ],
+                default="queued",
+                max_length=10,
+            ),
         ),
     ]

@@ -5,18 +5,34 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0023_suggestions'),
+        ("annotation", "0023_suggestions"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Frame',
+            name="Frame",
             fields=[
-                ('round', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='frame', serialize=False, to='annotation.round')),
-                ('documents', models.BinaryField(help_text='The gaps between their primary keys, compressed.')),
-                ('strata', models.BinaryField(help_text='The same number for those that had the same chance, compressed.')),
+                (
+                    "round",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="frame",
+                        serialize=False,
+                        to="annotation.round",
+                    ),
+                ),
+                (
+                    "documents",
+                    models.BinaryField(help_text="The gaps between their primary keys, compressed."),
+                ),
+                (
+                    "strata",
+                    models.BinaryField(
+                        help_text="The same number for those that had the same chance, compressed."
+                    ),
+                ),
             ],
         ),
     ]

@@ -7,30 +7,52 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0025_email_addresses'),
+        ("annotation", "0025_email_addresses"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='accountlink',
-            name='purpose',
-            field=models.CharField(choices=[('first_account', 'First Account'), ('password', 'Password'), ('sign_in', 'Sign In'), ('demo', 'Demo'), ('return', 'Return')], max_length=20),
+            model_name="accountlink",
+            name="purpose",
+            field=models.CharField(
+                choices=[
+                    ("first_account", "First Account"),
+                    ("password", "Password"),
+                    ("sign_in", "Sign In"),
+                    ("demo", "Demo"),
+                    ("return", "Return"),
+                ],
+                max_length=20,
+            ),
         ),
         migrations.CreateModel(
-            name='Identity',
+            name="Identity",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('issuer', models.CharField(max_length=255)),
-                ('subject', models.CharField(max_length=255)),
-                ('name', models.CharField(help_text='Only shown, and never compared.', max_length=255)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('account', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='identities', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("issuer", models.CharField(max_length=255)),
+                ("subject", models.CharField(max_length=255)),
+                ("name", models.CharField(help_text="Only shown, and never compared.", max_length=255)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "account",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="identities",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
-                'constraints': [models.UniqueConstraint(fields=('issuer', 'subject'), name='identity_of_one_account')],
+                "ordering": ["pk"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("issuer", "subject"), name="identity_of_one_account")
+                ],
             },
         ),
     ]

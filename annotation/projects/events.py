@@ -20,6 +20,8 @@ class Event(Enum):
     PROJECT_CHANGED = "changed the project's settings"
     PROJECT_ARCHIVED = "archived the project"
     PROJECT_RESTORED = "brought the project back"
+    PROJECT_EXPORTED = "packed the whole project into a file, with any sealed labels"
+    PROJECT_IMPORTED = "brought the project in from the file {file:quoted}. Earlier entries come from it"
 
     MEMBER_ADDED = "added {name} as {role}"
     MEMBER_LINKED = "added {name} as {role}, with the labels of {imported_name}"

@@ -25,12 +25,13 @@ class JoiningForm(forms.Form):
         unlinked = present_members(project).filter(account=None)
         if count := unlinked.count():
             typed: dict[str, Any] = {"to_field_name": "name", "widget": forms.TextInput}
+            moved = unlinked.filter(had_account=True).exists()
             self.fields["member"] = forms.ModelChoiceField(
                 unlinked,
-                label="Their name in imported labels",
+                label="Their name before the move" if moved else "Their name in imported labels",
                 required=False,
                 empty_label="They have none",
-                help_text="Those labels become theirs.",
+                help_text="Its labels and runs become theirs." if moved else "Those labels become theirs.",
                 error_messages={"invalid_choice": "No imported labels without an account have that name."},
                 **(typed if count > MOST_IN_A_MENU else {}),
             )

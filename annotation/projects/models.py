@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Max
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from annotation.accounts.models import Account, Link
 from annotation.errors import Conflict
@@ -69,6 +70,10 @@ class Member(models.Model):
     earlier_roles = models.JSONField(default=list, help_text="What they saw in these, they still know.")
     created_at = models.DateTimeField(default=timezone.now)
     removed_at = models.DateTimeField(null=True)
+    had_account = models.BooleanField(default=False, help_text="Where the project was moved from.")
+    pseudonym_key = models.CharField(
+        max_length=64, blank=True, help_text="Their `pseudonym_order` where the project was moved from."
+    )
 
     objects = MemberQuerySet.as_manager()
 
@@ -86,7 +91,7 @@ class Member(models.Model):
 
     def set_role(self, role: str) -> None:
         """Sets the role without saving, and remembers the one that it replaces."""
-        if self.account_id and role != self.role:
+        if (self.account_id or self.had_account) and role != self.role:
             self.earlier_roles = sorted({*self.earlier_roles, self.role})
         self.role = role
 
@@ -100,6 +105,11 @@ class Member(models.Model):
         Activity.objects.create(
             project_id=self.project_id, member=self, kind=event.name, fields=fields, document_id=document
         )
+
+
+def pseudonym_order(member: int, pseudonym_key: str) -> str:
+    """What a release sorts its annotators by. It reveals neither name nor seniority, and survives a move."""
+    return pseudonym_key or salted_hmac("pseudonym", str(member), algorithm="sha256").hexdigest()
 
 
 class Invitation(Link):

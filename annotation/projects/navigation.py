@@ -54,7 +54,12 @@ OTHER_TABS = (
     Tab("My work", "desk:home", Permission.LABEL, ("desk", "review:keep", "review:differences")),
     Tab("Feedback", "feedback:list", Permission.LABEL, ("feedback",)),
     Tab("Members", "projects:members", Permission.MANAGE, ("projects", "lifecycle:activity")),
-    Tab("Settings", "lifecycle:settings", Permission.MANAGE, ("lifecycle:settings", "lifecycle:delete")),
+    Tab(
+        "Settings",
+        "lifecycle:settings",
+        Permission.MANAGE,
+        ("lifecycle:settings", "lifecycle:delete", "moving"),
+    ),
 )
 
 

@@ -14,7 +14,9 @@ def memberships(account: Account) -> QuerySet[Member]:
 def present_members(project: Project) -> QuerySet[Member]:
     """The members but crowds, those with an account first. An imported name shows once its round does."""
     in_a_round = project.members.filter(participations__round__number__isnull=False)
-    members = project.members.filter(Q(account__isnull=False) | Q(pk__in=in_a_round), removed_at=None)
+    moved = Q(had_account=True)
+    members = project.members.filter(Q(account__isnull=False) | moved | Q(pk__in=in_a_round), removed_at=None)
+    members = members.exclude(moved & Q(crowd_member__isnull=False))
     members = members.exclude(account__in_crowd=True).select_related("account")
     return members.alias(unlinked=Q(account=None)).order_by("unlinked", "name")
 

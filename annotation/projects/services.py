@@ -84,10 +84,12 @@ def _enrol(project: Project, account: Account, role: str, imported: Member | Non
     if member and imported:
         _unlink_account(member, imported)
         member = None
-    member = member or imported or Member(project=project, name=_free_name(project, account.username))
+    member = member or imported or Member(project=project, name=free_name(project, account.username))
     member.set_role(role)
     member.account, member.removed_at = account, None
     member.save()
+    if member.had_account and not member.may(Permission.LABEL):
+        member.participations.at_work().leave()
     return member
 
 
@@ -100,7 +102,7 @@ def _unlink_account(former: Member, imported: Member) -> None:
     former.save(update_fields=["account"])
 
 
-def _free_name(project: Project, username: str) -> str:
+def free_name(project: Project, username: str) -> str:
     """The username or, if a member has that name, the first free one of `NAME (2)`, `NAME (3)` and so on."""
     taken = {fold(name) for name in project.members.values_list("name", flat=True)}
     candidates = (username, *(f"{username[:140]} ({n})" for n in range(2, len(taken) + 2)))

@@ -84,5 +84,6 @@ class Schedule:
         return int((check + self._random(check)) / self._assessment.check_share(self.participant.round.cap))
 
     def _random(self, number: int) -> float:
-        seed = f"{self._assessment.secret}/{self.participant.member_id}/{number}"
+        """By name and not by primary key, which changes when the project is moved."""
+        seed = f"{self._assessment.secret}/{self.participant.member.name}/{number}"
         return int.from_bytes(hashlib.sha256(seed.encode()).digest()[:6]) / 2**48

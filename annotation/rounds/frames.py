@@ -19,8 +19,12 @@ Integers = NDArray[np.int64]
 
 def store_frame(round: Round, pool: Sequence[int], drawn: Sequence[int]) -> None:
     if round.sample.source in OF_THE_CORPUS and not round.sample.least_sure_of:
-        documents, strata = np.diff(pool, prepend=0), strata_of(round, pool, drawn)
-        Frame.objects.create(round=round, documents=_packed(documents), strata=_packed(strata))
+        documents, strata = packed_frame(pool, strata_of(round, pool, drawn))
+        Frame.objects.create(round=round, documents=documents, strata=strata)
+
+
+def packed_frame(pool: Sequence[int] | Integers, strata: Integers) -> tuple[bytes, bytes]:
+    return _packed(np.diff(pool, prepend=0)), _packed(strata)
 
 
 def load_frame(round: Round) -> tuple[Integers, Integers]:

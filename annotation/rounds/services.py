@@ -203,7 +203,8 @@ def purge_round(project: Project, pk: int, annotators: Sequence[int]) -> None:
     purge(Round.with_staged.filter(pk=pk))
     invited = project.invitations.exclude(member=None).values("member")
     for some in batched(annotators, NAMES_PER_PURGE):
-        purge(project.members.filter(pk__in=some, account=None, participations=None).exclude(pk__in=invited))
+        names = project.members.filter(pk__in=some, account=None, had_account=False, participations=None)
+        purge(names.exclude(pk__in=invited))
 
 
 def check_rounds_remain(project: Project, numbers: Iterable[int | None]) -> None:

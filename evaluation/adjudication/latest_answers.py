@@ -35,6 +35,12 @@ T = TypeVar("T")
 UNANSWERED = Resolution(Outcome.UNRESOLVED, ())
 
 
+def basis_of(revision: int, labels: Mapping[int, Value]) -> int:
+    """A digest of a revision's number, and of answers by their annotator's primary key."""
+    content = msgspec.json.encode([revision, sorted(labels.items())], order="sorted")
+    return int.from_bytes(hashlib.sha256(content).digest()[:6])
+
+
 @dataclass(frozen=True)
 class RevisionAnswers:
     """The answers on the documents whose newest labels were given under one revision."""
@@ -55,8 +61,7 @@ class RevisionAnswers:
 
     def basis(self, labels: Mapping[int, Value]) -> int:
         """A digest of one document's labels. A decision counts for as long as this stays the same."""
-        content = msgspec.json.encode([self.revision.number, sorted(labels.items())], order="sorted")
-        return int.from_bytes(hashlib.sha256(content).digest()[:6])
+        return basis_of(self.revision.number, labels)
 
     def bases(self, documents: Collection[int]) -> dict[int, int]:
         """The `basis` of each of these documents that is here."""

@@ -41,7 +41,7 @@ class Recipe:
 
     using: Inline[Using]
     url: str
-    """Where the texts went."""
+    """Where the texts went. Empty if that was before the project was moved here."""
     refused: list[str]
     """The parameters that the server wouldn't take. `max_tokens` then went as `max_completion_tokens`."""
     served_by: list[str]

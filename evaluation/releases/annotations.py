@@ -8,11 +8,11 @@ from operator import itemgetter, or_
 
 import numpy as np
 from django.db.models import Count, OuterRef, QuerySet
-from django.utils.crypto import salted_hmac
 
 from annotation.documents.models import Document
 from annotation.files.writers import batched
 from annotation.labels.models import Label, LabelQuerySet, has_assistance
+from annotation.projects.models import Member, pseudonym_order
 from annotation.question_types import Question
 from annotation.rounds.models import Round
 from evaluation.adjudication.latest_answers import answering, latest_answers, withdrawn
@@ -128,9 +128,8 @@ def deciding_experts(version: GoldVersion) -> set[int]:
 
 def pseudonyms(annotators: Iterable[int]) -> dict[int, str]:
     """A pseudonym for each annotator, numbered in an order that reveals neither name nor seniority."""
-    shuffled = sorted(
-        set(annotators), key=lambda pk: salted_hmac("pseudonym", str(pk), algorithm="sha256").digest()
-    )
+    members = Member.objects.only("pseudonym_key").in_bulk(set(annotators))
+    shuffled = sorted(members, key=lambda pk: pseudonym_order(pk, members[pk].pseudonym_key))
     width = len(str(len(shuffled)))
     return {pk: f"annotator-{number:0{width}}" for number, pk in enumerate(shuffled, 1)}
 

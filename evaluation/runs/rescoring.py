@@ -10,7 +10,7 @@ from django.dispatch import receiver
 from annotation.installation.upgrades import is_current
 from evaluation.gold.queries import gold_values
 from evaluation.reports.tasks import METHOD_VERSION
-from evaluation.runs.models import Details, Score
+from evaluation.runs.models import Score
 from evaluation.runs.services import compute_score
 from evaluation.runs.stored_predictions import RunPredictions
 
@@ -32,8 +32,13 @@ def rescore_outdated() -> None:
     if outdated:
         logger.warning("Computing the scores of %d runs anew, by this version's method.", len(outdated))
     for old in outdated:
-        predicted = RunPredictions.load(old.run, old.gold.revision)
-        score, details = compute_score(old.run, predicted, old.scope, gold_values(old.scope.items))
-        with transaction.atomic():
-            Score.objects.filter(pk=old.pk).update(**{name: getattr(score, name) for name in FIGURES})
-            Details.objects.filter(score=old).update(scorecard=details.scorecard, outcomes=details.outcomes)
+        rescore(old)
+
+
+def rescore(old: Score) -> None:
+    predicted = RunPredictions.load(old.run, old.gold.revision)
+    score, details = compute_score(old.run, predicted, old.scope, gold_values(old.scope.items))
+    with transaction.atomic():
+        if Score.objects.filter(pk=old.pk).update(**{name: getattr(score, name) for name in FIGURES}):
+            details.score = old
+            details.save()

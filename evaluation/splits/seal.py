@@ -133,7 +133,7 @@ def informed_modellers(split: Split) -> list[Member]:
             or member.labels.filter(document__in=in_test_parts([split])).exists()
         )
 
-    members = split.project.members.exclude(account=None).order_by("name")
+    members = split.project.members.exclude(account=None, had_account=False).order_by("name")
     return list(filter(could_see, members)) if split.was_sealed else []
 
 

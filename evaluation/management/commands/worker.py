@@ -19,10 +19,11 @@ from annotation.jobs.attempts import DATABASE_OUTAGES
 from annotation.jobs.models import Worker
 from config.celery import app
 from config.supervisor import exit_with_parent
+from evaluation.moving.services import discard_abandoned
 from evaluation.reports.tasks import sweep_reports
 from evaluation.runs.rescoring import rescore_outdated
 
-HOURLY = (sweep.delete_expired, sweep_reports, rescore_outdated, create_postgresql_index)
+HOURLY = (sweep.delete_expired, sweep_reports, rescore_outdated, discard_abandoned, create_postgresql_index)
 """What a worker runs when it starts, and every hour."""
 
 

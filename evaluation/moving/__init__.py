@@ -1,0 +1,1 @@
+"""Moving a project between installations as one file."""

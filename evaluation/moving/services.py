@@ -1,0 +1,107 @@
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from annotation.accounts.models import Account
+from annotation.documents.ordering import order_passages
+from annotation.errors import Forbidden, Invalid, quote
+from annotation.jobs.bulk import purge
+from annotation.jobs.disk import truncate_wal
+from annotation.lifecycle.queries import free_slug
+from annotation.projects.events import Event
+from annotation.projects.models import Member, Project
+from annotation.projects.roles import Role
+from annotation.projects.services import free_name
+from annotation.rounds.blindness import Blind, blind_rounds, hidden_fields
+from evaluation.moving.packing import Progress, pack
+from evaluation.moving.reading import open_project_file
+from evaluation.moving.staging import stage
+from evaluation.moving.staging.arrival import Arrival
+
+STAGED = "moving:"
+"""Begins the slug of a project on its way in. No address can have a colon."""
+ABANDONED_AFTER = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class ImportChoices:
+    slug: str = ""
+    """By default the one in the file, with a number if that is taken."""
+    as_exporter: bool = False
+    """Whoever brings the file in made it, and takes over that member."""
+
+
+def file_name(project: Project) -> str:
+    return f"{project.slug}.goldsmith.zip"
+
+
+def check_export(lead: Member) -> None:
+    """The file holds everything, so it is for a lead from whom nothing is hidden."""
+    if blind_rounds(lead):
+        raise Blind(lead, "The contents of the project's file")
+    if hidden_fields(lead):
+        message = (
+            "The file says who wrote each reply. That is hidden from you while you are in an open round."
+        )
+        raise Forbidden(message, code="hidden_field")
+
+
+def export_project(lead: Member, path: Path, progress: Progress) -> None:
+    """Writes the file. Call `record_export` before it is handed over."""
+    check_export(lead)
+    pack(lead, path, progress)
+
+
+def record_export(lead: Member) -> None:
+    check_export(lead)  # A round may have been opened meanwhile.
+    lead.record(Event.PROJECT_EXPORTED)
+
+
+def check_slug(slug: str) -> None:
+    if Project.objects.filter(slug=slug).exists():
+        raise _taken(slug)
+
+
+def stage_project(path: Path, token: UUID, *, limit: int, progress: Progress) -> Arrival:
+    """Stores the file's project, unseen. Unless it is published, call `discard_staged` with the token."""
+    with open_project_file(path, limit) as file:
+        return stage(file, STAGED + token.hex, progress)
+
+
+@transaction.atomic
+def publish_project(arrival: Arrival, account: Account, choices: ImportChoices, source: str) -> Member:
+    """Makes the project visible, and returns its only member with an account. `source` is the file's name."""
+    project = arrival.project
+    project.slug, project.created_at = choices.slug or free_slug(arrival.slug), arrival.created_at
+    try:
+        project.save(update_fields=["slug", "created_at"])
+    except IntegrityError:
+        raise _taken(project.slug) from None
+    project.batches.update(published=True)
+    order_passages(project)
+    if choices.as_exporter:
+        lead = arrival.exporter
+    else:
+        lead = Member(project=project, name=free_name(project, account.username), role=Role.LEAD)
+    lead.account = account
+    lead.save()
+    lead.record(Event.PROJECT_IMPORTED, file=source)
+    return lead
+
+
+def discard_staged(token: UUID) -> None:
+    purge(Project.objects.filter(slug=STAGED + token.hex))
+    transaction.on_commit(truncate_wal)
+
+
+def discard_abandoned() -> None:
+    """Deletes what a command had stored when it was killed, or a job could not delete."""
+    purge(Project.objects.filter(slug__startswith=STAGED, created_at__lt=timezone.now() - ABANDONED_AFTER))
+
+
+def _taken(slug: str) -> Invalid:
+    return Invalid(f"Another project has the address {quote(slug)}.", field="slug", code="slug_taken")

@@ -1,0 +1,138 @@
+"""The rules for the rows of the `evaluation` app."""
+
+import secrets
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from annotation.documents.models import Document
+from annotation.labels.models import Label, Voiding
+from annotation.projects.models import Member
+from evaluation.adjudication.latest_answers import basis_of
+from evaluation.adjudication.models import Adjudication
+from evaluation.agreement.models import CauseTag
+from evaluation.gold.models import GoldItem, GoldVersion
+from evaluation.language_models.models import Completion, Prompt, Reason
+from evaluation.language_models.recipes import Recipe as ModelRecipe
+from evaluation.learner.recipes import LearnerRecipe
+from evaluation.moving.columns import RECIPES, Model
+from evaluation.moving.reading import check_no_nul
+from evaluation.moving.staging.arrival import Arrival, Rule, require
+from evaluation.runs.models import Payload, Run, RunKind, Score, Training
+from evaluation.scoring import performance_class
+from evaluation.scoring.performance.metrics import METRICS
+from evaluation.splits.models import Assignment
+
+
+def _cause_tag(row: Any, arrival: Arrival) -> None:
+    require(row.question in arrival.rounds[row.round].revision.questions, "Its round has no such question.")
+
+
+def _adjudication(row: Any, arrival: Arrival) -> None:
+    """Its `basis` is a digest of members' keys. One that no longer fits its own labels stays as it is."""
+    revision = arrival.revisions[row.revision]
+    question = revision.questions[row.question_key]
+    if row.value is not None:
+        row.value = arrival.answer(question, row.value, row.document)
+    for label in row.labels:
+        label["value"] = arrival.answer(question, label["value"], row.document)
+    old = {arrival.old_members.get(label["annotator"], 0): label["value"] for label in row.labels}
+    if 0 not in old and row.basis == basis_of(revision.number, old):
+        new = {arrival.keys(Member).new(member): value for member, value in old.items()}
+        row.basis = basis_of(revision.number, new)
+
+
+def _gold_version(row: Any, arrival: Arrival) -> None:
+    require(row.question_key in arrival.revisions[row.revision].questions, "It is of no question.")
+    if recipe := row.recipe_json:
+        require(recipe.rounds and recipe.question == row.question_key, "Its recipe is of another version.")
+    row.last_label = arrival.keys(Label).last_up_to(row.last_label)
+    row.voidings = list(map(arrival.keys(Voiding).new, row.voidings))
+
+
+def _gold_item(row: Any, arrival: Arrival) -> None:
+    question, member = arrival.versions[row.version].question, arrival.keys(Member).new
+    row.value = arrival.answer(question, row.value, row.document)
+    row.labels = [(member(old), arrival.answer(question, value, row.document)) for old, value in row.labels]
+
+
+def _assignment(row: Any, arrival: Arrival) -> None:
+    require(row.part in arrival.parts[row.split], "Its split has no such part.")
+
+
+def _check_part(row: Any, arrival: Arrival) -> None:
+    require(not row.part or row.part in arrival.parts[row.split], "Its split has no such part.")
+
+
+def _prompt(row: Any, arrival: Arrival) -> None:
+    """With its own digest, a job here could take the file's replies for those of a server here."""
+    row.digest = secrets.token_hex(32)
+    msgspec.json.decode(row.schema, type=dict[str, Any])
+
+
+def _run(row: Any, arrival: Arrival) -> None:
+    require(row.question_key in arrival.revisions[row.revision].questions, "It is of no question.")
+    _check_part(row, arrival)
+    row.recipe = recipe = msgspec.convert(row.recipe, RECIPES[row.source])
+    if isinstance(recipe, LearnerRecipe):
+        require(recipe.curve.metric in METRICS, "Its learning curve is of no metric.")
+    elif isinstance(recipe, ModelRecipe):
+        require(recipe.abstentions.keys() <= set(Reason.values), "It abstains for an unknown reason.")
+        row.recipe = replace(
+            recipe,
+            url="",
+            prompt_id=arrival.keys(Prompt).new(recipe.prompt_id),
+            last_completion=arrival.keys(Completion).last_up_to(recipe.last_completion),
+        )
+
+
+def _payload(row: Any, arrival: Arrival) -> None:
+    run, old = arrival.runs[row.run], np.frombuffer(row.documents, "<i8")
+    check_no_nul(row.labels)
+    labels = msgspec.json.decode(row.labels, type=list[Any])
+    sizes = 0 < len(old) == len(labels) == run.documents and labels.count(None) == run.abstained
+    require(sizes and (old[1:] > old[:-1]).all(), "Its documents and predictions don't fit.")
+    documents = arrival.keys(Document).packed(old)
+    performance = performance_class(run.question)(run.question)
+    if run.kind == RunKind.CLUSTERS:
+        performance = performance.clustering()
+    if question := performance.prediction_question(beyond_scale=True):
+        labels = [
+            None if label is None else arrival.answer(question, label, document)
+            for label, document in zip(labels, documents.tolist(), strict=True)
+        ]
+    else:
+        msgspec.convert(labels, list[str | None])
+    order = np.argsort(documents)
+    row.documents, row.labels = documents[order].tobytes(), msgspec.json.encode([labels[at] for at in order])
+    if row.scores:
+        scores = np.frombuffer(row.scores, "<f8").reshape(len(old), len(performance.keys))
+        fit = performance.takes_scores and ((scores >= 0) & (scores <= 1 + 1e-9)).all()
+        require(fit, "Its scores aren't probabilities.")
+        row.scores = scores[order].tobytes()
+
+
+def _training(row: Any, arrival: Arrival) -> None:
+    row.documents = arrival.keys(Document).packed(np.frombuffer(row.documents, "<i8")).tobytes()
+
+
+def _score(row: Any, arrival: Arrival) -> None:
+    same = arrival.runs[row.run].question_key == arrival.versions[row.gold].question_key
+    require(same, "Its run and its gold are of different questions.")
+    _check_part(row, arrival)
+
+
+RULES: dict[Model, Rule] = {
+    CauseTag: _cause_tag,
+    Adjudication: _adjudication,
+    GoldVersion: _gold_version,
+    GoldItem: _gold_item,
+    Assignment: _assignment,
+    Prompt: _prompt,
+    Run: _run,
+    Payload: _payload,
+    Training: _training,
+    Score: _score,
+}
