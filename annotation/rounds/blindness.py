@@ -31,8 +31,11 @@ class Blind(Forbidden):
 
 def blind_rounds(member: Member) -> list[Round]:
     """The open rounds in which a document could still come to the member."""
+    at_work = member.participations.at_work()
+    if not at_work.exists():  # As for most who ask, and the full query is slow to build.
+        return []
     has_work = Exists(_unfinished(member).filter(round=OuterRef("round"), filled=False))
-    working = member.participations.at_work().filter(has_work).select_related("round").order_by("round")
+    working = at_work.filter(has_work).select_related("round").order_by("round")
     return [participant.round for participant in working if participant.room != 0]
 
 
