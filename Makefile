@@ -7,13 +7,13 @@ demo: .venv/installed-app
 	$(BIN)/goldsmith serve --demo $(ARGS)
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow' $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m 'not slow' $(ARGS)
 
 test-postgresql: .venv/installed-test
 	$(BIN)/python -m tests.on_postgresql $(MAKE) test
 
 test-slow: .venv/installed-test
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m slow $(ARGS)
 
 bench: .venv/installed-test
 	$(BIN)/python -m benchmarks.server $(ARGS)

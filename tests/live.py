@@ -112,5 +112,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "chromium" in getattr(item, "fixturenames", ()):
             item.add_marker("browser")
+            item.add_marker("slow")
             if os.environ.get("CI"):  # A busy machine paints at its own pace. The summary names each rerun.
                 item.add_marker(pytest.mark.flaky(reruns=1))

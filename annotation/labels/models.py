@@ -1,4 +1,5 @@
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from typing import Self
 
 from django.db import models
@@ -12,7 +13,10 @@ from annotation.rounds.blindness import blind_documents
 from annotation.rounds.models import Round, Suggestion
 
 ELIGIBLE = Q(skipped=False, late=False, on_gold=False)
-"""Labels that count until they are replaced. A new reason for a label not to count goes here."""
+"""Labels that count while they are current. A reason that is known when a label is saved goes here.
+
+One that can come and go later clears `current`, as voiding does.
+"""
 
 ANSWERED = Q(current=True, skipped=False)
 """An annotator's progress, whether or not the answers count."""
@@ -44,6 +48,11 @@ def label_state(*, current: bool, late: bool, void: bool) -> str:
     if current:
         return "current"
     return "late" if late else "void" if void else "replaced"
+
+
+def saved_since(annotator: int, since: datetime | None) -> Q:
+    """A filter for a member's labels from that time on, or for all of them."""
+    return Q(annotator=annotator) & (Q(created_at__gte=since) if since else Q())
 
 
 class LabelQuerySet(models.QuerySet["Label"]):
@@ -263,8 +272,8 @@ class Voiding(models.Model):
     @property
     def covers(self) -> Q:
         """A filter for its labels. Skips hold no place, and stay as they are."""
-        own = Q(round=self.round_id, annotator=self.annotator_id, pk__lte=self.last_label)
-        return own & Q(skipped=False, late=False) & (Q(created_at__gte=self.since) if self.since else Q())
+        answers = Q(round=self.round_id, pk__lte=self.last_label, skipped=False, late=False)
+        return answers & saved_since(self.annotator_id, self.since)
 
 
 class ReviewQuerySet(models.QuerySet["Review"]):

@@ -14,7 +14,7 @@ from annotation.question_types.follow_ups import is_asked
 from annotation.rounds.models import RoundGold
 from annotation.rounds.round_gold import Gold, reading_gold
 from evaluation.gold.models import GoldItem, GoldVersion
-from evaluation.gold.queries import find_versions, gold_values
+from evaluation.gold.queries import experts_reasons, find_versions, gold_values
 
 DOCUMENTS_AT_ONCE = 900
 
@@ -51,14 +51,9 @@ class GoldForRound:
         """Each document's value in the revision's categories, if it has one there, and the reason for it."""
         key = version.question_key
         question, mapping = self.revision.questions[key], AnswerMapping(key, version.revision, self.revision)
-        decisions = version.project.adjudications.not_undone().filter(question_key=key).exclude(reason="")
         for some in batched(documents, DOCUMENTS_AT_ONCE):
             values = gold_values(version.items.filter(document__in=some))
-            reasons = {
-                decision.document_id: decision.reason
-                for decision in decisions.filter(document__in=some)
-                if decision.value == values.get(decision.document_id)
-            }
+            reasons = experts_reasons(version, some)
             for document, value in values.items():
                 if not mapping.retired(value):
                     try:

@@ -16,7 +16,7 @@ from annotation.rounds.models import Round
 from evaluation.adjudication.latest_answers import withdrawn
 from evaluation.gold.models import GoldItem, GoldVersion
 from evaluation.scoring.answers import Answers
-from evaluation.scoring.consensus.results import Strategy
+from evaluation.scoring.consensus.results import Outcome, Strategy
 
 
 def versions_of(project: Project) -> QuerySet[GoldVersion]:
@@ -148,6 +148,16 @@ def revision_with(project: Project, question_key: str) -> Revision:
 def gold_values(items: QuerySet[GoldItem]) -> dict[int, Value]:
     """The items' values by their document's primary key, in ascending order."""
     return dict(_decoded(items, "value"))
+
+
+def experts_reasons(version: GoldVersion, documents: Sequence[int]) -> dict[int, str]:
+    """The reasons of the decisions that gave these documents their gold, even if they were changed since."""
+    decided = version.items.filter(document__in=documents, source=Outcome.EXPERT).values("document")
+    decisions = version.project.adjudications.filter(
+        question_key=version.question_key, document__in=decided, created_at__lte=version.created_at
+    )
+    standing = decisions.exclude(undone_at__lte=version.created_at).order_by("pk")
+    return dict(standing.values_list("document", "reason"))
 
 
 def gold_answers(items: QuerySet[GoldItem]) -> Answers:

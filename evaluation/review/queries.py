@@ -14,8 +14,7 @@ from annotation.results import Internal
 from annotation.rounds.blindness import blind_documents
 from annotation.rounds.models import Participant, Round, RoundGold
 from evaluation.gold.models import GoldVersion
-from evaluation.gold.queries import gold_values, newest_versions
-from evaluation.scoring.consensus.results import Outcome
+from evaluation.gold.queries import experts_reasons, gold_values, newest_versions
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class Comparison:
 
     def details(self, documents: Sequence[int]) -> list[DifferingDocument]:
         versions = {version for pk in documents for version, _, _ in self.differing[pk]}
-        reasons = {version: _reasons(version, documents) for version in versions}
+        reasons = {version: experts_reasons(version, documents) for version in versions}
         stored = Document.objects.in_bulk(documents)
         return [
             DifferingDocument(
@@ -105,12 +104,3 @@ def _open(participant: Participant) -> QuerySet[Document]:
     in_use = RoundGold.objects.filter(round__project=project, round__closed_at=None).values("document")
     unsealed = project.documents.filter(sealed=False, withdrawn_at=None).exclude(pk__in=in_use)
     return unsealed.exclude(pk__in=blind_documents(participant.member))
-
-
-def _reasons(version: GoldVersion, documents: Sequence[int]) -> dict[int, str]:
-    decided = version.items.filter(document__in=documents, source=Outcome.EXPERT).values("document")
-    decisions = version.project.adjudications.filter(
-        question_key=version.question_key, document__in=decided, created_at__lte=version.created_at
-    )
-    standing = decisions.exclude(undone_at__lte=version.created_at).order_by("pk")
-    return dict(standing.values_list("document", "reason"))

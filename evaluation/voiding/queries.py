@@ -1,11 +1,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q
 from django.http import Http404
 
 from annotation.errors import Invalid, quote
-from annotation.labels.models import LabelQuerySet, Voiding
+from annotation.labels.models import LabelQuerySet, Voiding, saved_since
 from annotation.rounds.models import Participant, Round
 
 
@@ -35,11 +34,6 @@ def voidings_of(participant: Participant) -> list[Voiding]:
     """Those that are in force."""
     own = participant.round.voidings.in_force().filter(annotator=participant.member_id)
     return list(own.select_related("author"))
-
-
-def saved_since(annotator: int, since: datetime | None) -> Q:
-    """A filter for a member's labels from that time on, or for all of them."""
-    return Q(annotator=annotator) & (Q(created_at__gte=since) if since else Q())
 
 
 def labels_to_void(participant: Participant, since: datetime | None) -> LabelQuerySet:

@@ -2,12 +2,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from annotation.jobs.attempts import Attempt
+from annotation.labels.models import saved_since
 from annotation.rounds.queries import get_round
 from evaluation.agreement import tasks as agreement
 from evaluation.agreement.results import EVERYTHING, RoundSummary
 from evaluation.reports.tasks import report
 from evaluation.stats.estimate import Estimate
-from evaluation.voiding.queries import labels_to_void, saved_since
+from evaluation.voiding.queries import labels_to_void
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from evaluation.runs import models as runs
 from tests.cast import Person
 from tests.whole.world import walk
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 @pytest.fixture(params=sorted(Path(__file__).with_name("released").glob("*.zip")), ids=lambda path: path.stem)
@@ -66,7 +66,6 @@ def test_its_scores_are_computed_anew_and_spend_no_test_run(backup):
             assert score.metrics["macro_f1"].value == pytest.approx(wanted)
 
 
-@pytest.mark.slow
 def test_all_its_pages_and_files_open(backup):
     statuses = {url: response.status_code for url, response, _ in walk(Person("demo-lead").browser)}
     assert len(statuses) > 100
