@@ -105,6 +105,12 @@ class TooLarge(Refusal):
     status, default_code = 413, "too_large"
 
 
+class TooOften(Refusal):
+    """The same has been asked for too many times lately."""
+
+    status, default_code = 429, "too_often"
+
+
 def quote(value: object) -> str:
     """Someone's value, fit to stand in a message: short, and storable whatever it holds.
 

@@ -8,6 +8,7 @@ import annotation.guidelines.models
 import annotation.idempotency.models
 import annotation.jobs.models
 import annotation.labels.models
+import annotation.mail.models
 import annotation.projects.models
 import annotation.rounds.models
 import annotation.sign_on.models  # noqa: F401

@@ -10,6 +10,7 @@ import environ
 from platformdirs import user_data_dir
 
 from config import sign_on, variables
+from config.mail import mail_server
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel carries `templates/` and `static/` inside this package; a checkout has them beside it.
@@ -158,6 +159,10 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 
+# E-mail
+
+MAIL_SERVER = mail_server()
+
 # Pages
 
 TEMPLATES = [
@@ -179,6 +184,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "annotation.mail.components.mail_context",
                 "annotation.projects.navigation.project_context",
                 "annotation.sign_on.components.ways_in",
             ],

@@ -30,6 +30,7 @@ STAGES = [
     "annotation.crowd",
     "annotation.sign_on",
     "annotation.lifecycle",
+    "annotation.mail",
     "annotation.imports",
     "annotation.installation",
     "evaluation.agreement",

@@ -9,6 +9,8 @@ tune_process()
 
 # Never a developer's own installation.
 os.environ["GOLDSMITH_DATA_DIR"] = _folder = tempfile.mkdtemp(prefix="goldsmith-tests-")
+os.environ.pop("GOLDSMITH_MAIL_FROM", None)
+os.environ.pop("GOLDSMITH_MAIL_URL", None)
 os.environ.pop("GOLDSMITH_URL", None)
 os.environ.pop("REDIS_URL", None)
 os.environ.pop("GOLDSMITH_PASSWORDS", None)

@@ -3,7 +3,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
 
 from annotation.accounts.models import Account
-from annotation.errors import Forbidden
+from annotation.errors import Conflict, Forbidden
 
 
 class AccountRequest(HttpRequest):
@@ -27,3 +27,8 @@ def require_operator(user: Account | AnonymousUser, what: str = "accounts") -> N
 def require_passwords() -> None:
     if not settings.PASSWORDS_ON:
         raise Forbidden("Passwords are switched off here. Use single sign-on.", code="passwords_off")
+
+
+def require_mail(field: str | None = None) -> None:
+    if not settings.MAIL_SERVER:
+        raise Conflict("This installation has no mail server.", field=field, code="mail_off")

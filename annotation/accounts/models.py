@@ -1,10 +1,13 @@
 import hashlib
+import re
 import secrets
 from datetime import timedelta
 from typing import Self, TypeVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
@@ -13,6 +16,15 @@ from annotation.errors import Conflict
 from annotation.names import fold
 
 L = TypeVar("L", bound="Link")
+
+LONGEST_ADDRESS = 254
+
+
+def validate_address(address: str) -> None:
+    """Stricter than Django, which allows quoted names, encoded words and IP addresses."""
+    if len(address) > LONGEST_ADDRESS or not re.fullmatch(r"[A-Za-z0-9.'+_&/=#~-]+@[^\[\]]+", address):
+        raise ValidationError("That isn't an e-mail address.", code="invalid")
+    validate_email(address)
 
 
 class AccountManager(BaseUserManager["Account"]):
@@ -57,6 +69,12 @@ class Account(AbstractBaseUser):
             )
         ]
 
+    @property
+    def pending_email(self) -> str:
+        """The address that has been mailed a link to confirm it, if there is one."""
+        links = AccountLink.objects.usable().filter(account=self, purpose=AccountLink.Purpose.ADDRESS)
+        return links.values_list("email", flat=True).first() or ""
+
 
 def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
@@ -91,6 +109,12 @@ class Link(models.Model):
         self.save()
         return secret
 
+    def renew(self) -> str:
+        """A secret in place of the earlier one, for a link that is mailed some time after it was made."""
+        secret = secrets.token_urlsafe(32)
+        type(self).objects.filter(pk=self.pk).update(digest=digest_of(secret))
+        return secret
+
     def use(self) -> None:
         if not type(self).objects.usable().filter(pk=self.pk).update(used_at=timezone.now()):
             raise Conflict("This link has been used, or has expired.")
@@ -105,6 +129,8 @@ class AccountLink(Link):
         SIGN_IN = "sign_in"
         DEMO = "demo"
         RETURN = "return"
+        ADDRESS = "address"
 
     purpose = models.CharField(max_length=20, choices=Purpose)
     account = models.ForeignKey(Account, models.CASCADE, null=True, related_name="links")
+    email = models.EmailField(blank=True, help_text="The address that it confirms, if that is its purpose.")

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from annotation.documents.models import Document
@@ -13,6 +14,9 @@ from annotation.projects.events import Event
 from annotation.projects.models import Member
 from annotation.projects.roles import Permission
 from annotation.rounds.models import Round
+
+replied = Signal()
+"""Sent with the `reply`, in the transaction that adds it."""
 
 
 @transaction.atomic
@@ -43,6 +47,7 @@ def reply(member: Member, thread: Thread, text: str, *, clarifies: bool = False)
     posted = thread.replies.create(author=member, text=text, clarifies=clarifies)
     if clarifies:
         posted.reads.create(member=member)
+    replied.send(__name__, reply=posted)
     return posted
 
 

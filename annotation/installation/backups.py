@@ -34,6 +34,7 @@ FORMAT = 1
 LEFT_OUT = {
     *("auth", "contenttypes", "sessions", "axes"),
     *("annotation.idempotencykey", "annotation.indexprogress", "annotation.searchtext"),
+    *("annotation.mail", "annotation.resetrequest"),  # Or a restored backup would send old mail.
     "evaluation.serverkey",
 }
 """The apps and models that a backup lacks: what is filled anew, what soon expires, and model servers' keys.

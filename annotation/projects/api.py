@@ -68,11 +68,12 @@ class Invitations(ProjectView):
 
     @extend_schema(request=InvitationSerializer, responses={201: NewInvitationSerializer})
     def post(self, request: Request) -> Response:
-        """Make a link that lets one person join."""
+        """Make a link that lets one person join. With `email`, it is mailed there, and you don't see it."""
         body = body_of(request, InvitationSerializer)
         body["member"] = queries.find_member(self.project, body.get("member"))
         invitation, path = services.invite(self.member, **body)
-        return Response({**InvitationSerializer(invitation).data, "url": public_url(request, path)}, 201)
+        made = InvitationSerializer(queries.open_invitations(self.project).get(pk=invitation.pk)).data
+        return Response({**made, "url": public_url(request, path) if path else None}, 201)
 
 
 class InvitationDetail(ProjectView):

@@ -1,16 +1,22 @@
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.utils.html import format_html
 
+from annotation.accounts.forms import NewAccountForm
+from annotation.accounts.models import validate_address
+from annotation.errors import quote
 from annotation.projects.models import LONGEST_NOTE, Invitation, Project
 from annotation.projects.queries import present_members
 from annotation.projects.roles import DESCRIPTIONS, Role
 from annotation.web.name_search import MOST_IN_A_MENU
 
 MOST_INVITEES = 200
+ADDRESS_IN_A_LINE = re.compile(r"<?([^\s<>,;]*@[^\s<>,;]*)>?")
 DESCRIBED_ROLES = [
     (role, format_html('<span>{}<br><span class="hint">They {}</span></span>', Role(role).label, description))
     for role, description in DESCRIPTIONS.items()
@@ -37,6 +43,26 @@ class JoiningForm(forms.Form):
             )
 
 
+@dataclass(frozen=True)
+class Invitee:
+    name: str = ""
+    email: str = ""
+
+
+def read_invitee(line: str) -> Invitee:
+    """A name, an address, or both in either order. Without a mail server, every line is a name."""
+    addresses = ADDRESS_IN_A_LINE.findall(line) if settings.MAIL_SERVER else []
+    if not addresses:
+        return Invitee(line)
+    if len(addresses) > 1:
+        raise forms.ValidationError("Put each address on its own line.")
+    try:
+        validate_address(addresses[0])
+    except forms.ValidationError:
+        raise forms.ValidationError(f"{quote(addresses[0])} isn't an e-mail address.") from None
+    return Invitee(ADDRESS_IN_A_LINE.sub("", line).strip(' ,;"'), addresses[0])
+
+
 class InvitationForm(JoiningForm):
     role = forms.ChoiceField(choices=DESCRIBED_ROLES, initial=Role.ANNOTATOR, widget=forms.RadioSelect)
     names = forms.CharField(
@@ -46,7 +72,15 @@ class InvitationForm(JoiningForm):
         help_text="A name on each line gives a link for each. Each is offered their name as a username.",
     )
 
-    def clean_names(self) -> list[str]:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if settings.MAIL_SERVER:
+            self.fields["names"].help_text = (
+                "One person on each line. An address, as in “Ana ana@example.org”, is mailed its invitation. "
+                "A name alone gives you a link to pass on."
+            )
+
+    def clean_names(self) -> list[Invitee]:
         names = [" ".join(line.split()) for line in self.cleaned_data["names"].splitlines() if line.strip()]
         if len(names) > MOST_INVITEES:
             raise forms.ValidationError(f"Invite {MOST_INVITEES} people at a time, or fewer.")
@@ -54,7 +88,7 @@ class InvitationForm(JoiningForm):
             raise forms.ValidationError(
                 f"Put each name on its own line, in {LONGEST_NOTE} characters at most."
             )
-        return names or [""]
+        return [read_invitee(name) for name in names] or [Invitee()]
 
     def clean(self) -> None:
         if self.cleaned_data.get("member") and len(self.cleaned_data.get("names", ())) > 1:
@@ -64,6 +98,18 @@ class InvitationForm(JoiningForm):
 class ExistingAccountForm(JoiningForm):
     username = forms.CharField(max_length=150)
     role = forms.ChoiceField(choices=Role.choices, initial=Role.ANNOTATOR)
+
+
+class NewcomerForm(NewAccountForm):
+    def __init__(self, invitation: Invitation, **kwargs: Any) -> None:
+        super().__init__(initial={"username": proposed_username(invitation)}, **kwargs)
+        if invitation.email and settings.MAIL_SERVER:
+            self.fields["own_address"] = forms.BooleanField(
+                label=f"{invitation.email} is my own address",
+                required=False,
+                initial=True,
+                help_text="It gets notices, and can reset your password. Untick this if it isn't yours.",
+            )
 
 
 def proposed_username(invitation: Invitation) -> str:

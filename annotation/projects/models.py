@@ -119,6 +119,7 @@ class Invitation(Link):
     author = models.ForeignKey(Member, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=20, choices=Role)
     note = models.CharField(max_length=LONGEST_NOTE, blank=True)
+    email = models.EmailField(blank=True, help_text="Where it is mailed to, until it is accepted or expires.")
     member = models.ForeignKey(
         Member,
         models.CASCADE,

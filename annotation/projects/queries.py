@@ -1,4 +1,4 @@
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 
 from annotation.accounts.models import Account
 from annotation.errors import Invalid, quote
@@ -32,7 +32,8 @@ def find_member(project: Project, name: str | None) -> Member | None:
 
 
 def open_invitations(project: Project) -> QuerySet[Invitation]:
-    invitations = Invitation.objects.usable().filter(project=project)
+    """Each has the state of its mail, or None, as `delivery`."""
+    invitations = Invitation.objects.usable().filter(project=project).annotate(delivery=Max("mails__state"))
     return invitations.select_related("author", "member").order_by("pk")
 
 

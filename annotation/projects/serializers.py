@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from annotation.accounts.models import validate_address
 from annotation.projects.models import Activity, Invitation, Member
 from annotation.projects.roles import Role
 from annotation.web.schema import Serializer
@@ -29,18 +30,27 @@ class InvitationSerializer(serializers.ModelSerializer[Invitation]):
     member = serializers.CharField(
         required=False, allow_null=True, help_text="A name from imported labels, which become the invitee's."
     )
+    email = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        validators=[validate_address],
+        help_text="The address to mail it to, if the installation has a mail server.",
+    )
+    delivery = serializers.CharField(
+        read_only=True, allow_null=True, help_text="Of its mail: `waiting`, `sent` or `failed`."
+    )
 
     class Meta:
         model = Invitation
         read_only_fields = ["id", "created_at", "expires_at"]
-        fields = [*read_only_fields, "author", "role", "note", "member"]
+        fields = [*read_only_fields, "author", "role", "note", "member", "email", "delivery"]
         extra_kwargs = {
             "note": {"help_text": "Whom it is for. They are offered this name as their username."}
         }
 
 
 class NewInvitationSerializer(InvitationSerializer):
-    url = serializers.URLField(help_text="Shown this once.")
+    url = serializers.URLField(allow_null=True, help_text="Shown this once. Null if it is mailed.")
 
     class Meta(InvitationSerializer.Meta):
         fields = [*InvitationSerializer.Meta.fields, "url"]

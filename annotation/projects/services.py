@@ -2,9 +2,11 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.urls import reverse
 from django.utils import timezone
 
+from annotation.accounts.access import require_mail
 from annotation.accounts.models import Account
 from annotation.accounts.services import create_account
 from annotation.errors import Conflict, Invalid
@@ -14,6 +16,9 @@ from annotation.projects.models import Invitation, Member, Project
 from annotation.projects.roles import Permission, Role, roles_within
 
 INVITATION_LIFETIME = timedelta(days=14)
+
+invited = Signal()
+"""Sent with an `invitation` that is to be mailed, in the transaction that makes it."""
 
 
 def members_named(project: Project, names: Iterable[str]) -> dict[str, Member]:
@@ -36,15 +41,30 @@ def add_member(lead: Member, account: Account, role: str, *, member: Member | No
 
 @transaction.atomic
 def invite(
-    lead: Member, role: str, *, note: str = "", member: Member | None = None
-) -> tuple[Invitation, str]:
-    """A new invitation, and the path of its link."""
+    lead: Member, role: str, *, note: str = "", member: Member | None = None, email: str = ""
+) -> tuple[Invitation, str | None]:
+    """A new invitation, and the path of its link. The link of one with an `email` goes only there."""
     if member and member.account_id:
         raise Invalid(f"{member} has an account already.", field="member")
-    invitation = Invitation(project=lead.project, author=lead, role=role, note=note, member=member)
+    if email:
+        _check_mailable(lead.project, email)
+    invitation = Invitation(
+        project=lead.project, author=lead, role=role, note=note, member=member, email=email
+    )
     secret = invitation.issue(INVITATION_LIFETIME)
     lead.record(Event.MEMBER_INVITED, name=invitation.invitee, role=role)
+    if email:
+        invited.send(__name__, invitation=invitation)
+        return invitation, None
     return invitation, reverse("projects:accept", args=[secret])
+
+
+def _check_mailable(project: Project, email: str) -> None:
+    require_mail("email")
+    project.lock()
+    if Invitation.objects.usable().filter(project=project, email__iexact=email).exists():
+        message = f"{email} has an invitation already. To send another, revoke that one."
+        raise Conflict(message, field="email", code="already_invited")
 
 
 @transaction.atomic
@@ -59,6 +79,7 @@ def accept_invitation(invitation: Invitation, account: Account) -> Member:
     invitation.project.refresh_from_db()
     invitation.project.check_not_archived()
     invitation.use()
+    Invitation.objects.filter(pk=invitation.pk).update(email="")
     member = _enrol(invitation.project, account, invitation.role, invitation.member)
     if invitation.note:
         member.record(Event.INVITEE_JOINED, role=member.role, note=invitation.note)
@@ -68,8 +89,14 @@ def accept_invitation(invitation: Invitation, account: Account) -> Member:
 
 
 @transaction.atomic
-def accept_as_newcomer(invitation: Invitation, username: str, password: str | None) -> Account:
+def accept_as_newcomer(
+    invitation: Invitation, username: str, password: str | None, *, own_address: bool = False
+) -> Account:
+    """The invitation's address becomes the account's only if they call it their own: mail gets forwarded."""
     account = create_account(username, password)
+    if own_address:
+        account.email = invitation.email
+        account.save(update_fields=["email"])
     accept_invitation(invitation, account)
     return account
 

@@ -7,18 +7,18 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.accounts.forms import NewAccountForm
 from annotation.accounts.queries import find_account
 from annotation.accounts.views import expired_link, sign_in
 from annotation.files.formulas import guard
 from annotation.projects import queries, services
 from annotation.projects.access import ProjectRequest, project_page
-from annotation.projects.forms import ExistingAccountForm, InvitationForm, proposed_username
+from annotation.projects.forms import ExistingAccountForm, InvitationForm, Invitee, NewcomerForm
 from annotation.projects.models import Member
 from annotation.projects.roles import DESCRIPTIONS, Permission, Role
 from annotation.projects.serializers import RoleSerializer
 from annotation.web.addresses import links_are_local, public_url
 from annotation.web.api import validated
+from annotation.web.components import counted
 from annotation.web.forms import posted, refusals_on
 from annotation.web.name_search import same_list, sought_name, with_name
 from annotation.web.pagination import paginate
@@ -36,11 +36,12 @@ def members(request: ProjectRequest) -> HttpResponse:
             _add(request, **existing.cleaned_data)
             return redirect("projects:members", request.project.slug)
     if form.is_valid():
-        links = _invite(request, **form.cleaned_data)
-        form = InvitationForm(request.project, initial={"role": form.cleaned_data["role"]})
+        with refusals_on(form):
+            links = _invite(request, **form.cleaned_data)
+            form = InvitationForm(request.project, initial={"role": form.cleaned_data["role"]})
     sought = sought_name(request)
     present = with_name(queries.present_members(request.project), sought, "name", "account__username")
-    invited = with_name(queries.open_invitations(request.project), sought, "note", "member__name")
+    invited = with_name(queries.open_invitations(request.project), sought, "note", "member__name", "email")
     context = {
         "form": form,
         "existing": existing,
@@ -69,13 +70,19 @@ def _add(request: ProjectRequest, username: str, role: str, member: Member | Non
 
 
 @transaction.atomic
-def _invite(request: ProjectRequest, role: str, names: list[str], member: Member | None = None) -> list[str]:
-    """A new link for each name. If there are several, each follows its name and a tab, for a spreadsheet."""
-    paths = [services.invite(request.member, role, note=name, member=member)[1] for name in names]
-    links = [public_url(request, path) for path in paths]
-    if len(links) == 1:
-        return links
-    return [f"{guard(name)}\t{link}" for name, link in zip(names, links, strict=True)]
+def _invite(
+    request: ProjectRequest, role: str, names: list[Invitee], member: Member | None = None
+) -> list[str]:
+    """The links that aren't mailed. If several are invited, each follows its name and a tab, for a table."""
+    links = []
+    for each in names:
+        _, path = services.invite(request.member, role, note=each.name, member=member, email=each.email)
+        if path:
+            link = public_url(request, path)
+            links.append(link if len(names) == 1 else f"{guard(each.name)}\t{link}")
+    if mailed := len(names) - len(links):
+        messages.success(request, f"{counted(mailed, 'invitation is,invitations are')} being mailed.")
+    return links
 
 
 @require_POST
@@ -125,7 +132,7 @@ def accept(request: HttpRequest, secret: str) -> HttpResponse:
         if request.method == "POST":
             return redirect(services.accept_invitation(invitation, request.user).project)
         return render(request, "projects/accept.html", context)
-    form = NewAccountForm(initial={"username": proposed_username(invitation)}, **posted(request))
+    form = NewcomerForm(invitation, **posted(request))
     if form.is_valid():
         with refusals_on(form):
             sign_in(request, services.accept_as_newcomer(invitation, **form.cleaned_data))

@@ -55,6 +55,15 @@ def withheld_rounds(member: Member) -> QuerySet[Round]:
     return member.project.rounds.filter(Exists(labelled))
 
 
+def hidden_rounds(member: Member) -> set[Round]:
+    """The rounds whose scores and alerts the member mustn't see.
+
+    Beside those whose figures are withheld, these are the ones in which a check could still come to the
+    member: a score that moves would say which document was one, and whether the answer was right.
+    """
+    return {*withheld_rounds(member), *(round for round in blind_rounds(member) if round.has_checks)}
+
+
 def check_rounds(member: Member, numbers: Iterable[int | None] | None = None) -> None:
     """Raises `Blind` unless the member may see figures of these rounds or, without numbers, of all."""
     withheld = withheld_rounds(member)

@@ -3,6 +3,7 @@ from dataclasses import asdict, replace
 from typing import cast
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from annotation.documents.passages import shows_neighbours
@@ -26,6 +27,11 @@ from annotation.rounds.models import (
 from annotation.rounds.queries import able_to_label, annotators_named, check_design
 
 NAMES_PER_PURGE = 5_000
+
+work_given = Signal()
+"""Sent with the `lead`, a `round` and its new `participants`, as the lead opens it or adds someone."""
+round_closed = Signal()
+"""Sent with the `lead` and the `round`. Both signals are sent in the transaction of their cause."""
 
 
 def stage_round(attempt: Attempt, design: RoundDesign) -> Round:
@@ -113,6 +119,7 @@ def publish_round(lead: Member, round: Round) -> None:
     if round.requires:
         passes.apply_to_new_round(round)
     lead.record(Event.ROUND_IMPORTED if round.imported else Event.ROUND_OPENED, round=round.number)
+    work_given.send(__name__, lead=lead, round=round, participants=round.participants.all())
 
 
 @transaction.atomic
@@ -122,6 +129,7 @@ def close_round(lead: Member, round: Round) -> None:
     round.closed_at = timezone.now()
     round.save(update_fields=["closed_at"])
     lead.record(Event.ROUND_CLOSED, round=round.number)
+    round_closed.send(__name__, lead=lead, round=round)
 
 
 @transaction.atomic
@@ -159,8 +167,13 @@ def update_round(lead: Member, round: Round, *, name: str, cap: int | None) -> N
 def join_round(lead: Member, round: Round, name: str) -> None:
     _lock_open(round)
     (member,) = annotators_named(lead.project, [name])
+    is_new = not round.participants.filter(member=member, left_at=None).exists()
     add_participant(round, member)
     lead.record(Event.PARTICIPANT_ADDED, name=member.name, round=round.number)
+    if is_new:
+        work_given.send(
+            __name__, lead=lead, round=round, participants=round.participants.filter(member=member)
+        )
 
 
 def add_participant(round: Round, member: Member) -> Participant:

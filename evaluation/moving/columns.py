@@ -33,6 +33,7 @@ LEFT_OUT = {
     # They belong to the installation, or let someone in.
     *("Member.account", "Invitation", "CrowdLink.secret", "ModelServer_projects"),
     *("Job", "Batch.job", "Batch.published", "Upload", "Chunk", "IdempotencyKey"),
+    *("Mail", "Announcement"),
     # They are computed anew, so that a file can't claim a figure.
     *("StoredReport", "SearchText", "IndexProgress", "Passage", "Details"),
     *(f"Score.{name}" for name in ("metrics_json", "answered_json", "positive", "method_version")),

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 from django.utils.timezone import get_current_timezone_name
 
 from annotation.projects.models import Member
+from annotation.rounds.blindness import hidden_rounds
 from annotation.rounds.models import Round
-from evaluation.quality.queries import hidden_rounds
 from evaluation.quality.results import Alert, AlertKind
 from evaluation.quality.tasks import quality_report
 

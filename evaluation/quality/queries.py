@@ -2,19 +2,10 @@ from django.http import Http404
 
 from annotation.errors import quote
 from annotation.projects.models import Member
-from annotation.rounds.blindness import Blind, blind_rounds, withheld_rounds
+from annotation.rounds.blindness import Blind, hidden_rounds
 from annotation.rounds.models import Round
 from annotation.rounds.queries import get_round
 from evaluation.quality.results import AnnotatorQuality, RoundQuality
-
-
-def hidden_rounds(member: Member) -> set[Round]:
-    """The rounds whose scores and alerts the member mustn't see.
-
-    Beside those whose figures are withheld, these are the ones in which a check could still come to the
-    member: a score that moves would say which document was one, and whether the answer was right.
-    """
-    return {*withheld_rounds(member), *(round for round in blind_rounds(member) if round.has_checks)}
 
 
 def visible_round(member: Member, number: int) -> Round:

@@ -13,7 +13,7 @@ document.addEventListener("click", async ({ target }) => {
   if (target.closest("[data-back]")) history.back();
   if (target.closest("[data-print]")) print();
 
-  // There is no e-mail to recover an account with, so a mistyped new password is costly.
+  // There may be no e-mail to recover an account with, so a mistyped new password is costly.
   if (target.matches("[data-reveal]")) {
     const field = target.previousElementSibling;
     [field.type, target.textContent] = field.type === "password" ? ["text", "Hide"] : ["password", "Show"];

@@ -34,6 +34,8 @@ def deployment():
             "GOLDSMITH_WEB_PROCESSES": "1",
             "GOLDSMITH_WORKER_THREADS": "",
             "GOLDSMITH_API_RATE": "",
+            "GOLDSMITH_MAIL_URL": "",
+            "GOLDSMITH_MAIL_FROM": "",
         }
         assert (
             environment.keys()

@@ -47,7 +47,7 @@ def test_nothing_else_posts():
     elsewhere = re.compile(r"<(?!form)\w+\b[^>]*\bhx-(post|put|patch|delete)")
     assert {path.name for path in TEMPLATES if elsewhere.search(path.read_text())} <= PREVIEWS
     exempt = [route for route, view in all_routes() if getattr(view, "csrf_exempt", False)]
-    assert [route for route in exempt if not route.startswith("api/")] == []
+    assert [route for route in exempt if not route.startswith("api/")] == ["unsubscribe/<slug:key>/"]
 
 
 @dataclass

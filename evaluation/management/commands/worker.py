@@ -7,6 +7,7 @@ from typing import Any
 
 from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 from django.urls import reverse
@@ -17,13 +18,23 @@ from annotation.installation.upgrades import is_current
 from annotation.jobs import sweep
 from annotation.jobs.attempts import DATABASE_OUTAGES
 from annotation.jobs.models import Worker
+from annotation.mail.services import delete_expired_mail
+from annotation.mail.sweep import send_due
 from config.celery import app
 from config.supervisor import exit_with_parent
 from evaluation.moving.services import discard_abandoned
+from evaluation.quality.sweep import watch_rounds
 from evaluation.reports.tasks import sweep_reports
 from evaluation.runs.rescoring import rescore_outdated
 
-HOURLY = (sweep.delete_expired, sweep_reports, rescore_outdated, discard_abandoned, create_postgresql_index)
+HOURLY = (
+    sweep.delete_expired,
+    delete_expired_mail,
+    sweep_reports,
+    rescore_outdated,
+    discard_abandoned,
+    create_postgresql_index,
+)
 """What a worker runs when it starts, and every hour."""
 
 
@@ -49,7 +60,8 @@ class Command(BaseCommand):
         reverse("home")  # Loads every stage now, and not inside the first job's transaction.
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # They are slow, and tell an operator nothing.
         warnings.filterwarnings("ignore", category=SecurityWarning)  # It advises an option that we lack.
-        worker_ready.connect(lambda **_: sweep.start(HOURLY, often=[fill_index]), weak=False)
+        often = [fill_index, *([send_due, watch_rounds] if settings.MAIL_SERVER else [])]
+        worker_ready.connect(lambda **_: sweep.start(HOURLY, often=often), weak=False)
         app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
 
     def wait_for_upgrade(self) -> None:
