@@ -7,6 +7,7 @@ import sys
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
 from ipaddress import ip_address
+from itertools import count
 from pathlib import Path
 from threading import Event
 
@@ -25,7 +26,7 @@ class Mailbox:
     """Keeps each mail in a file. It refuses `nobody@`, `busy@` and `filter@`, and hangs up on `drop@`."""
 
     def __init__(self, folder):
-        self.folder = Path(folder)
+        self.folder, self.numbers = Path(folder), count()
 
     async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
         if address.startswith("drop@"):
@@ -40,7 +41,7 @@ class Mailbox:
             return "554 Spam: " + re.search(rb"http\S+", envelope.content)[0].decode()
         draft = self.folder / "draft"
         draft.write_bytes(f"Delivered-To: {', '.join(envelope.rcpt_tos)}\r\n".encode() + envelope.content)
-        draft.rename(self.folder / f"{len(list(self.folder.glob('*.eml'))):05}.eml")
+        draft.rename(self.folder / f"{next(self.numbers):06}.eml")
         return "250 OK"
 
     def take(self):

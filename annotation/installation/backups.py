@@ -37,7 +37,7 @@ LEFT_OUT = {
     *("annotation.mail", "annotation.resetrequest"),  # Or a restored backup would send old mail.
     "evaluation.serverkey",
 }
-"""The apps and models that a backup lacks: what is filled anew, what soon expires, and model servers' keys.
+"""The apps and models that a backup lacks: what is filled anew, what soon expires, mail, and servers' keys.
 
 Every other model of every installed app is backed up.
 """
