@@ -40,12 +40,18 @@ def outliers(ratings: Ratings, measure: PairMeasure) -> list[Outlier]:
 
 
 class _OutlierTest:
-    """One pass of the test. It holds the two tables as matrices of labels or documents × cells."""
+    """One pass of the test. It holds the two tables as matrices of answers or documents × cells.
+
+    An answer stands for all the labels that give one value to one document, since their tables are the same.
+    """
 
     def __init__(self, ratings: Ratings, measure: PairMeasure) -> None:
         self.ratings, distinct = ratings, ratings.distinct
-        others = csr_array(ratings.counts[ratings.rows] - one_hot(ratings.values, distinct))
-        own_values, other_values = ratings.values[entry_rows(others)], others.indices.astype(np.int64)
+        rows, values = entry_rows(ratings.counts), ratings.counts.indices.astype(np.int64)
+        self.answers = np.repeat(np.arange(len(rows)), ratings.counts.data.astype(int))
+        """Each label's answer."""
+        others = csr_array(ratings.counts[rows] - one_hot(values, distinct))
+        own_values, other_values = values[entry_rows(others)], others.indices.astype(np.int64)
         keys, cell = renumber(own_values * distinct + other_values)
         first, second = np.divmod(keys, distinct)
         pseudo = measure.pseudo_documents or pseudo_documents(distinct)
@@ -55,13 +61,13 @@ class _OutlierTest:
         sums = measure.sums(cells)
         self.formula, self.terms = sums.formula, [cells.per_pair(1.0), *sums.terms]
 
-        shape = len(ratings.rows), len(pair)
+        shape = len(rows), len(pair)
         mirror = np.searchsorted(keys, second * distinct + first)
         met, mirrored = (csr_array((others.data, c, others.indptr), shape) for c in (cell, mirror[cell]))
-        sizes = ratings.sizes[ratings.rows]
-        per_document = one_hot(ratings.rows, len(ratings.documents)).T @ met
+        sizes = ratings.sizes[rows]
+        per_document = one_hot(rows, len(ratings.documents), ratings.counts.data).T @ met
         self.own = diags_array(1 / (sizes - 1)) @ met
-        """Labels × cells: the label against the others on its document."""
+        """Answers × cells: one such label against the others on its document."""
         self.everyone = csr_array(diags_array(1 / (ratings.sizes * (ratings.sizes - 1))) @ per_document)
         """Documents × cells: all pairs of its labels."""
         self.lost = diags_array(np.nan_to_num(ratio(1, (sizes - 1) * (sizes - 2)))) @ (met + mirrored)
@@ -96,11 +102,12 @@ class _OutlierTest:
     def _summed(self, labels: Ints, rows: Ints) -> tuple[csr_array, csr_array]:
         """Rows × cells: the labels' own tables, and what their removal adds to the others' table."""
         ratings, size = self.ratings, int(rows.max()) + 1
-        of_labels = csr_array((np.ones(len(labels)), (rows, labels)), shape=(size, len(ratings.rows)))
+        answers = self.answers[labels]
+        of_answers = csr_array((np.ones(len(labels)), (rows, answers)), shape=(size, len(self.kept)))
         of_documents = csr_array(
-            (self.kept[labels] - 1, (rows, ratings.rows[labels])), shape=(size, len(ratings.documents))
+            (self.kept[answers] - 1, (rows, ratings.rows[labels])), shape=(size, len(ratings.documents))
         )
-        return of_labels @ self.own, of_documents @ self.everyone - of_labels @ self.lost
+        return of_answers @ self.own, of_documents @ self.everyone - of_answers @ self.lost
 
     def _share_of_passing_draws(self, labels: Ints) -> float:
         """The share of draws in which these labels aren't below 0.75 of the others' figure."""
