@@ -1,3 +1,6 @@
+from copy import copy
+from typing import Any
+
 from rest_framework import serializers
 
 from annotation.labels.models import Label, Review
@@ -11,6 +14,10 @@ class NextSerializer(Serializer):
     ahead = serializers.IntegerField(
         min_value=0, max_value=MOST_AHEAD, default=0, help_text="Claim this many more, given as `upcoming`."
     )
+
+    def get_fields(self) -> dict[str, Any]:
+        """Shallow copies. REST framework's deep ones would take a tenth of a save's time."""
+        return {name: copy(field) for name, field in self._declared_fields.items()}
 
 
 class SubmissionSerializer(NextSerializer):

@@ -2,10 +2,10 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from annotation.documents.models import Document
 from annotation.documents.passages import Neighbours, neighbours_of
@@ -23,7 +23,7 @@ from annotation.results import Internal, Omittable, json_property
 from annotation.rounds import passes, places
 from annotation.rounds.models import Participant
 from annotation.rounds.suggestions import shown_on
-from annotation.sql import select
+from annotation.sql import insert, select
 
 CONTENT_FIELDS = ("answers", "skipped", "unsure", "comment")
 EARLIER_LABELS = """
@@ -231,13 +231,13 @@ def _store(participant: Participant, label: Label, *, seen: list[int] | None, cl
     if closed or not (has_place or label.skipped):
         label.current, label.late = False, True
         if not (earlier and _is_outdated_or_repeat(label, earlier[0])):
-            label.save()
+            insert(label)
             tallies.add(participant, label, replaced=None)
         return False
 
     if current:
         Label.objects.filter(pk=current.pk).update(current=False)
-    label.save()
+    insert(label)
     tallies.add(participant, label, replaced=current)
     if label.skipped:
         places.free_after_skip(participant, label.document)
