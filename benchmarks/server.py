@@ -18,6 +18,8 @@ from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from benchmarks.doccano import Doccano
+from benchmarks.search import searching
+from benchmarks.team import large_team
 from tests.client import eventually, json_lines
 from tests.processes import EMBEDDED, PostgreSQL, Redis, Server, Worker
 
@@ -256,6 +258,12 @@ def hundred_annotators():
         show("postgresql, 100 annotators", "Without an error", f"{6_000 / seconds:.0f} labels/s")
 
 
+def at_size(database, measure, size):
+    with installation(database, 0) as (server, _, lead, _):
+        for what, figure in measure(server, lead, size):
+            show(f"{database}, {size:,}", what, figure)
+
+
 def idle():
     with installation("sqlite", 0) as (server, *_):
         show("sqlite, idle", "Memory of all processes (RSS)", f"{megabytes(server.group(), 'VmRSS'):.0f} MB")
@@ -265,12 +273,14 @@ def idle():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ["labelling", "codebook", "labels", "crowd", "idle"]
+    parts = ["labelling", "codebook", "labels", "team", "search", "crowd", "idle"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument(
         "--databases", nargs="+", choices=["sqlite", "postgresql"], default=["sqlite", "postgresql"]
     )
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--team", type=int, default=3_000, help="How many annotators the team has.")
+    parser.add_argument("--searched", type=int, default=100_000, help="How many documents are searched.")
     parser.add_argument("--doccano", type=Path, help="A virtual environment in which doccano is installed.")
     options = parser.parse_args()
     if "labelling" in options.parts:
@@ -284,6 +294,9 @@ def main():
             million_labels(database)
     if "crowd" in options.parts and "postgresql" in options.databases:
         hundred_annotators()
+    for part, measure, size in [("team", large_team, options.team), ("search", searching, options.searched)]:
+        for database in options.databases if part in options.parts else ():
+            at_size(database, measure, size)
     if "idle" in options.parts:
         idle()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from annotation.files.chats import messages_in
 from annotation.files.column_names import CHATS
-from annotation.files.writers import ROWS_IN_A_CHUNK, batched
+from annotation.files.writers import ROWS_IN_A_CHUNK, batched, with_cell
 from annotation.names import fold
 from annotation.projects.models import Project
 
@@ -24,6 +24,6 @@ def with_messages(
             turns = dict(chats.filter(key__in={row[id_at] for row in batch}).values_list("key", "turns"))
             for row in batch:
                 own = turns.get(str(row[id_at]))
-                yield *row[:after], own and messages_in(str(row[after - 1]), own), *row[after:]
+                yield with_cell(row, after, own and messages_in(str(row[after - 1]), own))
 
     return [*columns[:after], name, *columns[after:]], longer_rows()

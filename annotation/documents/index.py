@@ -12,22 +12,26 @@ from contextlib import suppress
 from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Length
+from django.utils.module_loading import import_string
 
 from annotation.documents.folding import indexed_text
 from annotation.documents.models import Document, IndexProgress, SearchText
 from annotation.documents.queries import unindexed_batches
+from annotation.jobs import attempts
 from annotation.jobs.bulk import MIN_ROWS_TO_ANALYSE, insert_values
 from annotation.jobs.disk import DiskFull
 from annotation.jobs.models import Batch
 
 logger = logging.getLogger(__name__)
 
-CHARACTERS_PER_TRANSACTION = 200_000
+CHARACTERS_PER_TRANSACTION = 300_000
 MOST_DOCUMENTS = MIN_ROWS_TO_ANALYSE - 1
 """In one transaction. With more, each would be followed by an `ANALYZE`."""
 PAGES_PER_MERGE = 50
 PAUSE_SECONDS = 0.03
 """Between transactions on SQLite, where a waiting writer polls for the lock and could miss every gap."""
+PAUSE_FOR_IMPORTS = 1
+"""Seconds, while this worker runs an import or the like. The two would share one core and SQLite's lock."""
 
 
 def fill_index() -> None:
@@ -50,10 +54,16 @@ def _fill(batch: int) -> None:
                 return  # Another worker is ahead, or the batch is being deleted.
             written += insert_values(SearchText, SearchText._meta.concrete_fields, rows)
         last = rows[-1][0]
-    progress.update(done=True)
+        if any(map(_is_exclusive, list(attempts.running.values()))):
+            time.sleep(PAUSE_FOR_IMPORTS)
+    progress.update(done=True, documents=Document.with_staged.filter(batch=batch).count())
     if connection.vendor == "postgresql" and written >= MIN_ROWS_TO_ANALYSE:
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE annotation_searchtext")
+
+
+def _is_exclusive(attempt: attempts.Attempt) -> bool:
+    return getattr(import_string(attempt.job.task), "exclusive", False)
 
 
 def erase_from_index(batches: QuerySet[Batch]) -> None:

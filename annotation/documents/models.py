@@ -96,3 +96,4 @@ class IndexProgress(models.Model):
     batch = models.OneToOneField(Batch, models.CASCADE, primary_key=True, related_name="index_progress")
     last_document = models.BigIntegerField(default=0)
     done = models.BooleanField(default=False)
+    documents = models.BigIntegerField(null=True, help_text="How many the batch has, once it is done.")

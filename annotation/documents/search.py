@@ -42,10 +42,11 @@ def _indexed_matches(wanted: str) -> Q:
 
 
 def _unindexed_matches(project: Project, wanted: str) -> list[int]:
+    batches = unindexed_batches().filter(project=project)
+    if not batches.exists():  # PostgreSQL would expect many rows, and take its time to compile the query.
+        return []
     reached = IndexProgress.objects.filter(batch=OuterRef("batch")).values("last_document")
-    documents = Document.with_staged.filter(
-        batch__in=unindexed_batches().filter(project=project), pk__gt=Coalesce(Subquery(reached), 0)
-    )
+    documents = Document.with_staged.filter(batch__in=batches, pk__gt=Coalesce(Subquery(reached), 0))
     rows = documents.values_list("pk", "key", "text").iterator(500)
     return [pk for pk, key, text in rows if wanted in indexed_text(key, text)]
 

@@ -1,13 +1,11 @@
 """Rows to bytes, in each format that a table can be downloaded in."""
 
 import codecs
-import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any, NamedTuple, TypeAlias, TypeVar
 
@@ -21,10 +19,41 @@ Rows: TypeAlias = Iterable[Sequence[object]]
 T = TypeVar("T")
 
 ROWS_IN_A_CHUNK = 500
+CELLS_IN_A_CHUNK = 500_000
 BYTES_IN_A_CHUNK = 1 << 16
 CHARACTERS_IN_A_ROW_GROUP = 1 << 23
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 SMALL_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
+NEEDS_QUOTES = re.compile('[,"\r\n]')
+
+
+@dataclass(frozen=True)
+class SparseRow(Sequence[object]):
+    """A row that is mostly None, such as a document's in a table with columns for each of a crowd.
+
+    >>> list(SparseRow(4, {0: "a", 2: "b"}))
+    ['a', None, 'b', None]
+    """
+
+    width: int
+    filled: Mapping[int, object]
+    """By place."""
+
+    def __len__(self) -> int:
+        return self.width
+
+    def __getitem__(self, index: Any) -> Any:
+        is_place = isinstance(index, int) and 0 <= index < self.width
+        return self.filled.get(index) if is_place else self._cells()[index]
+
+    def __iter__(self) -> Iterator[object]:
+        return iter(self._cells())
+
+    def _cells(self) -> list[object]:
+        cells: list[object] = [None] * self.width
+        for place, cell in self.filled.items():
+            cells[place] = cell
+        return cells
 
 
 class MarkedText(NamedTuple):
@@ -50,6 +79,14 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
+def with_cell(row: Sequence[object], at: int, cell: object) -> Sequence[object]:
+    """The row with a cell inserted. A sparse one stays so."""
+    if type(row) is SparseRow:
+        moved = {place + (place >= at): other for place, other in row.filled.items()}
+        return SparseRow(row.width + 1, moved | {at: cell})
+    return *row[:at], cell, *row[at:]
+
+
 def as_text(cell: object) -> str:
     """
     >>> as_text(None), as_text(True), as_text(0.5), as_text(["a,b", "é"])
@@ -70,18 +107,34 @@ def drain(file: IO[bytes]) -> Iterator[bytes]:
 
 def write_csv(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
     mark = codecs.BOM_UTF8  # Without it, Excel reads the file in a legacy encoding.
-    for batch in batched(chain([columns], rows), ROWS_IN_A_CHUNK):
-        text = io.StringIO()
-        csv.writer(text).writerows(
-            [guard(cell) if isinstance(cell, str) else as_text(cell) for cell in row] for row in batch
-        )
-        yield mark + text.getvalue().encode()
+    for batch in _chunks(columns, chain([columns], rows)):
+        yield mark + "".join(map(_csv_line, batch)).encode()
         mark = b""
+
+
+def _csv_line(row: Sequence[object]) -> str:
+    """As `csv.writer` writes it, which would have to visit each empty cell of a sparse row."""
+    if type(row) is SparseRow:
+        places = sorted(row.filled)
+        cells = ("," * (at - before) + _csv_cell(row.filled[at]) for before, at in pairwise([0, *places]))
+        line = "".join(cells) + "," * (row.width - 1 - max(places, default=0))
+    else:
+        line = ",".join(map(_csv_cell, row))
+    return (line or '""') + "\r\n"
+
+
+def _csv_cell(cell: object) -> str:
+    text = guard(cell) if isinstance(cell, str) else as_text(cell)
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
+
+
+def _chunks(columns: Sequence[str], rows: Rows) -> Iterator[list[Sequence[object]]]:
+    return batched(rows, min(ROWS_IN_A_CHUNK, 1 + CELLS_IN_A_CHUNK // (1 + len(columns))))
 
 
 def write_jsonl(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
     encoder = msgspec.json.Encoder()
-    for batch in batched(rows, ROWS_IN_A_CHUNK):
+    for batch in _chunks(columns, rows):
         yield encoder.encode_lines([dict(zip(columns, row, strict=True)) for row in batch])
 
 

@@ -13,7 +13,7 @@ from django.db.models.functions import Cast
 from annotation.documents.models import Document
 from annotation.files.column_names import ASSISTED, HISTORY, REMARKS, details_of
 from annotation.files.layout import wide_column
-from annotation.files.writers import MarkedText
+from annotation.files.writers import MarkedText, SparseRow
 from annotation.labels.models import Label, has_assistance, label_state
 from annotation.projects.models import Member
 from annotation.question_types import Question
@@ -95,7 +95,9 @@ def _with_state(round: Round, row: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def _wide(rows: Iterator[tuple[Any, ...]], names: Sequence[str], width: int) -> Iterator[Sequence[object]]:
-    absent = (None,) * width
+    starts = {name: 2 + width * place for place, name in enumerate(names)}
     for document, labels in groupby(rows, itemgetter(0, 1)):
-        by_name = {label[2]: label[3:] for label in labels}
-        yield *document, *(cell for name in names for cell in by_name.get(name, absent))
+        filled = dict(enumerate(document))
+        for label in labels:
+            filled.update(enumerate(label[3:], starts[label[2]]))
+        yield SparseRow(2 + width * len(names), filled)

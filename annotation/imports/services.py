@@ -118,7 +118,7 @@ def stage_labels(
         closed_at=timezone.now(),
     )
     members = _save_members(project, list(file.annotators))
-    Participant.objects.bulk_create(Participant(round=round, member_id=pk) for pk in members.values())
+    insert_rows(Participant(round=round), ["member"], zip(members.values()))
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for labels in batched(file.labels, ROWS_PER_TRANSACTION):

@@ -8,7 +8,8 @@ from pathlib import Path
 from uuid import UUID
 
 import msgspec
-from django.db.models import TextField
+from django.db.models import Q, TextField
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 
 from annotation.documents.models import Document, MetadataField
@@ -64,6 +65,11 @@ def _count_lines(path: Path) -> int:
         return 1 + sum(block.count(b"\n") for block in iter(partial(file.read, 1 << 20), b""))
 
 
+def _has_id(ids: list[str]) -> Q:
+    """As `key__in=ids`, where Django takes longer over each id than the database does."""
+    return Q(key__in=RawSQL(", ".join(["%s"] * len(ids)), ids) if ids else [])
+
+
 class ProjectDocuments(StoredDocuments):
     """A project's published documents, as the reader of a file looks them up."""
 
@@ -74,13 +80,13 @@ class ProjectDocuments(StoredDocuments):
         return True
 
     def texts(self, ids: list[str]) -> dict[str, str]:
-        return dict(self.project.documents.filter(key__in=ids).values_list("key", "text"))
+        return dict(self.project.documents.filter(_has_id(ids)).values_list("key", "text"))
 
     def known(self, ids: list[str]) -> Collection[str]:
-        return set(self.project.documents.filter(key__in=ids).values_list("key", flat=True))
+        return set(self.project.documents.filter(_has_id(ids)).values_list("key", flat=True))
 
     def metadata(self, ids: list[str]) -> dict[str, dict[str, str]]:
-        return dict(self.project.documents.filter(key__in=ids).values_list("key", "metadata"))
+        return dict(self.project.documents.filter(_has_id(ids)).values_list("key", "metadata"))
 
     def field_names(self) -> list[str]:
         return field_names(self.project)
@@ -101,7 +107,7 @@ def document_pks(project: Project, ids: Sequence[str]) -> dict[str, int]:
     return {
         key: pk
         for chunk in batched(ids, ROWS_IN_A_BATCH)
-        for key, pk in documents.filter(key__in=chunk).values_list("key", "pk")
+        for key, pk in documents.filter(_has_id(chunk)).values_list("key", "pk")
     }
 
 

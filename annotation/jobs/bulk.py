@@ -16,7 +16,7 @@ Rows: TypeAlias = Sequence[Sequence[Any]]
 
 ROWS_PER_TRANSACTION = 8_000
 FILE_CHUNKS_AT_A_TIME = 4
-ROWS_PER_STATEMENT = 250
+VALUES_PER_STATEMENT = 6_000
 MIN_ROWS_TO_ANALYSE = 1_000
 """Without `ANALYZE`, PostgreSQL plans for the table's old size until autovacuum runs."""
 PURGE_ATTEMPTS = 5
@@ -42,7 +42,7 @@ def insert_rows(
     by_name = {field.name: field for field in template._meta.concrete_fields if not field.primary_key}
     fields = [by_name.pop(name) for name in names] + list(by_name.values())
     constants = [f.get_db_prep_save(getattr(template, f.attname), connection) for f in by_name.values()]
-    return insert_values(type(template), fields, ((*row, *constants) for row in rows), on_progress)
+    return insert_values(type(template), fields, rows, on_progress, constants)
 
 
 def insert_values(
@@ -50,14 +50,15 @@ def insert_values(
     fields: Sequence["models.Field[Any, Any]"],
     rows: Iterable[Sequence[Any]],
     on_progress: Callable[[int], object] = lambda written: None,
+    constants: Sequence[Any] = (),
 ) -> int:
-    """Inserts rows of driver values, in order, and returns how many there were."""
+    """Inserts rows of driver values in order, each followed by `constants`. Returns how many there were."""
     quote = connection.ops.quote_name
     table, columns = quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields)
     on_postgresql = connection.vendor == "postgresql"
     write = _write_overlapping if on_postgresql and not connection.in_atomic_block else _write_in_turn
     written = 0
-    for count in write(f"{table} ({columns})", batched(rows, ROWS_PER_TRANSACTION)):
+    for count in write(f"{table} ({columns})", batched(rows, ROWS_PER_TRANSACTION), constants):
         written += count
         on_progress(written)
     if on_postgresql and written >= MIN_ROWS_TO_ANALYSE:
@@ -66,16 +67,20 @@ def insert_values(
     return written
 
 
-def _write_in_turn(target: str, chunks: Iterable[Rows]) -> Iterator[int]:
-    write = _copy if connection.vendor == "postgresql" else _insert
+def _write_in_turn(target: str, chunks: Iterable[Rows], constants: Sequence[Any]) -> Iterator[int]:
     for chunk in chunks:
-        with transaction.atomic():
-            write(target, chunk)
+        # Made before the transaction begins, which leaves SQLite's lock free for longer.
+        inserts = list(_inserts(target, chunk, constants)) if connection.vendor == "sqlite" else []
+        with transaction.atomic(), connection.cursor() as cursor:
+            if not inserts:
+                _copy(target, chunk, constants)
+            for statement, values in inserts:
+                cursor.execute(statement, values)
             check_room()
         yield len(chunk)
 
 
-def _write_overlapping(target: str, chunks: Iterable[Rows]) -> Iterator[int]:
+def _write_overlapping(target: str, chunks: Iterable[Rows], constants: Sequence[Any]) -> Iterator[int]:
     """Copies each chunk on one connection while the other commits the chunk before it.
 
     PostgreSQL checks foreign keys as it commits, which takes as long as writing the rows.
@@ -87,7 +92,7 @@ def _write_overlapping(target: str, chunks: Iterable[Rows]) -> Iterator[int]:
                 commits[thread].result()
             else:
                 thread.submit(transaction.set_autocommit, False).result()
-            thread.submit(_copy, target, chunk).result()
+            thread.submit(_copy, target, chunk, constants).result()
             commits[thread] = thread.submit(transaction.commit)
             yield len(chunk)
         for commit in commits.values():
@@ -104,15 +109,15 @@ def _connection_thread() -> Iterator[ThreadPoolExecutor]:
             thread.submit(connections.close_all)
 
 
-def _copy(target: str, rows: Rows) -> None:
+def _copy(target: str, rows: Rows, constants: Sequence[Any]) -> None:
     statement = f"COPY {target} FROM STDIN"
     with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
         for row in rows:
-            copy.write_row(row)
+            copy.write_row((*row, *constants))
 
 
-def _insert(target: str, rows: Rows) -> None:
-    """Inserts many rows with each statement, since SQLite opens every index anew for each.
+def _inserts(target: str, rows: Rows, constants: Sequence[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """Statements with their values. Each has many rows, since SQLite opens every index anew for each.
 
     A column that is the same in all rows is bound once, since binding costs as much as storing.
     """
@@ -125,12 +130,11 @@ def _insert(target: str, rows: Rows) -> None:
         else:
             varying.append(column)
             selection.append(f"column{len(varying)}")
-    select = f"INSERT INTO {target} SELECT {', '.join(selection)}"
+    select = f"INSERT INTO {target} SELECT {', '.join(selection + ['%s'] * len(constants))}"
     placeholders = f"({', '.join(['%s'] * len(varying))})"
-    with connection.cursor() as cursor:
-        for some in batched(zip(*varying, strict=True), ROWS_PER_STATEMENT):
-            statement = f"{select} FROM (VALUES {', '.join([placeholders] * len(some))})"
-            cursor.execute(statement, [*fixed, *chain.from_iterable(some)])
+    for some in batched(zip(*varying, strict=True), VALUES_PER_STATEMENT // len(varying)):
+        statement = f"{select} FROM (VALUES {', '.join([placeholders] * len(some))})"
+        yield statement, [*fixed, *constants, *chain.from_iterable(some)]
 
 
 def purge(rows: models.QuerySet[Any]) -> None:

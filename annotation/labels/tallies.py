@@ -1,6 +1,6 @@
 """Each participant's running totals, so that no page has to read a million labels to show progress."""
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Count, Expression, Max, Min, QuerySet, Sum, Value
 
 from annotation.labels.models import ANSWERED, LATE, ON_GOLD, SKIPPED, UNSURE, VOID, Label
@@ -26,6 +26,10 @@ ADD = """
         checks = checks + %s, first_label_at = COALESCE(first_label_at, %s), last_label_at = %s
     WHERE id = %s
 """  # In SQL for speed, as in `places`.
+SET = f"""
+    UPDATE annotation_participant SET {", ".join(f"{name} = %s" for name in SUMS)}
+    WHERE round_id = %s AND member_id = %s
+"""
 
 
 def add(participant: Participant, label: Label, *, replaced: Label | None) -> None:
@@ -45,8 +49,13 @@ def recount(round: Round, annotator: Member | None = None) -> None:
     sums: dict[str, Expression] = {f"_{name}": total for name, total in SUMS.items()}
     if round.practice:
         sums["_checks"] = Value(0)
-    for member, *figures in list(labels.values_list("annotator").annotate(**sums)):
-        round.participants.filter(member=member).update(**dict(zip(SUMS, figures, strict=True)))
+    adapt = connection.ops.adapt_datetimefield_value
+    rows = [
+        (*figures, adapt(first), adapt(last), round.pk, member)
+        for member, *figures, first, last in labels.values_list("annotator").annotate(**sums)
+    ]
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        cursor.executemany(SET, rows)
 
 
 def without_gold(participants: QuerySet[Participant]) -> list[Participant]:

@@ -4,7 +4,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle, permutations, repeat
+from itertools import cycle, repeat
 from typing import TYPE_CHECKING, TypeAlias
 
 from django.db.models import Count, F, QuerySet
@@ -39,21 +39,35 @@ def teams(annotators: Sequence[int], overlap: int) -> Iterator[Team]:
     """
     if not annotators:  # A crowd has yet to come.
         return repeat((None,) * overlap)
-    load = Counter[int]()
-    together = Counter[tuple[int, ...]]()
+    by_load = [(0, order, annotator) for order, annotator in enumerate(annotators)]
+    partners: dict[int, Counter[int]] = defaultdict(Counter)
 
     def pick() -> tuple[int, ...]:
-        team: list[int] = []
+        chosen, together = [], Counter[int]()
         for _ in range(overlap):
-            others = (annotator for annotator in annotators if annotator not in team)
-            team.append(min(others, key=lambda one: (sum(together[one, other] for other in team), load[one])))
-        load.update(team)
-        together.update(permutations(team, 2))
-        return tuple(team)
+            chosen.append(_pop_least_together(by_load, together))
+            together.update(partners[chosen[-1][2]])
+        team = tuple(annotator for _, _, annotator in chosen)
+        for load, order, annotator in chosen:
+            heapq.heappush(by_load, (load + 1, order, annotator))
+            partners[annotator].update(team)
+        return team
 
     # Choosing is slow and a round can be huge, so the teams repeat once each pair has had many turns.
     people = len(annotators)
     return cycle(pick() for _ in range(people * max(1, min(12 * (people - 1), LONGEST_CYCLE // people))))
+
+
+def _pop_least_together(heap: list[tuple[int, int, int]], together: Counter[int]) -> tuple[int, int, int]:
+    """Takes the first entry among those whose annotator, its last item, has the least count."""
+    passed = [heapq.heappop(heap)]
+    while heap and together[passed[-1][2]]:
+        passed.append(heapq.heappop(heap))
+    found = min(passed, key=lambda entry: together[entry[2]])
+    for entry in passed:
+        if entry is not found:
+            heapq.heappush(heap, entry)
+    return found
 
 
 def plan(documents: int, annotators: Sequence[int], overlap: int, share: float) -> Iterator[Team]:

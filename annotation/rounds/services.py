@@ -62,7 +62,7 @@ def stage_round(attempt: Attempt, design: RoundDesign) -> Round:
         assistance_json=asdict(plan.assistance) if plan else None,
         requires=design.requires,
     )
-    Participant.objects.bulk_create(Participant(round=round, member_id=member) for member in annotators)
+    insert_rows(Participant(round=round), ["member"], zip(annotators))
     insert_rows(
         RoundGold(round=round),
         ["document", "position", "answers", "reasons"],

@@ -93,8 +93,10 @@ def _state_filter(project: Project, search: DocumentSearch, show: str) -> Q:
 
 
 def count_documents(project: Project) -> int:
-    """The number of published documents. Filtering by batch lets an index alone answer it."""
-    return Document.with_staged.filter(batch__in=project.batches.filter(published=True)).count()
+    """The number of published documents. Only those of batches that aren't indexed yet are counted."""
+    sizes = dict(project.batches.filter(published=True).values_list("pk", "index_progress__documents"))
+    others = Document.with_staged.filter(batch__in=[batch for batch, size in sizes.items() if size is None])
+    return sum(filter(None, sizes.values())) + others.count()
 
 
 @dataclass(frozen=True)
