@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
 from html import escape, unescape
 from itertools import groupby
 
 import regex
+from django.utils.functional import cached_property
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 WORD = regex.compile(rf"(?:[\w--[{UNSPACED}]]+|\X)\s*", regex.V1)

@@ -1,8 +1,9 @@
 from collections.abc import Collection
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from django.http import Http404
+from django.utils.functional import cached_property
 
 from annotation.accounts.models import Account
 from annotation.errors import Invalid, quote

@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Literal, Self
 
 import msgspec
@@ -6,6 +5,7 @@ from django.db import connection, models
 from django.db.models import Max, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from annotation.documents.models import Document
 from annotation.guidelines.models import Revision

@@ -7,7 +7,6 @@ follow-ups are made consistent with their parents.
 import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import groupby
 from typing import TypeVar
 
@@ -15,6 +14,7 @@ import msgspec
 import numpy as np
 from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet
 from django.db.models.lookups import IsNull
+from django.utils.functional import cached_property
 from numpy.typing import NDArray
 
 from annotation.documents.models import Document

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Any
+
+from django.utils.functional import cached_property
 
 from annotation.projects.models import Member
 from annotation.question_types import Question, dump_questions

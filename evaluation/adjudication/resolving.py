@@ -32,11 +32,7 @@ from evaluation.scoring.consensus.results import Outcome, Resolution
 
 @dataclass(frozen=True)
 class ResolvedQuestion:
-    """One question on many documents. Each mapping is by document.
-
-    Its properties call those of other questions in either order. Python 3.11's own `cached_property` has a
-    lock for each that all instances share, so two requests would deadlock. Django's has none.
-    """
+    """One question on many documents. Each mapping is by document."""
 
     question: Question
     revision: Revision

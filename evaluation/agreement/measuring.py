@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from django.db.models import Q, QuerySet
+from django.utils.functional import cached_property
 
 from annotation.labels.models import Label, Review, Voiding, has_assistance
 from annotation.labels.tallies import without_gold

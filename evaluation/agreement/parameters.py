@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
 from inspect import signature
 from typing import Any, Self
 
 from django.http import QueryDict
+from django.utils.functional import cached_property
 from rest_framework import serializers
 
 from annotation.errors import Invalid, quote

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from statistics import fmean
 from typing import Self
+
+from django.utils.functional import cached_property
 
 from annotation.errors import Conflict, Invalid, quote
 from annotation.projects.models import Project

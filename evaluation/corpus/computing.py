@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from annotation.errors import Invalid
 from annotation.web.components import counted

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 from django.http import QueryDict
+from django.utils.functional import cached_property
 from django.utils.http import urlencode
 from rest_framework import serializers
 

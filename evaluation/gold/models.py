@@ -1,10 +1,10 @@
-from functools import cached_property
 from typing import Any
 
 import msgspec
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from annotation.documents.models import Document
 from annotation.guidelines.models import Revision

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from annotation.errors import Invalid, quote
 from annotation.guidelines.models import Revision

@@ -1,6 +1,5 @@
 import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Self
 
 import msgspec
@@ -8,6 +7,7 @@ import numpy as np
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from annotation.documents.models import Document
 from annotation.guidelines.models import Revision

@@ -7,10 +7,10 @@ only their own runs. And a prediction anchors as a colleague's label does, so bl
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from django.db.models import QuerySet
+from django.utils.functional import cached_property
 from numpy.typing import NDArray
 
 from annotation.documents.models import Document

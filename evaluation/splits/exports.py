@@ -3,13 +3,13 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from operator import itemgetter
 from typing import Any, Self, TypedDict
 
 import msgspec
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
+from django.utils.functional import cached_property
 
 from annotation.documents.models import Document
 from annotation.documents.queries import annotators_fields

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from django.db.models import Q
+from django.utils.functional import cached_property
 from numpy.typing import NDArray
 
 from annotation.documents.copies import folded_text, text_hashes

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 from django.db.models import Q, QuerySet
+from django.utils.functional import cached_property
 
 from annotation.documents.models import Document
 from annotation.files.writers import batched
