@@ -5,12 +5,13 @@ Every model that leads to `Project` by foreign keys is moved, with all its field
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache
 from graphlib import TopologicalSorter
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict
 
 from django.apps import apps
 from django.db import models
+from django.utils.functional import cached_property
 from msgspec import Meta
 
 from annotation.crowd.models import LONGEST_CONSENT

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from django.db.models.functions import Length
+from django.utils.functional import cached_property
 from numpy.typing import NDArray
 
 from annotation.documents.models import Document

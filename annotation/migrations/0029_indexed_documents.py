@@ -4,7 +4,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('annotation', '0025_email_addresses'),
+        ('annotation', '0028_outbox'),
     ]
 
     operations = [
