@@ -38,6 +38,8 @@ def members(request: ProjectRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             links = _invite(request, **form.cleaned_data)
+            if not links:  # All are mailed. A reload should show how that went.
+                return redirect("projects:members", request.project.slug)
             form = InvitationForm(request.project, initial={"role": form.cleaned_data["role"]})
     sought = sought_name(request)
     present = with_name(queries.present_members(request.project), sought, "name", "account__username")

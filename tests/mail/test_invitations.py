@@ -24,6 +24,11 @@ def test_the_page_mails_addresses_and_shows_the_links_of_names(cast, post):
     assert "@" not in str(list(Activity.objects.values_list("fields")))
 
 
+def test_with_no_link_to_show_the_page_can_be_reloaded(cast, post):
+    fields = {"role": "annotator", "names": "kim@example.org"}
+    assert cast.lead.browser.post("/projects/study/members/", fields).status_code == 302
+
+
 @pytest.mark.parametrize(
     ("names", "reason"),
     [
