@@ -2,6 +2,7 @@
 
 import re
 from itertools import product
+from os.path import commonprefix
 
 from django.db import connection
 
@@ -73,11 +74,22 @@ def figures(lead, more=(), every_route=True):
     places = places_of_keys(project)
 
     def plain(text):
-        text = re.sub(r'"(computed_at|url)":"[^"]*"', "", text).replace(project.slug, "SLUG")
+        text = re.sub(r'"(computed_at|url)":"[^"]*"', "", text).replace(f"/{project.slug}/", "/SLUG/")
         return KEY.sub(lambda key: places.get(key[0], key[0]), text)
 
     found = {}
     for address in [*(addresses(project) if every_route else ()), *more]:
         response = lead.client.get(lead.route(address), headers={"Prefer": "wait=60"})
         found[plain(address)] = response.status_code, plain(response.getvalue().decode(errors="replace"))
+    return found
+
+
+def differences(before, after):
+    """By address, both texts around the place where they part."""
+    found = {}
+    for address in before.keys() | after.keys():
+        texts = [str(side.get(address)) for side in (before, after)]
+        if texts[0] != texts[1]:
+            at = len(commonprefix(texts))
+            found[address] = [text[max(0, at - 60) : at + 40] for text in texts]
     return found

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -15,6 +16,7 @@ from tests.model_server import FakeServer
 from tests.practice.conftest import work
 from tests.relations.study import ANNA, LINKS, ROME, link
 
+KEPT_FILES = sorted(Path(__file__).parents[1].glob("installation/released/projects/*.zip"))
 IDS = [f"{n:03}" for n in range(36)]
 TONES = TONE["categories"]
 WHY = {"key": "why", "type": "text", "optional": True, "ask_if": {"question": "tone", "any_of": ["neg"]}}

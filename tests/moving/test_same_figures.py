@@ -4,16 +4,22 @@ import io
 import re
 import zipfile
 from base64 import b64decode
+from itertools import count
 
 import numpy as np
 import pytest
+from django.db import transaction
 
+from annotation.crowd.models import CrowdLink
 from annotation.documents.index import fill_index
+from annotation.jobs.tasks import inline_jobs
+from annotation.projects.models import Invitation
 from annotation.rounds.frames import load_frame
+from evaluation.language_models.models import ModelServer, Prompt
 from evaluation.moving.columns import tables
-from tests.cast import Person
-from tests.moving.figures import KEY, figures
-from tests.moving.study import Parts, answers, bring_in, export
+from tests.cast import Cast, Person
+from tests.moving.figures import KEY, differences, figures, set_keys
+from tests.moving.study import QUESTIONS, Parts, answers, bring_in, export, furnish_everything
 from tests.practice.conftest import work
 
 ESTIMATES = [
@@ -24,6 +30,26 @@ ESTIMATES = [
     "gold/5/items.jsonl?votes=true",
     "documents/?q=rome",
 ]
+
+
+@pytest.fixture(scope="module")
+def furnished(django_db_setup, django_db_blocker):
+    """Its keys have wide gaps, as other projects leave them."""
+    starts = count(1)
+    with django_db_blocker.unblock(), transaction.atomic(), inline_jobs():
+        set_keys(100)
+        cast = Cast(QUESTIONS)
+        furnish_everything(cast, lambda: set_keys(100 + next(starts) / 100))
+        cast.file = export(cast.lead)
+        set_keys(200)
+        cast.outsider.client  # noqa: B018  Its token must outlast each test.
+        yield cast
+        transaction.set_rollback(True)
+
+
+@pytest.fixture
+def study(furnished, db):
+    return furnished
 
 
 @pytest.fixture
@@ -39,9 +65,7 @@ def test_the_study_has_rows_in_every_table(study):
 @pytest.mark.slow
 def test_every_route_gives_the_same_figures_and_intervals(study, moved):
     before, after = (figures(lead, ESTIMATES) for lead in (study.lead, moved))
-    assert list(before) == list(after)
-    for address in before:
-        assert after[address] == before[address], address
+    assert differences(before, after) == {}
     assert sum(status == 200 for status, _ in after.values()) > 300
     assert {after[address][0] for address in ESTIMATES} == {200}
 
@@ -102,3 +126,15 @@ def test_it_can_be_moved_on(study, moved):
     assert figures(again, more=ESTIMATES, every_route=False) == figures(
         moved, more=ESTIMATES, every_route=False
     )
+
+
+def test_the_file_has_no_account_secret_or_address(study):
+    archive = zipfile.ZipFile(io.BytesIO(study.file))
+    content = b"".join(map(archive.read, archive.namelist())).decode()
+    secrets = [CrowdLink.objects.get().secret, Invitation.objects.get().digest, ModelServer.objects.get().url]
+    assert [word for word in (*secrets, "password", "otto", '"account"') if word in content] == []
+
+
+def test_links_and_prompts_are_new(study, moved):
+    assert moved.get("rounds/5/crowd/")["url"] != study.lead.get("rounds/5/crowd/")["url"]
+    assert Prompt.objects.values("digest").distinct().count() == 2

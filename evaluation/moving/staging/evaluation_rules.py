@@ -49,7 +49,8 @@ def _gold_version(row: Any, arrival: Arrival) -> None:
     if recipe := row.recipe_json:
         require(recipe.rounds and recipe.question == row.question_key, "Its recipe is of another version.")
     row.last_label = arrival.keys(Label).last_up_to(row.last_label)
-    row.voidings = list(map(arrival.keys(Voiding).new, row.voidings))
+    voidings = arrival.keys(Voiding).packed(np.array(row.voidings, dtype=np.int64))
+    row.voidings = voidings[voidings > 0].tolist()  # One goes when its annotator's labels are erased.
 
 
 def _gold_item(row: Any, arrival: Arrival) -> None:
