@@ -32,7 +32,7 @@ Field: TypeAlias = "models.Field[Any, Any]"
 
 LEFT_OUT = {
     # They belong to the installation, or let someone in.
-    *("Member.account", "Invitation", "CrowdLink.secret", "ModelServer_projects"),
+    *("Member.account", "Invitation", "CrowdLink.secret", "Mail", "ModelServer_projects"),
     *("Job", "Batch.job", "Batch.published", "Upload", "Chunk", "IdempotencyKey"),
     *("Mail", "Announcement"),
     # They are computed anew, so that a file can't claim a figure.
