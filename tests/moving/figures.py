@@ -2,12 +2,11 @@
 
 import re
 from itertools import product
-from os.path import commonprefix
 
 from django.db import connection
 
 from evaluation.moving.columns import tables
-from tests.whole.crawl import ARGUMENT
+from tests.whole.crawl import ARGUMENT, query_parameters
 from tests.whole.world import all_routes
 
 UNDER_A_PROJECT = "api/v1/projects/<slug:slug>/"
@@ -64,8 +63,10 @@ def addresses(project):
             )
         ]
         asked = questions if path.endswith(("/agreement/", "/ranking/")) else questions[:1]
-        for *arguments, question in product(*choices, asked):
-            yield f"{ARGUMENT.sub('{}', path).format(*arguments)}?question={question}"
+        takes_question = any(each["name"] == "question" for each in query_parameters(route))
+        queries = [f"?question={key}" for key in asked] if takes_question else [""]
+        for *arguments, query in product(*choices, queries):
+            yield ARGUMENT.sub("{}", path).format(*arguments) + query
 
 
 def figures(lead, more=(), every_route=True):
@@ -90,6 +91,6 @@ def differences(before, after):
     for address in before.keys() | after.keys():
         texts = [str(side.get(address)) for side in (before, after)]
         if texts[0] != texts[1]:
-            at = len(commonprefix(texts))
+            at = next((at for at, (a, b) in enumerate(zip(*texts, strict=False)) if a != b), 0)
             found[address] = [text[max(0, at - 60) : at + 40] for text in texts]
     return found
