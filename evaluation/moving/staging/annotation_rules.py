@@ -57,7 +57,8 @@ def _document(row: Any, arrival: Arrival) -> None:
 
 
 def _revision(row: Any, arrival: Arrival) -> None:
-    row.questions_json = dump_questions(parse_questions(row.questions_json))
+    if (cleaned := dump_questions(parse_questions(row.questions_json))) != row.questions_json:
+        row.questions_json = cleaned
 
 
 def _draft(row: Any, arrival: Arrival) -> None:

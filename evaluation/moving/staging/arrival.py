@@ -131,7 +131,7 @@ class Arrival:
             question.underlying.clean(question.underlying_answer(cleaned), context)
         else:
             cleaned = question.clean(value, context)
-        return value if isinstance(value, float) else cleaned  # 2.0 has another fingerprint than 2.
+        return value if value == cleaned else cleaned  # 2.0 has another fingerprint than 2.
 
     def answers(self, round: int, given: Mapping[str, object], document: int) -> dict[str, Value]:
         questions = self.rounds[round].revision.questions
