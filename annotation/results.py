@@ -105,12 +105,14 @@ def json_keys(result: Any) -> dict[str, Any]:
 
 
 def _without_dataclasses(value: Any) -> Any:
+    if value is None or isinstance(value, (str, int, float)):  # Most are, and the other checks are slow.
+        return value
     if is_dataclass(value):
         value = json_keys(value)
     if isinstance(value, Mapping):
         return {key: _without_dataclasses(item) for key, item in value.items()}
     if isinstance(value, list) and value and isinstance(value[0], int | float):
-        return value  # A confusion matrix can have millions of numbers.
+        return value  # A confusion matrix has many numbers.
     if isinstance(value, list | tuple):
         return [_without_dataclasses(item) for item in value]
     return value

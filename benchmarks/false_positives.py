@@ -14,6 +14,7 @@ from evaluation.stats.metrics.numbers import RegressionErrors
 from evaluation.stats.metrics.scores import RankingMetrics, label_losses
 from evaluation.stats.significance import documents, samples
 from evaluation.stats.significance.multiple_testing import holm
+from evaluation.stats.significance.permutation import permutation
 from evaluation.stats.significance.results import LEVEL
 
 DOCUMENTS = 300
@@ -40,7 +41,7 @@ def one_run_each(rng):
         ("Average precision", "average_precision", ranking),
         ("MSE", "mse", errors),
     ):
-        yield f"{title}: permutation", documents.permutation(family, name, 0, 1, draws=DRAWS)
+        yield f"{title}: permutation", permutation(family, name, 0, 1, draws=DRAWS)
 
 
 def seeds(rng):

@@ -13,7 +13,7 @@ from annotation.question_types import parse_question
 from evaluation.scoring.performance.classification import Classification
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.stats.metrics.labels import LabelCounts
-from evaluation.stats.significance.documents import permutation
+from evaluation.stats.significance.permutation import permutation
 
 DOCUMENTS = 100_000
 DRAWS = 1_000

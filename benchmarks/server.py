@@ -19,6 +19,7 @@ from urllib.parse import urljoin, urlsplit
 
 from benchmarks.doccano import Doccano
 from benchmarks.search import searching
+from benchmarks.shapes import SHAPES
 from benchmarks.team import large_team
 from tests.client import eventually, json_lines
 from tests.processes import EMBEDDED, PostgreSQL, Redis, Server, Worker
@@ -245,6 +246,14 @@ def show_pages(setting, server, lead):
         )
 
 
+def shapes(database):
+    with installation(database, 1) as (server, _, lead, _):
+        browser = server.browser("lead")
+        for shape, measure in SHAPES.items():
+            for what, figure in measure(lead, browser):
+                show(f"{database}, {shape}", what, figure)
+
+
 def hundred_annotators():
     with installation("postgresql", 100) as (_, _, lead, annotators):
         lead.post("documents/import/", documents(2_000))
@@ -273,7 +282,7 @@ def idle():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ["labelling", "codebook", "labels", "team", "search", "crowd", "idle"]
+    parts = ["labelling", "codebook", "labels", "shapes", "team", "search", "crowd", "idle"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument(
         "--databases", nargs="+", choices=["sqlite", "postgresql"], default=["sqlite", "postgresql"]
@@ -292,6 +301,8 @@ def main():
     if "labels" in options.parts:
         for database in options.databases:
             million_labels(database)
+    if "shapes" in options.parts:
+        shapes(options.databases[0])
     if "crowd" in options.parts and "postgresql" in options.databases:
         hundred_annotators()
     for part, measure, size in [("team", large_team, options.team), ("search", searching, options.searched)]:

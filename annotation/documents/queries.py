@@ -1,14 +1,16 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
-from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import Avg, QuerySet, TextField
+from django.db.models.functions import Cast, Length
 
 from annotation.documents.models import Document
 from annotation.errors import Invalid, quote
 from annotation.jobs.models import Batch
 from annotation.projects.models import Project
 from annotation.sql import select
+
+LONG_TEXT, CHARACTERS_ON_A_PAGE = 10_000, 400_000
 
 PUBLISHED_DOCUMENT = """
     SELECT document.* FROM annotation_document AS document
@@ -65,3 +67,11 @@ def field_values(documents: QuerySet[Document], name: str) -> Iterator[tuple[int
     """
     for pk, metadata in documents.values_list("pk", Cast("metadata", TextField())).iterator(5_000):
         yield pk, msgspec.json.decode(metadata).get(name, "")
+
+
+def page_size_for(first_documents: Sequence[int]) -> int | None:
+    """How many documents like these fit on a page of the API. None if the usual number does."""
+    mean = Document.objects.filter(pk__in=first_documents).aggregate(mean=Avg(Length("text"), default=0))[
+        "mean"
+    ]
+    return max(1, int(CHARACTERS_ON_A_PAGE // mean)) if mean > LONG_TEXT else None

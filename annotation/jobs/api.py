@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -9,19 +10,23 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.jobs.models import Job
-from annotation.jobs.queries import check_result, jobs_of
+from annotation.jobs.queries import check_result, jobs_of, with_small_results
 from annotation.jobs.responses import job_response
-from annotation.jobs.serializers import JobSerializer
+from annotation.jobs.serializers import JobSerializer, ListedJobSerializer
 from annotation.jobs.tasks import cancel, retry
 
 
 class JobList(ListAPIView[Job]):
     """Your jobs of the last week, newest first."""
 
-    serializer_class = JobSerializer
+    serializer_class = ListedJobSerializer
 
     def get_queryset(self) -> QuerySet[Job]:
-        return jobs_of(self.request.user).select_related("project", "account").order_by("-created_at")
+        jobs = jobs_of(self.request.user).select_related("project", "account")
+        return jobs.defer("result").order_by("-created_at")
+
+    def paginate_queryset(self, queryset: Any) -> list[Job]:
+        return with_small_results(super().paginate_queryset(queryset) or [])
 
 
 class JobDetail(RetrieveAPIView[Job]):

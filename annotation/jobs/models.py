@@ -90,6 +90,9 @@ class Job(models.Model):
 
     objects = JobQuerySet.as_manager()
 
+    result_left_out: bool
+    """`queries.with_small_results` sets it."""
+
     class Meta:
         indexes = [
             models.Index(fields=["state", "created_at"], name="job_state"),

@@ -1,5 +1,9 @@
+from collections.abc import Sequence
+from itertools import accumulate
+
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast, Length
 
 from annotation.accounts.access import signed_in
 from annotation.accounts.models import Account
@@ -7,6 +11,9 @@ from annotation.jobs.models import Job
 from annotation.projects.access import admitted, membership
 from annotation.projects.models import Member
 from annotation.projects.roles import Role, roles_within
+
+RESULTS_IN_A_LIST = 500_000
+"""Characters of JSON."""
 
 
 def authorised_jobs(account: Account | int) -> QuerySet[Job]:
@@ -28,6 +35,21 @@ def jobs_of(user: Account | AnonymousUser) -> QuerySet[Job]:
     projects = Member.objects.active().filter(account=account).values("project")
     without_result = Q(project__in=projects) & ~Q(state=Job.State.DONE)
     return authorised_jobs(account) | Job.objects.filter(without_result, account=account)
+
+
+def with_small_results(jobs: Sequence[Job]) -> list[Job]:
+    """Loads the deferred results of a page of jobs: the smallest, as many as fit. Marks the others."""
+    stored = Job.objects.filter(pk__in=[job.pk for job in jobs], result__isnull=False)
+    sizes = dict(
+        stored.annotate(size=Length(Cast("result", TextField()))).order_by("size").values_list("pk", "size")
+    )
+    fitting = [
+        pk for pk, total in zip(sizes, accumulate(sizes.values()), strict=True) if total <= RESULTS_IN_A_LIST
+    ]
+    results = dict(Job.objects.filter(pk__in=fitting).values_list("pk", "result"))
+    for job in jobs:
+        job.result, job.result_left_out = results.get(job.pk), job.pk in sizes and job.pk not in results
+    return list(jobs)
 
 
 def may_run(job: Job) -> bool:

@@ -42,3 +42,12 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         except Forbidden as refusal:
             return super().to_representation(instance) | {"result": None, "message": str(refusal)}
         return super().to_representation(instance)
+
+
+class ListedJobSerializer(JobSerializer):
+    result_left_out = serializers.BooleanField(
+        help_text="If so, `result` is null to keep the list small. The job's own route has it."
+    )
+
+    class Meta(JobSerializer.Meta):
+        fields = [*JobSerializer.Meta.fields, "result_left_out"]

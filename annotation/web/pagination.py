@@ -9,11 +9,13 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 
 from annotation.results import to_json
 
 T = TypeVar("T")
 
+USUAL_PAGE_SIZE = 100
 PAGING = [
     OpenApiParameter("page", int, description="The page, from 1."),
     OpenApiParameter("page_size", int, description="How many results a page has."),
@@ -22,7 +24,7 @@ PAGING = [
 
 
 class Pagination(PageNumberPagination):
-    page_size = 100
+    page_size = USUAL_PAGE_SIZE
     page_size_query_param = "page_size"
     max_page_size = 1_000
     invalid_page_message = "The list has no such page."
@@ -36,12 +38,22 @@ class ResultPage(Generic[T]):
     results: list[T]
 
 
-def result_page(request: Request, rows: Any, present: Callable[[list[Any]], Iterable[T]]) -> ResultPage[T]:
-    """The page that an API request asks for. `present` turns its rows into result dataclasses."""
+def result_page(
+    request: Request, rows: Any, present: Callable[[list[Any]], Iterable[T]], *, size: int | None = None
+) -> ResultPage[T]:
+    """The page that an API request asks for. `present` turns its rows into result dataclasses.
+
+    `size` is a default in place of the usual one. The links keep it, since it may depend on the rows.
+    """
     pages = Pagination()
+    pages.page_size = size or USUAL_PAGE_SIZE
     results = list(present(pages.paginate_queryset(rows, request) or []))
     assert pages.page is not None
-    return ResultPage(pages.page.paginator.count, pages.get_next_link(), pages.get_previous_link(), results)
+    after, before = (
+        replace_query_param(link, "page_size", pages.page.paginator.per_page) if link and size else link
+        for link in (pages.get_next_link(), pages.get_previous_link())
+    )
+    return ResultPage(pages.page.paginator.count, after, before, results)
 
 
 def page_response(request: Request, rows: Any, present: Callable[[Any], object]) -> Response:

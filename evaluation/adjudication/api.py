@@ -8,14 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.documents.chats import with_messages
-from annotation.documents.queries import find_document
+from annotation.documents.queries import find_document, page_size_for
 from annotation.files.writers import batched
 from annotation.projects.access import ProjectView
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Permission
 from annotation.web.api import body_of, validated
 from annotation.web.downloads import table_download
-from annotation.web.pagination import PAGING, ResultPage, result_page
+from annotation.web.pagination import PAGING, USUAL_PAGE_SIZE, ResultPage, result_page
 from evaluation.adjudication import services, tasks
 from evaluation.adjudication.disputes import (
     DisputeList,
@@ -150,7 +150,8 @@ def _queue_page(
         rounds_asking(project, key, rounds)
     queue = queue_for(member, wait_for_report(request, member, tasks.disputes, rounds=rounds), key)
     load = partial(load_disputes, project, queue_keys(project, key), rounds)
-    page = result_page(request, queue.showing(show), load)
+    documents = queue.showing(show)
+    page = result_page(request, documents, load, size=page_size_for(documents[:USUAL_PAGE_SIZE]))
     return page, QueueSizes.of(queue), tasks.disputes.stored(project, rounds=rounds)
 
 

@@ -2,21 +2,29 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.projects.roles import Permission
-from annotation.web.api import body_of
+from annotation.web.api import body_of, validated
 from evaluation.comparison import requests, results, tasks
 from evaluation.comparison.requests import SelectionView
-from evaluation.comparison.serializers import ByQuestionQuery, ComparisonQuerySerializer, SelectionQuery
+from evaluation.comparison.serializers import (
+    ByQuestionQuery,
+    ComparisonQuerySerializer,
+    LeaderboardQuery,
+    SelectionQuery,
+)
 from evaluation.reports.responses import report_response, report_schema
 from evaluation.runs.requests import BenchmarkView
 from evaluation.scoring.performance.results import HumanBaseline
 
 
 class LeaderboardView(SelectionView):
-    @report_schema(results.Leaderboard, SelectionQuery)
+    @report_schema(results.Leaderboard, LeaderboardQuery)
     def get(self, request: Request, number: int) -> Response:
         """The models and the baseline in order. They are grouped where the test can't tell them apart."""
         arguments = requests.leaderboard_arguments(self.member, self.selection(number))
-        return report_response(request, self.member, tasks.leaderboard, **arguments)
+        report = (
+            tasks.leaderboard if validated(LeaderboardQuery, request.query_params)["tests"] else tasks.ranking
+        )
+        return report_response(request, self.member, report, **arguments)
 
 
 class ByQuestionView(BenchmarkView):

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from annotation.projects.models import Project
+from evaluation.comparison.leaderboard import CommonGold
 from evaluation.comparison.queries import BASELINE, RunSelection
 from evaluation.comparison.results import ModelsByQuestion, QuestionScore, QuestionScores
-from evaluation.comparison.services import LoadedModels
-from evaluation.gold.queries import gold_values
 from evaluation.runs.scopes import ScopeAddress
-from evaluation.runs.stored_predictions import performance_for
 from evaluation.stats.estimate import Estimate
 
 DECIMALS = 12
@@ -32,7 +30,8 @@ def _row(selection: RunSelection) -> QuestionScores:
     row = QuestionScores(gold.question_key, gold.question.name, gold.number or 0, selection.left_out)
     if not selection.models:  # A baseline would tell of sealed labels on which nobody has spent a test run.
         return row
-    documents, found = _estimates(selection)
+    common = CommonGold(selection)
+    found = {model: one.score for model, one in common.scores({}).items()}
     baseline, metric = found.pop(BASELINE), selection.metric
 
     def place(estimate: Estimate) -> float:
@@ -54,31 +53,7 @@ def _row(selection: RunSelection) -> QuestionScores:
         metric=metric.name,
         title=metric.title,
         higher_is_better=metric.higher_is_better,
-        documents=documents,
+        documents=len(common.values),
         baseline=baseline,
         scores=scores,
     )
-
-
-def _estimates(selection: RunSelection) -> tuple[int, dict[str, Estimate]]:
-    """The number of documents, and the leaderboard's figure for each model and for the baseline.
-
-    A stored score isn't that figure for seeds or folds, or where the runs cover different documents.
-    """
-    scope, name = selection.scope, selection.metric_name
-    values, scores = (
-        gold_values(scope.items),
-        {model: selection.scores_of(model) for model in selection.models},
-    )
-    found = {}
-    if not scope.folds and all(one.documents == len(values) for own in scores.values() for one in own):
-        found = {model: own[0].metrics[name] for model, own in scores.items() if len(own) == 1}
-    if others := scores.keys() - found.keys():
-        comparer = LoadedModels(selection, others).comparer(values)
-        gold = comparer.gold
-        found |= {model: comparer.model_score(model).score for model in comparer.models}
-    else:
-        gold, performance = list(values.values()), performance_for(scope.gold, selection.kind)
-        found[BASELINE] = performance.estimate(name, gold, performance.baseline(gold))
-    # Notes name single categories, which a seal hides.
-    return len(gold), {model: replace(estimate, note=None) for model, estimate in found.items()}

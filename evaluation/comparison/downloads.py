@@ -13,6 +13,7 @@ from evaluation.comparison.serializers import (
     ByQuestionQuery,
     ComparisonQuerySerializer,
     DifferencesQuery,
+    LeaderboardQuery,
     SelectionQuery,
 )
 from evaluation.reports.charts import chart_response
@@ -21,12 +22,15 @@ from evaluation.runs.requests import BenchmarkView
 
 
 class LeaderboardFile(SelectionView):
-    @file_schema("paper", SelectionQuery)
+    @file_schema("paper", LeaderboardQuery)
     def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
         """The leaderboard."""
         selection = self.selection(number)
         arguments = requests.leaderboard_arguments(self.member, selection)
-        board = wait_for_report(request, self.member, tasks.leaderboard, **arguments)
+        report = (
+            tasks.leaderboard if validated(LeaderboardQuery, request.query_params)["tests"] else tasks.ranking
+        )
+        board = wait_for_report(request, self.member, report, **arguments)
         table, printed = tables.leaderboard(board), tables.printed_leaderboard(board, selection.scope)
         return paper_download(request, "leaderboard", suffix, table, printed, charts.leaderboard(board))
 

@@ -9,12 +9,12 @@ from django.utils.functional import cached_property
 
 from annotation.errors import Conflict, Invalid, quote
 from annotation.projects.models import Project
+from evaluation.comparison.results import RunAbstentions
 from evaluation.gold.queries import versions_of
 from evaluation.runs.models import RunKind, Score
 from evaluation.runs.queries import scores_in, versions_to_score
 from evaluation.runs.scopes import Scope, ScopeAddress
 from evaluation.scoring.performance.metrics import METRICS, Metric, find_metric
-from evaluation.stats.estimate import Estimate
 
 NAMES_IN_A_MESSAGE = 10
 BASELINE = ""
@@ -169,11 +169,14 @@ class RunSelection:
             reasons[name] = f"predicts only {score.documents:,} of these documents"
         return reasons
 
-    @property
-    def abstaining(self) -> list[tuple[Score, Estimate | None]]:
-        """The ranked runs with abstentions, each with its score on the other documents."""
-        scores = (score for model in self.models for score in self.scores_of(model))
-        return [(score, score.on_answered.get(self.metric_name)) for score in scores if score.abstained]
+    def abstentions_of(self, model: str) -> list[RunAbstentions]:
+        return [
+            RunAbstentions(
+                one.run_id, one.run.seed, one.abstained, one.documents, one.on_answered.get(self.metric_name)
+            )
+            for one in self.scores_of(model)
+            if one.abstained
+        ]
 
     @property
     def shows_one_fold_of_a_run(self) -> bool:

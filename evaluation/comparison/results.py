@@ -3,11 +3,11 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 
-from annotation.results import Inline, Internal, SinglePage
+from annotation.results import Inline, Internal, SinglePage, json_property
 from evaluation.runs.budget import TestRunCounts
 from evaluation.runs.scopes import ScopeAddress
 from evaluation.scoring.performance.metrics import METRICS, Metric
-from evaluation.scoring.performance.results import DifferenceTest, ModelScore, RankedModel
+from evaluation.scoring.performance.results import DifferenceTest, ModelScore, PairTests, RankedModel
 from evaluation.stats.estimate import Estimate
 
 ScoreT = TypeVar("ScoreT", bound=ModelScore)
@@ -27,10 +27,31 @@ class MetricReport:
 
 
 @dataclass(frozen=True)
+class RunAbstentions:
+    """The documents on which one run gave no answer. Its score counts them as wrong."""
+
+    run: int
+    seed: int | None
+    abstained: int
+    documents: int
+    """All that the run was scored on."""
+    on_answered: Estimate | None
+    """Its score on the others."""
+
+
+@dataclass(frozen=True)
 class LeaderboardEntry(RankedModel):
     baseline: bool = False
     runs: list[int] = field(default_factory=list)
     test_runs: int | None = None
+    abstentions: list[RunAbstentions] = field(default_factory=list)
+    """One for each of its runs that has any."""
+    fingerprint: Internal[str] = ""
+
+    @json_property
+    def abstained(self) -> int:
+        """How many answers its runs lack in all."""
+        return sum(one.abstained for one in self.abstentions)
 
 
 @dataclass(frozen=True)
@@ -45,6 +66,13 @@ class Leaderboard(MetricReport):
     left_out: dict[str, str]
     """Why a model isn't ranked, by its name."""
     test_runs: TestRunCounts | None
+    tested: bool = False
+    """If not, no entry has `groups`, a `gap` or a `p_value`."""
+    pair_tests: Internal[PairTests] = field(default_factory=PairTests)
+
+    @property
+    def abstaining(self) -> list[tuple[str, RunAbstentions]]:
+        return [(entry.model, one) for entry in self.entries for one in entry.abstentions]
 
     @property
     def has_spread(self) -> bool:

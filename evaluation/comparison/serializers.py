@@ -25,6 +25,10 @@ class SelectionQuery(DocumentsQuery):
     )
 
 
+class LeaderboardQuery(SelectionQuery):
+    tests = serializers.BooleanField(default=True, help_text="`false` gives the ranking alone, and sooner.")
+
+
 class PageQuery(SelectionQuery):
     gold = positive(default=None)
     question = serializers.CharField(default="", allow_blank=True)

@@ -9,6 +9,7 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotation.errors import Invalid
 from annotation.question_types import Value
@@ -16,7 +17,6 @@ from evaluation.comparison import results, sentences
 from evaluation.comparison.queries import BASELINE, RunSelection
 from evaluation.gold.building import GoldInputs
 from evaluation.gold.queries import gold_values
-from evaluation.runs.budget import count_test_runs
 from evaluation.runs.labelled_documents import annotators_answers
 from evaluation.runs.models import RunKind, Score
 from evaluation.runs.stored_predictions import RunPredictions, covered, performance_for
@@ -59,9 +59,14 @@ class LoadedModels:
         }
         if baseline:
             models[BASELINE] = {None: self.performance.baseline(gold)}
-        parts = np.array([self.parts.get(document, "") for document in documents.tolist()])
-        folds = [np.flatnonzero(parts == name) for name in self.scope.folds if name in parts]
+        folds = self.folds(documents.tolist())
         return ModelComparer(self.performance, self.selection.metric_name, gold, models, folds)
+
+    def folds(self, documents: list[int]) -> list[NDArray[np.int64]]:
+        """The places among these documents of each fold's. None, unless several folds have some."""
+        parts = np.array([self.parts.get(document, "") for document in documents])
+        folds = [np.flatnonzero(parts == name) for name in self.scope.folds if name in parts]
+        return folds if len(folds) > 1 else []
 
     def _joined(self, scores: Sequence[Score]) -> RunPredictions:
         """The predictions of one seed's runs. A fold's run may predict its training documents: those go."""
@@ -73,32 +78,6 @@ class LoadedModels:
                 run = run.within(np.array(own, dtype=np.int64))
             parts.append(run)
         return RunPredictions.joined(parts)
-
-
-def leaderboard(selection: RunSelection) -> results.Leaderboard:
-    loaded, scope = LoadedModels(selection, selection.models), selection.scope
-    values, test_runs = gold_values(scope.items), count_test_runs(scope)
-    comparer, entries = loaded.comparer(values), []
-    for ranked in comparer.tested_ranking():
-        entry = results.LeaderboardEntry(
-            **vars(ranked),
-            runs=[score.run_id for score in selection.scores_of(ranked.model)],
-            test_runs=test_runs.models.get(ranked.model) if test_runs else None,
-        )
-        if ranked.model == BASELINE:
-            entry = replace(entry, model=loaded.performance.baseline_name, baseline=True)
-        entries.append(entry)
-    return results.Leaderboard(
-        metric=selection.metric_name,
-        title=selection.metric.title,
-        address=scope.address,
-        documents=len(comparer.gold),
-        uncovered=len(values) - len(comparer.gold),
-        folds=len(comparer.folds),
-        entries=entries,
-        left_out=selection.left_out,
-        test_runs=test_runs,
-    )
 
 
 def human_baseline(selection: RunSelection) -> HumanBaseline:

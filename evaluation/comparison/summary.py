@@ -11,7 +11,8 @@ from evaluation.runs.scopes import ScopeAddress
 def leaderboard_context(member: Member, selection: RunSelection) -> dict[str, Any]:
     if not selection.models:
         return {}
-    snapshot = tasks.leaderboard.latest(member, **requests.leaderboard_arguments(member, selection))
+    arguments = requests.leaderboard_arguments(member, selection)
+    snapshot = tasks.leaderboard.latest_or(tasks.ranking, member, **arguments)
     return {"snapshot": snapshot, "finding": sentences.best_model(snapshot.data) if snapshot.data else None}
 
 

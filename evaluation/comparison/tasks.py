@@ -5,6 +5,7 @@ from evaluation.adjudication.latest_answers import labels_state
 from evaluation.adjudication.queries import decisions_state
 from evaluation.comparison import services
 from evaluation.comparison.by_question import models_by_question
+from evaluation.comparison.leaderboard import rank_models, with_tests
 from evaluation.comparison.queries import RunSelection
 from evaluation.comparison.results import (
     DocumentDifference,
@@ -58,9 +59,22 @@ def _selection(attempt: Attempt, address: ScopeAddress, metric: str, *, sealed: 
 
 
 @report("Ranking the models", basis=leaderboard_state)
-def leaderboard(attempt: Attempt, *, address: ScopeAddress, metric: str, sealed: bool) -> Leaderboard:
+def ranking(attempt: Attempt, *, address: ScopeAddress, metric: str, sealed: bool) -> Leaderboard:
     selection = _selection(attempt, address, metric, sealed=sealed)
-    board = services.leaderboard(selection)
+    earlier = ranking.stored(attempt.member.project, address=address, metric=metric, sealed=sealed)
+    board = rank_models(selection, earlier.data)
+    return board.sealed() if sealed and selection.scope.folds else board
+
+
+@report("Ranking the models", basis=leaderboard_state)
+def leaderboard(attempt: Attempt, *, address: ScopeAddress, metric: str, sealed: bool) -> Leaderboard:
+    arguments = {"address": address, "metric": metric, "sealed": sealed}
+    board, earlier = (
+        ranking.result(attempt, **arguments),
+        leaderboard.stored(attempt.member.project, **arguments),
+    )
+    selection = _selection(attempt, address, metric, sealed=sealed)
+    board = with_tests(selection, board, earlier.data)
     return board.sealed() if sealed and selection.scope.folds else board
 
 

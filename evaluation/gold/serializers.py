@@ -34,7 +34,9 @@ class OptionsSerializer(Serializer):
 
 
 class GoldOptionsSerializer(OptionsSerializer, AboutQuestionSerializer):
-    pass
+    dawid_skene = serializers.BooleanField(
+        default=True, help_text="`false` leaves out this strategy, which is slow with many categories."
+    )
 
 
 class RecipeForAllSerializer(OptionsSerializer):

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Generic, TypeVar, get_type_hints
 
@@ -19,7 +19,7 @@ from evaluation.reports.models import StoredReport
 
 T = TypeVar("T", covariant=True)
 
-METHOD_VERSION = 5
+METHOD_VERSION = 6
 """Raise it, and make a migration, when what any report or score computes changes."""
 
 UNUSED_REPORTS_ARE_KEPT = timedelta(days=30)
@@ -40,6 +40,10 @@ class Snapshot(Generic[T]):
     computed_at: datetime | None
     stale: bool
     job: Job | None = None
+    preliminary: bool = False
+    """Whether `data` is up to date, but only the part that the job stores first."""
+    imminent: bool = False
+    """Whether that part is about to come."""
 
     def json(self, result: object) -> dict[str, Any]:
         """For the API: a result that was made from this snapshot, with its age."""
@@ -101,6 +105,16 @@ class Report(Generic[T]):
         if job.state == Job.State.DONE:
             return self.stored(member.project, **arguments)
         return Snapshot(snapshot.data, snapshot.computed_at, stale=True, job=job)
+
+    def latest_or(self, first: "Report[Any]", member: Member, **arguments: object) -> Snapshot[T]:
+        """As `latest`, for a report that begins with the `result` of a quicker one, which shows meanwhile."""
+        snapshot = self.latest(member, **arguments)
+        if not snapshot.stale:
+            return snapshot
+        early = first.stored(member.project, **arguments)
+        if early.stale:
+            return replace(snapshot, imminent=bool(snapshot.job and not snapshot.job.overdue))
+        return Snapshot(early.data, early.computed_at, stale=True, job=snapshot.job, preliminary=True)
 
     def start(self, member: Member, **arguments: object) -> Job:
         """Brings the stored report up to date. The job itself holds no result, so anyone may start it."""

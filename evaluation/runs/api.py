@@ -5,6 +5,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.documents.queries import page_size_for
 from annotation.jobs.responses import job_response, job_schema
 from annotation.projects.access import admit
 from annotation.projects.models import Project
@@ -12,7 +13,7 @@ from annotation.projects.roles import Permission
 from annotation.results import to_json
 from annotation.rounds.design import Sample
 from annotation.web.api import body_of, validated
-from annotation.web.pagination import PAGING, ResultPage, result_page
+from annotation.web.pagination import PAGING, USUAL_PAGE_SIZE, ResultPage, result_page
 from evaluation.gold.queries import get_version
 from evaluation.reports.responses import report_response, report_schema
 from evaluation.runs import results, serializers, services, tasks
@@ -156,7 +157,8 @@ class RunDocuments(RunView):
     def get(self, request: Request, pk: int) -> Response:
         """Gold and prediction for each document, the most confident errors first."""
         found = self.run(serializers.RunDocumentsQuery).results()
-        return Response(to_json(result_page(request, found, predicted_documents)))
+        size = page_size_for([result.document for result in found[:USUAL_PAGE_SIZE]])
+        return Response(to_json(result_page(request, found, predicted_documents, size=size)))
 
 
 class RunFBeta(RunView):

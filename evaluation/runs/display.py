@@ -121,7 +121,7 @@ class AnswerLine:
     is_cluster: bool = False
 
 
-def error_lines(result: DocumentResult, question: Question, *, of_clusters: bool) -> list[AnswerLine]:
+def error_lines(result: DocumentResult[Value], question: Question, *, of_clusters: bool) -> list[AnswerLine]:
     """Gold and one run's prediction."""
     if result.predicted is None:
         return [AnswerLine("Gold", result.gold), AnswerLine("Predicted", None)]

@@ -17,7 +17,7 @@ from evaluation.agreement.queries import rounds_asking
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import find_versions, get_version, newest_versions
 from evaluation.runs.models import Details, Run, RunKind, RunSource, Score
-from evaluation.runs.results import DocumentResult, PredictedDocument, RunSummary
+from evaluation.runs.results import PredictedDocument, RunSummary, StoredResult, decoded
 from evaluation.runs.scopes import Scope, ScopeAddress
 from evaluation.scoring.performance.results import Scorecard
 from evaluation.splits.models import Split, SplitKind
@@ -204,11 +204,11 @@ def scorecard_of(member: Member, score: Score) -> Scorecard:
     return msgspec.json.decode(stored, type=Scorecard)
 
 
-def document_results(member: Member, score: Score) -> list[DocumentResult]:
+def document_results(member: Member, score: Score) -> list[StoredResult]:
     """Each document's result, the most confident errors first. Refuses as `scorecard_of` does."""
     score.scope.hand_out(member)
     stored = Details.objects.values_list("outcomes", flat=True).get(score=score)
-    return msgspec.json.decode(stored, type=list[DocumentResult])
+    return msgspec.json.decode(stored, type=list[StoredResult])
 
 
 class HasDocument(Protocol):
@@ -225,8 +225,9 @@ def with_documents(rows: Sequence[Row]) -> Iterator[tuple[Row, Document]]:
         yield from ((row, documents[row.document]) for row in chunk)
 
 
-def predicted_documents(results: Sequence[DocumentResult]) -> Iterator[PredictedDocument]:
-    for row, document in with_documents(results):
+def predicted_documents(results: Sequence[StoredResult]) -> Iterator[PredictedDocument]:
+    for stored, document in with_documents(results):
+        row = decoded(stored)
         yield PredictedDocument(
             document.key, document.text, row.gold, row.predicted, row.loss, row.confidence
         )

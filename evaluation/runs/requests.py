@@ -1,5 +1,6 @@
 """The checks on a request about one run, which pages, routes and downloads share."""
 
+import msgspec
 from django.http import QueryDict
 
 from annotation.documents.queries import (
@@ -15,7 +16,7 @@ from annotation.web.schema import Serializer
 from evaluation.runs.labelled_documents import check_answers_open
 from evaluation.runs.models import RunKind
 from evaluation.runs.queries import document_results, get_score, scorecard_of
-from evaluation.runs.results import DocumentResult
+from evaluation.runs.results import StoredResult
 from evaluation.runs.serializers import RunQuery
 from evaluation.scoring.performance.metrics import find_metric
 from evaluation.scoring.performance.results import Scorecard
@@ -74,11 +75,12 @@ class RunRequest:
             raise Invalid("The run's confusion matrix has no such cell.")
         return matrix.rows[row], matrix.columns[column]
 
-    def results(self, *, errors_only: bool = False) -> list[DocumentResult]:
+    def results(self, *, errors_only: bool = False) -> list[StoredResult]:
         """The results of the documents that the query selects."""
         results = document_results(self.member, self.score)
         if cell := self.cell():
-            return [result for result in results if (result.gold, result.predicted) == cell]
+            wanted = tuple(msgspec.Raw(msgspec.json.encode(label)) for label in cell)
+            return [result for result in results if (result.gold, result.predicted) == wanted]
         if errors_only or self.query["show"] == "errors":
             return [result for result in results if result.loss]
         return results

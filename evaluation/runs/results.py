@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import msgspec
 
@@ -9,15 +9,26 @@ from evaluation.runs.models import RunKind, RunSource
 from evaluation.scoring.performance.results import CategoryTable, ConfusionMatrix, Curves
 from evaluation.stats.estimate import Estimate
 
+Answer = TypeVar("Answer")
 
-class DocumentResult(msgspec.Struct, frozen=True, array_like=True, gc=False):
+
+class DocumentResult(msgspec.Struct, Generic[Answer], frozen=True, array_like=True, gc=False):
     """A run's prediction for one document, as `Details.outcomes` stores it."""
 
     document: int
-    gold: Any
-    predicted: Any
+    gold: Answer
+    predicted: Answer
     loss: float
     confidence: float | None
+
+
+StoredResult: TypeAlias = DocumentResult[msgspec.Raw]
+"""Its answers are still JSON. They can be long, and a page shows few of them."""
+
+
+def decoded(result: StoredResult) -> DocumentResult[Any]:
+    gold, predicted = msgspec.json.decode(result.gold), msgspec.json.decode(result.predicted)
+    return DocumentResult(result.document, gold, predicted, result.loss, result.confidence)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from evaluation.runs.display import MetricValue
 from evaluation.runs.labelled_documents import documents_to_predict
 from evaluation.runs.models import Score
 from evaluation.runs.queries import predicted_documents
-from evaluation.runs.results import DocumentResult, PredictedDocument, RunBreakdown
+from evaluation.runs.results import PredictedDocument, RunBreakdown, StoredResult
 from evaluation.runs.scopes import Scope
 from evaluation.scoring.performance.results import AltTest, Scorecard
 from evaluation.splits.exports import context_columns
@@ -93,7 +93,7 @@ def curves(card: Scorecard) -> Table:
     ]
 
 
-def documents(results: Sequence[DocumentResult]) -> Table:
+def documents(results: Sequence[StoredResult]) -> Table:
     columns = [field.name for field in fields(PredictedDocument)]
     return columns, (list(vars(row).values()) for row in predicted_documents(results))
 

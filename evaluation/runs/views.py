@@ -35,6 +35,7 @@ from evaluation.runs.queries import (
     with_scores,
 )
 from evaluation.runs.requests import RunRequest
+from evaluation.runs.results import decoded
 from evaluation.runs.scopes import Scope, ScopeAddress, every_scope
 from evaluation.runs.stored_predictions import performance_for
 from evaluation.runs.training import obstacle
@@ -237,7 +238,7 @@ def errors(request: ProjectRequest, run: RunRequest) -> Context:
     return {
         "page": page,
         "documents": [
-            (document, display.error_lines(result, question, of_clusters=of_clusters))
+            (document, display.error_lines(decoded(result), question, of_clusters=of_clusters))
             for result, document in with_documents(list(page))
         ],
         "cell": run.cell(),

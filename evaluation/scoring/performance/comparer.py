@@ -1,18 +1,17 @@
 """Ranks several models on the same documents, and chooses and runs the test between any two."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations, zip_longest
-from string import ascii_lowercase
-from typing import TypeAlias
+from itertools import zip_longest
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from annotation.errors import Invalid, quote
 from annotation.question_types import Value
 from evaluation.scoring.performance.base import Performance
-from evaluation.scoring.performance.metrics import TESTS, find_metric
+from evaluation.scoring.performance.metrics import TESTS, Metric, find_metric
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import DifferenceTest, ModelScore, RankedModel
 from evaluation.stats.estimate import Estimate
@@ -21,14 +20,12 @@ from evaluation.stats.metrics.means import Accuracy
 from evaluation.stats.metrics.resampling import Floats, Ints
 from evaluation.stats.metrics.scores import RankingMetrics
 from evaluation.stats.significance import documents, samples
-from evaluation.stats.significance.multiple_testing import groups, holm
-from evaluation.stats.significance.results import DETECTABLE, LEVEL, Alternative, SignificanceResult
+from evaluation.stats.significance.permutation import permutation
+from evaluation.stats.significance.results import DETECTABLE, Alternative, SignificanceResult
 
 Seeds: TypeAlias = Mapping[int | None, Predictions]
 """A model's predictions for all the documents, by seed."""
 
-MOST_TESTED = 20
-"""Beyond this many models, Holm's correction would need a smaller p than the permutations can give."""
 DRAWS_SHOWN = 500
 ON_DOCUMENTS = ("mcnemar", "delong", "permutation")
 POOLING_FOLDS = (*ON_DOCUMENTS, "z")
@@ -113,30 +110,13 @@ class ModelComparer:
         deviation = float(scores.std(ddof=1)) if len(scores) > 1 else None
         return ModelScore(model, self.metric.bounded(mean), scores.tolist(), deviation)
 
-    def ranking(self) -> list[RankedModel]:
-        """The models from best to worst, untested. Those without a score come last."""
-        order = sorted(self.models, key=lambda model: self.metric.sort_key(self.scores_of(model).mean()))
-        scores = [self.model_score(model) for model in order]
-        values = [round(one.score.value, samples.DECIMALS) for one in scores if one.score.value is not None]
-        ranks = [values.index(value) + 1 for value in values]
-        return [RankedModel(**vars(one), rank=rank) for one, rank in zip_longest(scores, ranks)]
+    def only(self, *models: str) -> Self:
+        """A comparer of these models. The others would shift the bins in which scores are resampled."""
+        own = {model: self.models[model] for model in models}
+        return type(self)(self.performance, self.metric.name, self.gold, own, self.folds)
 
-    def tested_ranking(self) -> list[RankedModel]:
-        """The ranking, with groups and gaps from the default test of every pair, after Holm's correction."""
-        ranking = self.ranking()
-        tested = [one.model for one in ranking if one.rank][:MOST_TESTED]
-        pairs = list(combinations(range(len(tested)), 2))
-        p_values = [self._default_p(tested[a], tested[b]) for a, b in pairs]
-        adjusted = dict(zip(pairs, holm([1 if p is None else p for p in p_values]), strict=True))
-        found = groups(len(tested), [pair for pair, p in adjusted.items() if p < LEVEL])
-        for index, model in enumerate(tested):
-            letters = [_letter(number) for number, group in enumerate(found) if index in group]
-            ranking[index] = replace(ranking[index], groups=letters)
-            if index > 0:
-                p = adjusted[0, index]
-                gap = documents.consistent_with_p(self._default_difference(model, tested[0]), p)
-                ranking[index] = replace(ranking[index], gap=gap, p_value=p)
-        return ranking
+    def ranking(self) -> list[RankedModel]:
+        return ranked((self.only(model).model_score(model) for model in self.models), self.metric)
 
     def tests(self, a: str, b: str | None) -> list[str]:
         """The possible tests of `a` against `b`, or without `b` against a number. The default is first."""
@@ -233,13 +213,13 @@ class ModelComparer:
             )
         return found
 
-    def _default_p(self, a: str, b: str) -> float | None:
+    def default_p(self, a: str, b: str, *, rough_above: float = 1) -> float | None:
         test = self.tests(a, b)[0]
         if test in ON_DOCUMENTS:  # Without the cost of an interval.
-            return self._p_on_documents(test, a, b, "two-sided")
+            return self._p_on_documents(test, a, b, "two-sided", rough_above)
         return self._run_test(test, a, b, "two-sided").p_value
 
-    def _default_difference(self, a: str, b: str) -> Estimate:
+    def default_difference(self, a: str, b: str) -> Estimate:
         test = self.tests(a, b)[0]
         if test in ON_DOCUMENTS:  # Without the cost of a test.
             return documents.difference(self.pooled, self.metric.name, self.runs_of(a), self.runs_of(b))[0]
@@ -255,13 +235,15 @@ class ModelComparer:
             result = self._on_runs(test, a, b, alternative)
         return replace(result, difference=self.metric.bounded_difference(result.difference))
 
-    def _p_on_documents(self, test: str, a: str, b: str, alternative: Alternative) -> float | None:
+    def _p_on_documents(
+        self, test: str, a: str, b: str, alternative: Alternative, rough_above: float = 1
+    ) -> float | None:
         family, [first], [second] = self.pooled, self.runs_of(a), self.runs_of(b)
         if test == "mcnemar" and isinstance(family, Accuracy):
             return documents.mcnemar(family, first, second, alternative)
         if test == "delong" and isinstance(family, RankingMetrics):
             return documents.delong(family, first, second, alternative)
-        return documents.permutation(family, self.metric.name, first, second, alternative)
+        return permutation(family, self.metric.name, first, second, alternative, rough_above=rough_above)
 
     def _on_documents(self, test: str, a: str, b: str, alternative: Alternative) -> SignificanceResult:
         family, [first], [second] = self.pooled, self.runs_of(a), self.runs_of(b)
@@ -294,6 +276,14 @@ class ModelComparer:
         return unpaired(self.scores_of(a), self.scores_of(b), alternative)
 
 
+def ranked(scores: Iterable[ModelScore], metric: Metric) -> list[RankedModel]:
+    """The models from best to worst, untested. Those without a score come last."""
+    order = sorted(scores, key=lambda one: metric.sort_key(one.score.value))
+    values = [round(one.score.value, samples.DECIMALS) for one in order if one.score.value is not None]
+    ranks = [values.index(value) + 1 for value in values]
+    return [RankedModel(**vars(one), rank=rank) for one, rank in zip_longest(order, ranks)]
+
+
 def _consistent(result: SignificanceResult) -> SignificanceResult:
     return replace(result, difference=documents.consistent_with_p(result.difference, result.p_value))
 
@@ -301,13 +291,3 @@ def _consistent(result: SignificanceResult) -> SignificanceResult:
 def _with_article(test: str, article: str) -> str:
     """The test's title. One that is named for a person takes no article."""
     return TESTS[test] if TESTS[test][0].isupper() else f"{article} {TESTS[test]}"
-
-
-def _letter(group: int) -> str:
-    """The letter of a group of models.
-
-    >>> _letter(0), _letter(26)
-    ('a', 'a2')
-    """
-    lap, index = divmod(group, len(ascii_lowercase))
-    return ascii_lowercase[index] + (str(lap + 1) if lap else "")

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from annotation.results import Inline, Internal, json_property
+from annotation.results import Inline, Internal, Omittable, json_property
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.significance.results import Alternative, AltTestResult, SignificanceResult
+
+MOST_DENSE_CELLS = 300 * 300
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class ConfusionMatrix:
     rows: Internal[list[str]]
     columns: list[str | None]
     """The last is null if some documents have no prediction."""
-    cells: Internal[list[tuple[int, int, int]]]
+    cells: list[tuple[int, int, int]]
     """(row, column, documents) of the cells that aren't empty."""
 
     @property
@@ -48,7 +50,10 @@ class ConfusionMatrix:
         return self.rows
 
     @json_property
-    def counts(self) -> list[list[int]]:
+    def counts(self) -> Omittable[list[list[int]] | None]:
+        """The same as a list for each row. Left out where that would be over 90,000 numbers."""
+        if len(self.rows) * len(self.columns) > MOST_DENSE_CELLS:
+            return None
         counts = [[0] * len(self.columns) for _ in self.rows]
         for row, column, documents in self.cells:
             counts[row][column] = documents
@@ -108,6 +113,16 @@ class RankedModel(ModelScore):
     """Its score less the best model's, with an interval that agrees with `p_value`."""
     p_value: float | None = None
     """Against the best model, after Holm's correction for all pairs."""
+
+
+@dataclass(frozen=True)
+class PairTests:
+    """The uncorrected figures of a leaderboard's pairs, by the two models' fingerprints."""
+
+    p_values: dict[str, float | None] = field(default_factory=dict)
+    rough: list[str] = field(default_factory=list)
+    """The pairs whose p is only approximate, as Holm's correction made it 1 in any case."""
+    gaps: dict[str, Estimate] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,27 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.resampling import (
     DRAWS,
+    MOST_UNITS,
     SEED,
     Floats,
+    Grouping,
     Ints,
     ResamplingUnits,
+    SplitWeights,
+    thin_gammas,
     weighted_totals,
     with_replacement,
 )
 
 Statistic: TypeAlias = Callable[[Floats], Floats]
 """From summed features (samples × features) to the metric of each sample; NaN where it is undefined."""
+
+Weights: TypeAlias = Floats | SplitWeights
 
 Name = TypeVar("Name")
 
@@ -39,7 +45,7 @@ def percentiles(value: float, draws: Floats, *, undefined: str, note: str | None
 
 
 def evaluate(
-    statistics: Mapping[Name, Statistic], weights: Floats, features: csr_array
+    statistics: Mapping[Name, Statistic], weights: Weights, features: csr_array
 ) -> dict[Name, Floats]:
     """Each statistic under each row of weights."""
     parts: dict[Name, list[Floats]] = {name: [] for name in statistics}
@@ -58,6 +64,8 @@ class MetricFamily:
 
     undefined = "There is nothing to score."
     """Why a statistic of this family can be undefined."""
+    additive = True
+    """Whether the features of some of the documents, summed, give those documents' metric."""
 
     def __init__(self, patterns: csr_array, rows: Ints, statistics: Mapping[str, Statistic]) -> None:
         self.patterns, self.rows, self.statistics = patterns, rows, statistics
@@ -70,12 +78,12 @@ class MetricFamily:
     def value(self, name: str, model: int = 0) -> float:
         return float(self.statistics[name](self.totals(model))[0])
 
-    def sample(self, models: list[int], draws: int = DRAWS) -> tuple[Floats, list[csr_array]]:
+    def sample(self, models: list[int], draws: int = DRAWS) -> tuple[Weights, list[csr_array]]:
         """Bootstrap weights (draws × units) that these models share, and each model's features by unit."""
         units = ResamplingUnits.of(self.patterns, self.rows[models])
         return with_replacement(units.counts, draws), units.features
 
-    def paired_sample(self, a: int, b: int) -> tuple[Floats, list[csr_array]]:
+    def paired_sample(self, a: int, b: int) -> tuple[Weights, list[csr_array]]:
         """As `sample`, for the difference between two models."""
         return self.sample([a, b])
 
@@ -107,6 +115,22 @@ class MetricFamily:
             drawn[model] = draws + self.shift(name, model, draws)
         return np.array([drawn[model] for model in models])
 
+    def by_group(self, name: str, grouping: Grouping) -> Callable[[Floats], Floats]:
+        """A function from weights (blocks × draws) to the first model's metric in each group and draw."""
+        cells, width, size = self.patterns[self.rows[0]].tocoo(), self.patterns.shape[1], grouping.size
+        rows = cells.col.astype(np.int64) * size + grouping.groups[cells.row]
+        table = grouping.table(cells.row, rows, width * size, cells.data)
+        return lambda weights: self.statistics[name]((table @ weights).reshape(width, -1).T).reshape(size, -1)
+
+    @property
+    def nearly_linear(self) -> bool:
+        """Whether the statistics sum many small terms. That makes them slow, and their `gradient` useful."""
+        return False
+
+    def gradient(self, name: str, totals: Floats) -> Floats:
+        """The statistic's slope along each feature, at one sample's totals."""
+        raise NotImplementedError
+
     def shift(self, name: str, model: int, draws: Floats) -> float:
         """The offset to add to the draws. Binned features give the right spread, but a small bias."""
         return self.value(name, model) - float(self.statistics[name](self.totals(model))[0])
@@ -136,12 +160,12 @@ class SmoothedFamily(MetricFamily, ABC):
     def pseudo_documents(self, models: list[int]) -> PseudoDocuments:
         """Over the categories of gold and of these models, so that no other model affects them."""
 
-    def sample(self, models: list[int], draws: int = DRAWS) -> tuple[Floats, list[csr_array]]:
+    def sample(self, models: list[int], draws: int = DRAWS) -> tuple[Weights, list[csr_array]]:
         """Adds one document that all the models get right, and one that all get wrong."""
         pseudo = self.pseudo_documents(models)
         return self._weighted(models, [[pseudo.right, pseudo.wrong]] * len(models), 1, draws)
 
-    def paired_sample(self, a: int, b: int) -> tuple[Floats, list[csr_array]]:
+    def paired_sample(self, a: int, b: int) -> tuple[Weights, list[csr_array]]:
         """Adds half a document each on which both are right, only `a` is, only `b` is, and neither is."""
         pseudo = self.pseudo_documents([a, b])
         of_a = [pseudo.right, pseudo.corrected, pseudo.wrong, pseudo.wrong]
@@ -150,11 +174,18 @@ class SmoothedFamily(MetricFamily, ABC):
 
     def _weighted(
         self, models: list[int], added: list[list[csr_array]], count: float, draws: int
-    ) -> tuple[Floats, list[csr_array]]:
+    ) -> tuple[Weights, list[csr_array]]:
         """Gamma weights for the documents, and for each model's `added` tables, which each count `count`."""
         units = ResamplingUnits.of(self.patterns, self.rows[models])
         sizes = [part.shape[0] for part in added[0]]
-        counts = np.concatenate([units.counts, count / np.repeat(sizes, sizes)])
-        weights = np.random.default_rng(SEED).standard_gamma(counts, size=(draws, len(counts)))
+        rng = np.random.default_rng(SEED)
+        if sum(sizes) > MOST_UNITS:
+            shapes = units.counts if units.counts.max() > 1 else 1  # One for all is quicker.
+            dense = rng.standard_gamma(shapes, size=(draws, len(units.counts)))
+            thin = hstack([thin_gammas(rng, count, size, draws) for size in sizes], format="csr")
+            weights: Weights = SplitWeights(dense, csr_array(thin))
+        else:
+            counts = np.concatenate([units.counts, count / np.repeat(sizes, sizes)])
+            weights = rng.standard_gamma(counts, size=(draws, len(counts)))
         tables = zip(units.features, added, strict=True)
         return weights, [csr_array(vstack([real, *pseudo], format="csr")) for real, pseudo in tables]

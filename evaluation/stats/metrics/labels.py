@@ -9,10 +9,12 @@ from scipy.sparse import csr_array, vstack
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.family import PseudoDocuments, SmoothedFamily, Statistic, evaluate, percentiles
 from evaluation.stats.metrics.means import mean_of
-from evaluation.stats.metrics.resampling import Floats, Ints, sparse_table
+from evaluation.stats.metrics.resampling import Floats, Grouping, Ints, sparse_table
 from evaluation.stats.ratings import ratio, renumber
 
 MOST_PSEUDO_PAIRS = 250
+MANY_CATEGORIES = 100
+TINY = np.finfo(float).smallest_subnormal
 ONE_COUNTS_AS_ZERO = "1 category counts as 0: it is"
 NEVER = {"precision": "never predicted", "recall": "never in gold"}
 
@@ -49,10 +51,14 @@ class MatchCounts(SmoothedFamily):
         if beta is not None:
             self.recall_shares["fbeta"] = beta**2 / (1 + beta**2)
         averages = {"macro": self._macro, "micro": self._micro, "weighted": self._weighted_by_gold}
-        self.statistics: dict[str, Statistic] = {
-            f"{prefix}{average}_{name}": partial(function, recall_share=share)
-            for average, function in averages.items()
+        self.definitions = {
+            f"{prefix}{average}_{name}": (average, share)
+            for average in averages
             for name, share in self.recall_shares.items()
+        }
+        self.statistics: dict[str, Statistic] = {
+            name: partial(averages[average], recall_share=share)
+            for name, (average, share) in self.definitions.items()
         }
         used = np.arange(occurs.size).reshape(3, -1)[:, self.categories].ravel()
         super().__init__(patterns[:, used], rows, self.statistics)
@@ -85,6 +91,49 @@ class MatchCounts(SmoothedFamily):
                 else:
                     row[name] = percentiles(value, draws, undefined=self.undefined)
         return rows
+
+    def by_group(self, name: str, grouping: Grouping) -> Callable[[Floats], Floats]:
+        """A group's averages are over its own gold's categories. Only those with a hit add to them."""
+        (average, share), size = self.definitions[name], grouping.size
+        cells, width = self.patterns[self.rows[0]].tocoo(), 1 if average == "micro" else len(self.categories)
+        part, category = np.divmod(cells.col, max(len(self.categories), 1))
+        pairs, rows = renumber(grouping.groups[cells.row] * width + category % max(width, 1))
+        hits, items, gold = (
+            grouping.table(cells.row, rows, len(pairs), cells.data * np.array(factors)[part])
+            for factors in ([1, 0, 0], [0, 1 - share, share], [0, 0, 1])
+        )
+        owners = sparse_table(pairs // max(width, 1), np.arange(len(pairs)), (size, len(pairs)))
+        in_gold, all_gold = owners @ (gold.sum(axis=1) > 0), owners @ gold
+        all_items, kept = owners @ items, np.flatnonzero(hits.sum(axis=1))
+        hits, items, gold, owners = hits[kept], items[kept], gold[kept], owners[:, kept]
+        scale = ratio(1 if average == "macro" else in_gold, in_gold)[:, None]
+
+        def scores(weights: Floats) -> Floats:
+            each = _share(hits @ weights, items @ weights)
+            if average == "weighted":
+                return ratio(owners @ (each * (gold @ weights)), all_gold @ weights, otherwise=0) * scale
+            if average == "micro":  # Without gold it is 0 too, as long as something is predicted.
+                return np.where(all_items @ weights > 0, owners @ each, 0 * scale)
+            return np.asarray((owners @ each) * scale)
+
+        return scores
+
+    @property
+    def nearly_linear(self) -> bool:
+        return bool(self.in_gold.sum() >= MANY_CATEGORIES)
+
+    def gradient(self, name: str, totals: Floats) -> Floats:
+        """Along hits and predicted items only, since no swap of predictions changes gold."""
+        (average, share), gold = self.definitions[name], np.hsplit(totals, 3)[2]
+        hits, items = _fraction(totals, share)
+        if average == "micro":
+            weight = np.ones_like(gold)
+            hits, items = hits.sum(), items.sum()
+        else:
+            weight = gold / gold.sum() if average == "weighted" else (gold > 0) / self.in_gold.sum()
+        along_hits = ratio(weight, items, otherwise=0)
+        along_predicted = -(1 - share) * along_hits * ratio(hits, items, otherwise=0)
+        return np.hstack([along_hits, along_predicted, 0 * gold]).ravel()
 
     def note(self, name: str, model: int) -> str | None:
         average, _, measure = name.removeprefix(self.prefix).partition("_")
@@ -123,11 +172,18 @@ class MatchCounts(SmoothedFamily):
 def _fraction(totals: Floats, recall_share: float) -> tuple[Floats, Floats]:
     """F-beta of each category as a fraction. Precision and recall are its two ends, at shares 0 and 1."""
     hits, predicted, gold = np.hsplit(totals, 3)
-    return hits, recall_share * gold + (1 - recall_share) * predicted
+    items = recall_share * gold
+    items += (1 - recall_share) * predicted
+    return hits, items
 
 
 def _each(totals: Floats, recall_share: float) -> Floats:
-    return ratio(*_fraction(totals, recall_share), otherwise=0)
+    return _share(*_fraction(totals, recall_share))
+
+
+def _share(hits: Floats, items: Floats) -> Floats:
+    """hits / items, written over `items`. Without items there are no hits, which gives 0."""
+    return np.divide(hits, np.maximum(items, TINY, out=items), out=items)
 
 
 def confusion_cells(gold: Ints, predicted: Ints) -> tuple[Ints, Ints, Ints]:
@@ -162,6 +218,7 @@ class LabelCounts(MatchCounts):
         rank = np.argsort(commonest)
         golds, labels, rows = confusion_cells(rank[gold], rank[predicted])
         super().__init__(self._features(commonest[golds], commonest[labels], size), rows, beta=beta)
+        self.definitions["balanced_accuracy"] = self.definitions["macro_recall"]
         self.statistics["balanced_accuracy"] = self.statistics["macro_recall"]
 
     def pseudo_documents(self, models: list[int]) -> PseudoDocuments:

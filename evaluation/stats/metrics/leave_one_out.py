@@ -5,21 +5,32 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from evaluation.stats.metrics.family import MetricFamily, evaluate
-from evaluation.stats.metrics.resampling import Floats, Ints, blocks, sparse_table, with_replacement
-from evaluation.stats.ratings import ratio
+from evaluation.stats.metrics.resampling import (
+    CELLS_AT_ONCE,
+    DRAWS,
+    FEWEST_DRAWS_AT_ONCE,
+    Floats,
+    Grouping,
+    Ints,
+    blocks,
+    sparse_table,
+    with_replacement,
+)
+from evaluation.stats.ratings import ratio, renumber
+
+CROWD, DRAWS_FOR_A_CROWD = 1_000, 500
+"""The mean of this many annotators has so narrow an interval that more draws would barely move its ends."""
+
+FamiliesOf = Callable[[Ints], Iterable[MetricFamily]]
 
 
 def leave_one_out_scores(
-    families_of: Callable[[Ints], Iterable[MetricFamily]],
-    name: str,
-    documents: Ints,
-    annotators: Ints,
-    weights: Floats,
+    families_of: FamiliesOf, name: str, documents: Ints, annotators: Ints, weights: Floats
 ) -> tuple[Floats, Floats]:
     """The metric on each annotator's entries, averaged over the annotators by their number of documents.
 
     Entry i is `annotators[i]` on `documents[i]`, both counted from 0. Where the others are tied, each tied
-    reference is an entry with its share of the weight. `families_of` gives, for one annotator's entries, a
+    reference is an entry with its share of the weight. `families_of` gives, for some of the entries, a
     metric family for each side: the annotator, then each run. Returns the value of each side, and the
     sides × draws of a bootstrap over documents.
 
@@ -30,24 +41,51 @@ def leave_one_out_scores(
     >>> leave_one_out_scores(families_of, "accuracy", documents, annotators, weights)[0]
     array([0.75])
     """
-    block = blocks(int(documents.max()) + 1)[documents]
-    once = np.ones(block.max() + 1, dtype=np.int64)
-    samples = np.vstack([once, with_replacement(once)])
+    entries = Grouping(renumber(annotators)[1], blocks(int(documents.max()) + 1)[documents], weights)
+    once = np.ones(entries.blocks.max() + 1, dtype=np.int64)
+    samples = np.vstack([once, with_replacement(once, DRAWS_FOR_A_CROWD if entries.size > CROWD else DRAWS)])
+    families = list(families_of(np.arange(len(documents))))
+    if families[0].additive:
+        means = _all_at_once(families, name, entries, samples)
+    else:
+        means = _one_by_one(families_of, name, entries, samples)
+    return means[:, 0], means[:, 1:]
+
+
+def _all_at_once(families: list[MetricFamily], name: str, entries: Grouping, samples: Floats) -> Floats:
+    scorers = [family.by_group(name, entries) for family in families]
+    sizes = sparse_table(entries.groups, entries.blocks, (entries.size, samples.shape[1]), entries.weights)
+    step, means = max(FEWEST_DRAWS_AT_ONCE, CELLS_AT_ONCE // len(entries.groups)), []
+    for start in range(0, len(samples), step):
+        drawn = np.ascontiguousarray(samples[start : start + step].T)
+        labelled = sizes @ drawn
+        means.append([_weighted_mean(scorer(drawn), labelled) for scorer in scorers])
+    return np.hstack(means)
+
+
+def _weighted_mean(scores: Floats, weights: Floats) -> Floats:
+    """Down each column, of the scores that are defined."""
+    undefined = np.isnan(scores)
+    if undefined.any():
+        scores, weights = np.where(undefined, 0, scores), np.where(undefined, 0, weights)
+    return ratio(np.einsum("gd,gd->d", scores, weights), np.einsum("gd->d", weights))
+
+
+def _one_by_one(families_of: FamiliesOf, name: str, entries: Grouping, samples: Floats) -> Floats:
     total, size = np.zeros((2, 1, 1))
-    order = np.argsort(annotators, kind="stable")
-    for own in np.split(order, np.flatnonzero(np.diff(annotators[order])) + 1):
-        used, unit = np.unique(block[own], return_inverse=True)
-        drawn = samples[:, used]
-        labelled = drawn @ np.bincount(unit, weights[own])
+    order = np.argsort(entries.groups, kind="stable")
+    for own in np.split(order, np.flatnonzero(np.diff(entries.groups[order])) + 1):
+        used, unit = np.unique(entries.blocks[own], return_inverse=True)
+        drawn, weights = samples[:, used], entries.weights[own]
+        labelled = drawn @ np.bincount(unit, weights)
         scores = []
         for family in families_of(own):
             [row] = family.rows
             features = (
-                sparse_table(unit, row, (len(used), family.patterns.shape[0]), weights[own]) @ family.patterns
+                sparse_table(unit, row, (len(used), family.patterns.shape[0]), weights) @ family.patterns
             )
             found = evaluate({name: family.statistics[name]}, drawn, features)[name]
             scores.append(found + family.shift(name, 0, found))
         total = total + np.nan_to_num(scores) * labelled
         size = size + ~np.isnan(scores) * labelled
-    means = ratio(total, size)
-    return means[:, 0], means[:, 1:]
+    return ratio(total, size)

@@ -68,6 +68,7 @@ class Spearman(MetricFamily):
     """
 
     undefined = CONSTANT
+    additive = False
 
     def __init__(self, gold: Floats, predicted: Floats) -> None:
         x, y = scipy.stats.rankdata(gold), scipy.stats.rankdata(predicted, axis=1)

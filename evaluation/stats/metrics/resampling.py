@@ -7,7 +7,7 @@ documents, so resampling them has the same variance, and swapping them is still 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,7 +20,8 @@ Ints: TypeAlias = NDArray[np.int64]
 
 DRAWS = 2_000
 MOST_UNITS = 1_000
-CELLS_AT_ONCE = 1_000_000
+CELLS_AT_ONCE, FEWEST_DRAWS_AT_ONCE = 200_000, 32
+STICKS = 40
 SEED = 0
 
 
@@ -76,10 +77,60 @@ def with_replacement(counts: Ints, draws: int = DRAWS) -> Floats:
     return rng.multinomial(counts.sum(), counts / counts.sum(), size=draws).astype(float)
 
 
-def weighted_totals(weights: Floats, features: csr_array) -> Iterator[Floats]:
-    """`weights @ features`, a few rows at a time so that thousands of features fit in memory."""
+@dataclass(frozen=True)
+class Grouping:
+    """Document i is in `groups[i]`, is resampled with `blocks[i]`, and counts `weights[i]` times."""
+
+    groups: Ints
+    blocks: Ints
+    weights: Floats
+
+    @property
+    def size(self) -> int:
+        return int(self.groups.max()) + 1
+
+    def table(self, documents: Ints, rows: Ints, height: int, values: Floats) -> csr_array:
+        """Rows × blocks: the sums of weighted values, each of which comes from one of `documents`."""
+        shape = height, int(self.blocks.max()) + 1
+        some = np.flatnonzero(values)
+        documents = documents[some]
+        return sparse_table(rows[some], self.blocks[documents], shape, values[some] * self.weights[documents])
+
+
+@dataclass(frozen=True)
+class SplitWeights:
+    """Draws × units. The units after those of `dense` are many, and in any one draw nearly all weigh 0."""
+
+    dense: Floats
+    sparse: csr_array
+
+
+def thin_gammas(rng: np.random.Generator, count: float, size: int, draws: int) -> csr_array:
+    """Draws × size weights from Gamma(count / size), for a count up to 1, at a cost that size doesn't raise.
+
+    Their sum is Gamma(count), and is shared out by stick-breaking (Sethuraman 1994). After `STICKS` pieces,
+    about e⁻⁴⁰ of it is left.
+    """
+    left = np.exp(-rng.standard_exponential((draws, STICKS)).cumsum(axis=1) / count)
+    weights = -np.diff(left, prepend=1) * rng.standard_gamma(count, (draws, 1))
+    return sparse_table(
+        np.arange(draws)[:, None], rng.integers(size, size=left.shape), (draws, size), weights
+    )
+
+
+def weighted_totals(weights: NDArray[Any] | SplitWeights, features: csr_array) -> Iterator[Floats]:
+    """`weights @ features`, a few rows at a time so that thousands of features stay in the cache."""
+    if isinstance(weights, SplitWeights):
+        units, start = weights.dense.shape[1], 0
+        added = weights.sparse @ features[units:]
+        for totals in weighted_totals(weights.dense, features[:units]):
+            part = added[start : start + len(totals)].tocoo()
+            totals[part.row, part.col] += part.data
+            start += len(totals)
+            yield totals
+        return
     units, width = features.shape
-    matrix = features.toarray() if units * width <= 20 * features.nnz else features
-    step = max(32, CELLS_AT_ONCE // max(width, 1))
+    matrix = features.T.toarray() if units * width <= 20 * features.nnz else features.T.tocsr()
+    step = max(FEWEST_DRAWS_AT_ONCE, CELLS_AT_ONCE // max(width, units, 1))
     for start in range(0, len(weights), step):
-        yield weights[start : start + step] @ matrix
+        yield (matrix @ weights[start : start + step].astype(float, copy=False).T).T

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 import numpy as np
-import scipy.stats
+from scipy.special import stdtr
 
 from evaluation.stats.metrics.resampling import Floats, Ints
+from evaluation.stats.ratings import ratio
+from evaluation.stats.significance.multiple_testing import benjamini_yekutieli
 from evaluation.stats.significance.results import LEVEL, AltTestResult, AnnotatorResult
-from evaluation.stats.significance.samples import one_sample_t
 
 FEWEST_ITEMS = 30
 ROUNDING = 1e-12
@@ -25,17 +26,17 @@ def alt_test(
     >>> alt_test(np.zeros(30, dtype=int), np.ones(30), np.ones(30), epsilon=0.1).winning_rate
     1.0
     """
-    order = np.argsort(annotators, kind="stable")
-    people, starts = np.unique(annotators[order], return_index=True)
-    leads = np.split((human - model)[order], starts)[1:]
-    kept = {int(who): lead for who, lead in zip(people, leads, strict=True) if len(lead) >= FEWEST_ITEMS}
-    if not kept:
+    people, person, sizes = np.unique(annotators, return_inverse=True, return_counts=True)
+    kept = sizes >= FEWEST_ITEMS
+    if not kept.any():
         return None
-    p_values = [_p_value(np.sign(lead) * (np.abs(lead) > ROUNDING), epsilon) for lead in kept.values()]
-    adjusted = scipy.stats.false_discovery_control(p_values, method="by").tolist()
+    leads, sizes = human - model, sizes[kept]
+    ahead, behind = (np.bincount(person, side)[kept] for side in (leads > ROUNDING, leads < -ROUNDING))
+    adjusted = benjamini_yekutieli(_p_values(ahead, behind, sizes, epsilon))
+    columns = people[kept], sizes, (sizes - ahead) / sizes, adjusted
     rows = [
-        AnnotatorResult(name_of(who), len(lead), float((lead <= ROUNDING).mean()), p, won=p <= LEVEL)
-        for (who, lead), p in zip(kept.items(), adjusted, strict=True)
+        AnnotatorResult(name_of(who), size, advantage, p, won=p <= LEVEL)
+        for who, size, advantage, p in zip(*(column.tolist() for column in columns), strict=True)
     ]
     winning_rate = float(np.mean([row.won for row in rows]))
     return AltTestResult(
@@ -47,7 +48,8 @@ def alt_test(
     )
 
 
-def _p_value(leads: Floats, epsilon: float) -> float:
-    if leads.min() == leads.max():
-        return float(leads[0] >= epsilon)
-    return one_sample_t(leads, epsilon, "less").p_value or 0.0
+def _p_values(ahead: Floats, behind: Floats, sizes: Ints, epsilon: float) -> Floats:
+    """Each annotator's t-test, from how often d is 1 and how often it is −1."""
+    mean = (ahead - behind) / sizes
+    error = np.sqrt((ahead + behind - sizes * mean**2) / (sizes - 1) / sizes)
+    return np.where(error > 0, stdtr(sizes - 1, ratio(mean - epsilon, error)), mean >= epsilon)

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import scipy  # It loads `scipy.stats`, which takes a second, on first use.
@@ -11,14 +10,11 @@ from scipy.special import ndtri
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.family import MetricFamily, percentiles
 from evaluation.stats.metrics.means import Accuracy
-from evaluation.stats.metrics.resampling import SEED, Floats, Ints, ResamplingUnits, weighted_totals
 from evaluation.stats.metrics.scores import RankingMetrics
 from evaluation.stats.significance.results import DETECTABLE, LEVEL, Alternative, SignificanceResult, p_value
 from evaluation.stats.significance.samples import t_test
 
-PERMUTATIONS = 9_999
 ROUNDING = 1e-12
-OPPOSITES: dict[Alternative, Alternative] = {"two-sided": "two-sided", "less": "greater", "greater": "less"}
 
 
 def difference(family: MetricFamily, name: str, a: list[int], b: list[int]) -> tuple[Estimate, float]:
@@ -87,57 +83,6 @@ def delong(family: RankingMetrics, a: int, b: int, alternative: Alternative = "t
         variance += (placements[0] - placements[1]).var(ddof=1) / kind.sum()
     gap = family.value("roc_auc", a) - family.value("roc_auc", b)
     return t_test(gap, variance, math.inf, alternative).p_value
-
-
-def permutation(
-    family: MetricFamily,
-    name: str,
-    a: int,
-    b: int,
-    alternative: Alternative = "two-sided",
-    draws: int = PERMUTATIONS,
-) -> float | None:
-    """The paired permutation test (Noreen 1989): swap the two models' predictions on random documents.
-
-    p = (1 + #{|Δ*| ≥ |Δ|}) / (1 + draws), or exact where all the swaps are fewer than the draws. For a mean
-    of losses this flips the signs of the documents' differences.
-
-    >>> right = Accuracy(np.array([[1] * 6 + [0], [0] * 6 + [1]], dtype=bool))
-    >>> round(permutation(right, "accuracy", 0, 1), 6)
-    0.125
-    """
-    if a > b:  # The same swaps are drawn whichever model is named first.
-        return permutation(family, name, b, a, OPPOSITES[alternative], draws)
-    statistic, first, second = family.statistics[name], family.totals(a), family.totals(b)
-    observed = float(statistic(first)[0] - statistic(second)[0])
-    if math.isnan(observed):
-        return None
-    rows = family.rows[[a, b]]
-    units = ResamplingUnits.of(family.patterns, rows[:, rows[0] != rows[1]])
-    moves = units.features[1] - units.features[0]
-    differ = np.flatnonzero(abs(moves).sum(axis=1))
-    if not len(differ):
-        return 1.0
-    swaps, chances = _swaps(units.counts[differ], draws)
-    moved = weighted_totals(swaps, moves[differ])
-    drawn = np.concatenate([statistic(first + part) - statistic(second - part) for part in moved])
-    direction = {"two-sided": np.abs, "greater": np.positive, "less": np.negative}[alternative]
-    # A swap that leaves the metric undefined counts as extreme, which errs on the side of caution.
-    tolerance = ROUNDING * (abs(statistic(first)[0]) + abs(observed))
-    milder = direction(drawn) < direction(observed) - tolerance
-    return float(min(1, chances[~milder].sum()))
-
-
-def _swaps(counts: Ints, draws: int) -> tuple[Floats, Floats]:
-    """How many copies of each unit are swapped, in each of several cases; and each case's probability."""
-    if np.log(counts + 1).sum() <= math.log(draws):
-        swaps = np.array(list(product(*(range(count + 1) for count in counts))), dtype=float)
-        return swaps, np.prod(scipy.stats.binom.pmf(swaps, counts, 0.5), axis=1)
-    rng = np.random.default_rng(SEED)
-    swaps = rng.integers(2, size=(draws + 1, len(counts)), dtype=np.int8).astype(float)
-    swaps[:, counts > 1] = rng.binomial(counts[counts > 1], 0.5, size=(draws + 1, (counts > 1).sum()))
-    swaps[0] = 0  # What was observed is one of the cases.
-    return swaps, np.full(draws + 1, 1 / (draws + 1))
 
 
 def mean_over_seeds(family: MetricFamily, name: str, runs: list[int]) -> Estimate:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -15,6 +16,18 @@ def holm(p_values: Sequence[float]) -> list[float]:
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
     return [min(1.0, p) for p in adjusted.tolist()]
+
+
+def benjamini_yekutieli(p_values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Benjamini and Yekutieli's (2001) adjustment: the i-th smallest of m is multiplied by m/i · Σ 1/j.
+
+    >>> benjamini_yekutieli(np.array([0.04, 0.01])).round(3)
+    array([0.06, 0.03])
+    """
+    order, ranks = np.argsort(p_values), np.arange(1, len(p_values) + 1)
+    scaled, adjusted = p_values[order] * len(ranks) / ranks * (1 / ranks).sum(), np.empty(len(ranks))
+    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return np.minimum(adjusted, 1)
 
 
 def groups(size: int, apart: Iterable[tuple[int, int]]) -> list[list[int]]:

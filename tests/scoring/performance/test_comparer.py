@@ -4,9 +4,11 @@ from scipy import stats
 
 from annotation.errors import Invalid
 from annotation.question_types import parse_question
+from evaluation.scoring.performance.all_pairs import with_groups_and_gaps
 from evaluation.scoring.performance.classification import Classification
 from evaluation.scoring.performance.comparer import ModelComparer
 from evaluation.scoring.performance.predictions import Predictions
+from evaluation.scoring.performance.results import PairTests
 
 BINARY = Classification(parse_question({"key": "q", "type": "single_label", "categories": ["a", "b"]}))
 GOLD = ["a", "b"] * 100
@@ -22,6 +24,11 @@ def run(right, seed=0):
 
 def seeds(right, *numbers):
     return {seed: run(right, seed) for seed in numbers}
+
+
+def ranking_with_tests(comparer):
+    ranking = {row.model: row for row in comparer.ranking()}
+    return with_groups_and_gaps(comparer, ranking, {model: model for model in ranking}, PairTests())[0]
 
 
 @pytest.mark.parametrize(
@@ -92,14 +99,14 @@ def test_an_interval_stays_within_what_the_metric_can_be():
 
 def test_the_ranking_groups_the_models_that_cannot_be_told_apart():
     models = {"guess": {None: BINARY.baseline(GOLD)}, "one": seeds(0.9, 1), "two": seeds(0.9, 2, 3)}
-    ranking = ModelComparer(BINARY, "accuracy", GOLD, models).tested_ranking()
+    ranking = ranking_with_tests(ModelComparer(BINARY, "accuracy", GOLD, models))
     assert {row.model: row.groups for row in ranking} == {"one": ["a"], "two": ["a"], "guess": ["b"]}
     assert ranking[-1].score.value == 0.5
 
 
 def test_groups_allow_for_the_number_of_pairs():
     def groups(**models):
-        ranking = ModelComparer(BINARY, "accuracy", GOLD, models).tested_ranking()
+        ranking = ranking_with_tests(ModelComparer(BINARY, "accuracy", GOLD, models))
         return {row.model: row.groups for row in ranking}
 
     flawless, six_wrong = {0: Predictions(GOLD)}, {0: Predictions(GOLD[1:7] + GOLD[6:])}  # p = 0.031
@@ -189,7 +196,7 @@ def test_every_tests_interval_leaves_out_0_just_where_it_is_significant(metric, 
 
 def test_the_gap_to_the_best_agrees_with_the_corrected_p():
     def gap(**models):
-        ranking = ModelComparer(BINARY, "accuracy", GOLD, models).tested_ranking()
+        ranking = ranking_with_tests(ModelComparer(BINARY, "accuracy", GOLD, models))
         return next((row.p_value, row.gap) for row in ranking if row.model == "b")
 
     flawless, six_wrong = {0: Predictions(GOLD)}, {0: Predictions(GOLD[1:7] + GOLD[6:])}
@@ -207,3 +214,19 @@ def test_folds_against_a_number_are_corrected_for_their_shared_training_data():
     assert found.result.statistic == pytest.approx(plain.result.statistic / np.sqrt(1 + 5 / 4))
     with pytest.raises(Invalid, match="corrected_t, one_sample_t"):
         comparer.against("a", 0.85, "welch")
+
+
+def test_many_categories_get_the_corrected_p_values_of_the_plain_test(monkeypatch):
+    rng, keys = np.random.default_rng(0), np.array([f"c{n}" for n in range(130)])
+    question = parse_question({"key": "q", "type": "single_label", "categories": keys.tolist()})
+    gold = rng.choice(keys, 400)
+    models = {
+        str(n): {0: Predictions(np.where(rng.random(400) < right, gold, rng.choice(keys, 400)).tolist())}
+        for n, right in enumerate([0.85, 0.8, 0.8, 0.8, 0.75])
+    }
+    comparer = ModelComparer(Classification(question), "macro_f1", gold.tolist(), models)
+    assert comparer.pooled.nearly_linear
+    quick = ranking_with_tests(comparer)
+    monkeypatch.setattr(type(comparer.pooled), "nearly_linear", False)
+    assert quick == ranking_with_tests(comparer)
+    assert any(0.05 < row.p_value < 1 for row in quick[1:])

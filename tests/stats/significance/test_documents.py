@@ -10,6 +10,7 @@ from evaluation.stats.metrics.labels import LabelCounts
 from evaluation.stats.metrics.means import Accuracy, MeanLosses
 from evaluation.stats.metrics.scores import RankingMetrics
 from evaluation.stats.significance import documents
+from evaluation.stats.significance.permutation import permutation
 
 GOLD = np.array([0, 0, 1, 1, 2, 2, 0, 1, 2, 0])
 MODELS = np.array([[0, 0, 1, 1, 2, 2, 0, 1, 0, 0], [0, 1, 0, 1, 1, 0, 2, 2, 2, 0]])
@@ -22,7 +23,7 @@ def outcomes(both, only_a, only_b):
 def test_small_cases_are_enumerated():
     counts = LabelCounts(GOLD, MODELS)
     assert documents.mcnemar(Accuracy(GOLD == MODELS), 0, 1) == pytest.approx(0.125, abs=1e-9)
-    assert documents.permutation(counts, "macro_f1", 0, 1) == pytest.approx(0.109375, abs=1e-9)
+    assert permutation(counts, "macro_f1", 0, 1) == pytest.approx(0.109375, abs=1e-9)
     assert documents.difference(counts, "macro_f1", [0], [1])[0].value == pytest.approx(
         0.507407407407, abs=1e-9
     )
@@ -34,7 +35,7 @@ def test_mcnemar_is_the_binomial_test_and_permutation_agrees(only_a, only_b, alt
     family = outcomes(100, only_a, only_b)
     wanted = stats.binomtest(only_a, only_a + only_b, alternative=alternative).pvalue
     assert documents.mcnemar(family, 0, 1, alternative) == pytest.approx(wanted)
-    assert documents.permutation(family, "accuracy", 0, 1, alternative) == pytest.approx(wanted, abs=0.015)
+    assert permutation(family, "accuracy", 0, 1, alternative) == pytest.approx(wanted, abs=0.015)
     assert documents.mcnemar(family, 0, 1) == pytest.approx(
         their_mcnemar([[100, only_a], [only_b, 0]]).pvalue
     )
@@ -42,17 +43,17 @@ def test_mcnemar_is_the_binomial_test_and_permutation_agrees(only_a, only_b, alt
 
 def test_equal_predictions_give_p_one():
     assert documents.mcnemar(outcomes(9, 0, 0), 0, 1) == 1
-    assert documents.permutation(LabelCounts(GOLD, MODELS[[0, 0]]), "macro_f1", 0, 1) == 1
+    assert permutation(LabelCounts(GOLD, MODELS[[0, 0]]), "macro_f1", 0, 1) == 1
 
 
 def test_p_is_never_zero():
-    assert documents.permutation(outcomes(0, 900, 100), "accuracy", 0, 1) == pytest.approx(1e-4)
+    assert permutation(outcomes(0, 900, 100), "accuracy", 0, 1) == pytest.approx(1e-4)
 
 
 @pytest.mark.parametrize("size", [200, 20_000])
 def test_sign_flips_agree_with_the_paired_t_test(size):
     losses = np.random.default_rng(4).exponential(size=(2, size))
-    p = documents.permutation(MeanLosses({"loss": losses}), "loss", 0, 1)
+    p = permutation(MeanLosses({"loss": losses}), "loss", 0, 1)
     assert p == pytest.approx(stats.ttest_rel(*losses).pvalue, abs=0.03)
 
 
@@ -72,10 +73,7 @@ def test_ranks_are_swapped_so_the_scale_of_scores_doesnt_matter():
     rng = np.random.default_rng(0)
     positive, scores = rng.random((200, 1)) < 0.3, rng.random((200, 1))
     assert (
-        documents.permutation(
-            RankingMetrics(positive, np.array([scores, scores**9])), "average_precision", 0, 1
-        )
-        == 1
+        permutation(RankingMetrics(positive, np.array([scores, scores**9])), "average_precision", 0, 1) == 1
     )
 
 
