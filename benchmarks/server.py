@@ -248,7 +248,7 @@ def show_pages(setting, server, lead):
 
 def shapes(database):
     with installation(database, 1) as (server, _, lead, _):
-        browser = server.browser("lead")
+        browser, lead.headers["Prefer"] = server.browser("lead"), "wait=120"
         for shape, measure in SHAPES.items():
             for what, figure in measure(lead, browser):
                 show(f"{database}, {shape}", what, figure)

@@ -126,7 +126,8 @@ def response_sizes(lead, browser):
     sizes = {"rounds/2/next/": len(lead.start("rounds/2/next/")[1])}
     for route, methods in lead.get("/api/v1/schema/?format=json")["paths"].items():
         path = re.sub(r"(?<=runs/)\{\w+\}", str(run), route.replace("{slug}", lead.project))
-        if "get" in methods and "{" not in (path := path.replace("{number}", "1")) and "." not in path:
+        path = path.replace("{number}", "1")
+        if "get" in methods and not re.search(r"[{.]|/schema/", path):  # The schema is a file to download.
             sizes[path] = len(lead.send("GET", path)[1])
     waiting, seen = [f"/projects/{lead.project}/"], set()
     for path in waiting:

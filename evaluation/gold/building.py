@@ -69,7 +69,7 @@ def _resolve(project: Project, recipe: Recipe) -> tuple[list[Round], Revision, l
         raise Invalid(f"Choose revision {newest}, or a later one that has this question.", field="revision")
     if recipe.question:
         consensus_for(revision.question(recipe.question))  # It refuses a type that has no gold.
-    named = members_named(project, recipe.leave_out)
+    named = members_named(project, recipe.leave_out) if recipe.leave_out else {}
     if unknown := [name for name, member in named.items() if member.pk is None]:
         raise Invalid(f"Not among the members: {', '.join(map(quote, unknown))}.", field="leave_out")
     return rounds, revision, [member.pk for member in named.values()]

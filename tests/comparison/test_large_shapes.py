@@ -130,7 +130,7 @@ def test_with_many_categories_the_preview_shows_the_quick_strategies_first(cast)
     cast = Cast([{"key": "q", "type": "single_label", "categories": [f"c{n}" for n in range(101)]}], "many")
     cast.add_labels({"d0": {"ana": "c0", "ben": "c1"}, "d1": {"ana": "c2", "ben": "c2"}})
     quick = cast.lead.get("gold/preview/?rounds=1&dawid_skene=false")["strategies"]
-    page = without_a_worker(cast.lead.page, "gold/build/")
+    page = without_a_worker(cast.lead.page, "gold/new/")
     assert 'value="majority"' in page
     assert 'value="dawid_skene"' not in page
     *others, last = cast.lead.get("gold/preview/?rounds=1")["strategies"]
