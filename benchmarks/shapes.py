@@ -11,7 +11,7 @@ from urllib.parse import urljoin, urlsplit
 
 from tests.client import eventually, json_lines
 
-LARGEST_SHOWN = 3
+LARGEST_SHOWN = 8
 
 
 def seconds(function, *args):
@@ -121,14 +121,12 @@ def _size(client, path):
 def response_sizes(lead, browser):
     """The bytes of one page of each kind, and of each API route that needs no more than numbers."""
     run = lead.get("runs/")["results"][0]["id"]
-    lead.post("members/", username="a0", role="annotator")
-    lead.post("rounds/", annotators=["lead", "a0"], overlap=2, sample={"size": 10})
-    sizes = {"rounds/2/next/": len(lead.start("rounds/2/next/")[1])}
+    sizes = {}
     for route, methods in lead.get("/api/v1/schema/?format=json")["paths"].items():
         path = re.sub(r"(?<=runs/)\{\w+\}", str(run), route.replace("{slug}", lead.project))
         path = path.replace("{number}", "1")
         if "get" in methods and not re.search(r"[{.]|/schema/", path):  # The schema is a file to download.
-            sizes[path] = len(lead.send("GET", path)[1])
+            sizes[route.removeprefix("/api/v1/projects/{slug}/")] = len(lead.send("GET", path)[1])
     waiting, seen = [f"/projects/{lead.project}/"], set()
     for path in waiting:
         browser.send("GET", path)
@@ -142,4 +140,12 @@ def response_sizes(lead, browser):
             if address.startswith(waiting[0]) and "." not in address and kind not in seen:
                 seen.add(kind)
                 waiting.append(link)
-    return sizes
+    # This comes last, since the lead is blind to gold while they have documents to label.
+    lead.post("members/", username="a0", role="annotator")
+    lead.post("rounds/", annotators=["lead", "a0"], overlap=2, sample={"size": 10})
+    desk = f"/projects/{lead.project}/work/2/"
+    return sizes | {
+        "rounds/2/next/": len(lead.start("rounds/2/next/")[1]),
+        "work/2/": _size(lead, "work/2/"),
+        desk: _size(browser, desk),
+    }

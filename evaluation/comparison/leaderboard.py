@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+
+from django.utils.functional import cached_property
 
 from annotation.question_types import Value
 from evaluation.comparison.queries import BASELINE, RunSelection
