@@ -8,7 +8,8 @@ from pathlib import Path
 from uuid import UUID
 
 import msgspec
-from django.db.models import Q, TextField
+from django.db import connection
+from django.db.models import BooleanField, Q, TextField
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 
@@ -67,6 +68,8 @@ def _count_lines(path: Path) -> int:
 
 def _has_id(ids: list[str]) -> Q:
     """As `key__in=ids`, where Django takes longer over each id than the database does."""
+    if connection.vendor == "postgresql":
+        return Q(RawSQL('annotation_document."key" = ANY(%s)', [ids], BooleanField()))
     return Q(key__in=RawSQL(", ".join(["%s"] * len(ids)), ids) if ids else [])
 
 

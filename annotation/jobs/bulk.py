@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from itertools import chain, cycle
 from typing import Any, TypeAlias
 
@@ -111,6 +112,8 @@ def _connection_thread() -> Iterator[ThreadPoolExecutor]:
 
 def _copy(target: str, rows: Rows, constants: Sequence[Any]) -> None:
     statement = f"COPY {target} FROM STDIN"
+    # The driver would take longer to write a time anew for each row than to write the rest of it.
+    constants = [str(value) if isinstance(value, datetime) else value for value in constants]
     with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
         for row in rows:
             copy.write_row((*row, *constants))

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections import Counter
 from itertools import islice, permutations
 
@@ -67,6 +68,14 @@ def test_an_import_needs_no_query_for_each_annotator(cast):
     assert len(imported(3)) == len(imported(30))
     tallies = cast.project.rounds.get(number=3).participants.values_list("labels", "last_label_at")
     assert [(labels, bool(at)) for labels, at in tallies] == [(1, True)] * 30
+
+
+def test_stored_documents_are_found_by_any_id(cast):
+    ids = ["NULL", "a,b", '{"x"}', "back\\slash", "%s", "it's", "007"]
+    cast.add_documents(dict.fromkeys(ids, "Text"))
+    lines = "\n".join(json.dumps({"id": id, "annotator": "ana", "tone": "pos"}) for id in ids)
+    cast.lead.upload("rounds/import/", lines, "labels.jsonl")
+    assert [row["id"] for row in cast.lead.rows("rounds/1/labels.jsonl")] == ids
 
 
 def test_a_thousand_annotators_fit_in_a_round_and_their_labels_in_a_page(cast):
