@@ -38,6 +38,7 @@ SECTIONS = {
     "Corpus estimates": ("corpus",),
     "Releases": ("releases",),
     "Moving a project": ("moving",),
+    "Erasure": ("erasure",),
     "E-mail": ("mail",),
     "Jobs": ("jobs",),
     "Accounts and installation": ("accounts", "installation"),

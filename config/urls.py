@@ -50,6 +50,7 @@ STAGES = [
     "evaluation.releases",
     "evaluation.moving",
     "evaluation.browser",
+    "evaluation.erasure",
     "evaluation.dashboard",
 ]
 

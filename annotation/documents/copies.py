@@ -23,8 +23,12 @@ def folded_text(text: str) -> str:
 
 
 def text_hashes(documents: QuerySet[Document]) -> Iterator[tuple[int, int]]:
-    """Each primary key with a hash that copies share. The hashes are valid only within this process."""
-    return ((pk, hash(folded_text(text))) for pk, text in documents.values_list("pk", "text").iterator(2_000))
+    """Each primary key with a hash that copies share. The hashes are valid only within this process.
+
+    An erased document is a copy of no other.
+    """
+    rows = documents.values_list("pk", "text", "erased_at").iterator(2_000)
+    return ((pk, pk if erased_at else hash(folded_text(text))) for pk, text, erased_at in rows)
 
 
 def copies_among(documents: QuerySet[Document], texts: Iterable[str]) -> list[int]:

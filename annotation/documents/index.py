@@ -86,6 +86,21 @@ def erase_from_index(batches: QuerySet[Batch]) -> None:
     _merge_segments()
 
 
+def index_anew(documents: QuerySet[Document]) -> None:
+    """Replaces the entries of documents whose text has changed, and rids SQLite of their old trigrams."""
+    for batch in set(documents.values_list("batch", flat=True)):
+        _fill(batch)  # Or another worker might yet store what it read before the change.
+    for some in _in_parts(documents):
+        rows = [(pk, indexed_text(key, text)) for pk, key, text in some.values_list("pk", "key", "text")]
+        with transaction.atomic():
+            stored = SearchText.objects.filter(document__in=some)
+            indexed = set(stored.values_list("pk", flat=True))
+            stored.delete()
+            SearchText.objects.bulk_create(SearchText(pk, text) for pk, text in rows if pk in indexed)
+    if connection.vendor == "sqlite":
+        _merge_segments()
+
+
 def _in_parts(documents: QuerySet[Document], *, after: int = 0) -> Iterator[QuerySet[Document]]:
     """The documents in order, as many at a time as one transaction should take."""
     documents = documents.order_by("pk")
@@ -97,23 +112,24 @@ def _in_parts(documents: QuerySet[Document], *, after: int = 0) -> Iterator[Quer
             if characters >= CHARACTERS_PER_TRANSACTION or pk == ahead[-1][0]:
                 yield documents.filter(pk__gt=after, pk__lte=pk)
                 after, characters = pk, 0
-                _pause()
+                pause()
 
 
 def _merge_segments() -> None:
     """Rewrites SQLite's index a little at a time. Until then it keeps deleted trigrams, marked as such."""
     pages = -PAGES_PER_MERGE  # A negative number starts a merge of all segments, and a positive one goes on.
-    with connection.cursor() as cursor:
+    sqlite = connection.connection  # The changes that Django's wrappers add would count as unfinished work.
+    with connection.wrap_database_errors:
         while True:
-            changes = connection.connection.total_changes
-            cursor.execute("INSERT INTO search_index (search_index, rank) VALUES ('merge', %s)", [pages])
-            if connection.connection.total_changes - changes < 2:
+            changes = sqlite.total_changes
+            sqlite.execute("INSERT INTO search_index (search_index, rank) VALUES ('merge', ?)", [pages])
+            if sqlite.total_changes - changes < 2:
                 return
             pages = PAGES_PER_MERGE
-            _pause()
+            pause()
 
 
-def _pause() -> None:
+def pause() -> None:
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         time.sleep(PAUSE_SECONDS)
 

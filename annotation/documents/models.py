@@ -24,6 +24,7 @@ class Document(models.Model):
     turns = models.JSONField(null=True, help_text="For a chat: what cuts its text into messages.")
     metadata = models.JSONField(default=dict, help_text="Strings, by the name of their field.")
     withdrawn_at = models.DateTimeField(null=True, help_text="Since then it enters no new round or gold.")
+    erased_at = models.DateTimeField(null=True, help_text="Since then it is withdrawn, and has no text.")
     sealed = models.BooleanField(default=False, help_text="A sealed test part has it, or a copy of its text.")
 
     objects = PublishedDocuments()
@@ -46,6 +47,10 @@ class Document(models.Model):
     @property
     def withdrawn(self) -> bool:
         return self.withdrawn_at is not None
+
+    @property
+    def erased(self) -> bool:
+        return self.erased_at is not None
 
     @property
     def messages(self) -> list[Message] | None:

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from django.db.models import Avg, QuerySet, TextField
@@ -75,3 +75,10 @@ def page_size_for(first_documents: Sequence[int]) -> int | None:
         "mean"
     ]
     return max(1, int(CHARACTERS_ON_A_PAGE // mean)) if mean > LONG_TEXT else None
+
+
+def erased_documents(projects: Iterable[int]) -> QuerySet[Document]:
+    """Those of the projects with these primary keys. All are withdrawn too, which an index finds."""
+    return Document.with_staged.filter(
+        project__in=projects, withdrawn_at__isnull=False, erased_at__isnull=False
+    )

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from annotation.documents.models import Document
 from annotation.documents.queries import check_field, never_context
-from annotation.errors import Invalid, quote
+from annotation.errors import Conflict, Invalid, quote
 from annotation.projects.events import Event
 from annotation.projects.models import Member
 
@@ -13,6 +13,8 @@ from annotation.projects.models import Member
 @transaction.atomic
 def set_withdrawn(lead: Member, document: Document, withdrawn: bool) -> None:
     """Withdraws a document or brings it back. The rounds and gold versions that have it keep it."""
+    if document.erased and not withdrawn:
+        raise Conflict("This document is erased, and can't be brought back.", code="erased")
     if withdrawn != document.withdrawn:
         document.withdrawn_at = timezone.now() if withdrawn else None
         document.save(update_fields=["withdrawn_at"])

@@ -8,7 +8,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +18,7 @@ from uuid import UUID
 
 import msgspec
 from django.apps import apps
+from django.conf import settings
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
@@ -147,6 +148,16 @@ def _check_target(path: Path) -> None:
         raise Invalid(f"There is no folder {path.parent}.")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or _is_backup(path))):
         raise Invalid(f"{path} exists and isn't a backup. Name a new file.")
+
+
+def backups_since(then: datetime) -> list[str]:
+    """The names of the backups in the data folder that were made from that time on."""
+    names = []
+    for path in sorted(settings.DATA_DIR.glob("*.zip")):
+        with suppress(OSError, *SIGNS_OF_DAMAGE), zipfile.ZipFile(path) as archive:
+            if _manifest(archive).made_at >= then:
+                names.append(path.name)
+    return names
 
 
 def _is_backup(path: Path) -> bool:

@@ -7,6 +7,7 @@ rows nor save a label.
 import errno
 import shutil
 import sqlite3
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -59,11 +60,12 @@ def check_room() -> None:
         raise DiskFull
 
 
-def truncate_wal() -> None:
+def truncate_wal(*, tries: int = 1) -> None:
     """Moves SQLite's write-ahead log into the database file and empties it, if that can be done at once."""
     if connection.vendor != "sqlite":
         return
     # With the usual timeout it would wait for readers, and keep all writers waiting meanwhile.
     own = sqlite3.connect(connection.settings_dict["NAME"], timeout=0.5)
     with closing(own), suppress(sqlite3.OperationalError):
-        own.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        while own.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] and (tries := tries - 1):
+            time.sleep(1)

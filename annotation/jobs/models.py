@@ -115,7 +115,7 @@ class Job(models.Model):
                 time.sleep(0.05)
                 self.refresh_from_db()
         except Job.DoesNotExist:
-            raise Conflict("The project has been deleted meanwhile.") from None
+            raise Conflict("The job has been deleted meanwhile, with its project or by an erasure.") from None
         finally:
             _waiting_threads.release()
 

@@ -285,7 +285,7 @@ class ReviewQuerySet(models.QuerySet["Review"]):
         rounds = member.participations.at_work().values("round")
         return self.filter(
             kept_at=None, label__annotator=member, label__round__in=rounds, label__current=True
-        )
+        ).filter(label__document__erased_at=None)
 
 
 class Review(models.Model):

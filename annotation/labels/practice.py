@@ -51,16 +51,29 @@ def store(participant: Participant, label: Label, gold: RoundGold) -> dict[str, 
     label.save()
     tallies.add(participant, label, replaced=None)
     ShownGold.objects.get_or_create(member=participant.member, document=document)
-    score, assessment = (
-        scores(round, [participant])[participant.member_id],
-        cast(Assessment, round.assessment),
-    )
-    if score.documents % round.size == 0:
-        more = score.documents < assessment.documents
+    _decide_at_end_of_set(participant)
+    return compare(round.revision.questions, label, gold)
+
+
+def _decide_at_end_of_set(participant: Participant) -> None:
+    participant.refresh_from_db(fields=["labels", "skips"])
+    round, done = participant.round, participant.labels + participant.skips
+    if done % round.size == 0:
+        score = scores(round, [participant])[participant.member_id]
+        assessment = cast(Assessment, round.assessment)
+        more = done < assessment.documents
         passed = decide(score.right, score.documents, assessment.pass_mark, has_second_set=more)
         if passed is not None:
             passes.record_result(participant, passed=passed)
-    return compare(round.revision.questions, label, gold)
+
+
+def _pass_over(participant: Participant, erased: Document) -> None:
+    """Stores a skip without credit, which takes the document's place in the set and enters no score."""
+    skip = participant.round.labels.create(
+        document=erased, annotator_id=participant.member_id, skipped=True, on_gold=True
+    )
+    tallies.add(participant, skip, replaced=None)
+    _decide_at_end_of_set(participant)
 
 
 def next_documents(participant: Participant, count: int) -> tuple[list[Document], str | None]:
@@ -68,10 +81,13 @@ def next_documents(participant: Participant, count: int) -> tuple[list[Document]
     round, end = participant.round, _end_of_set(participant)
     if participant.passed is not None:
         return [], "You have passed the practice." if participant.passed else "You didn't pass the practice."
-    answered = round.labels.scored().filter(annotator=participant.member_id, document=OuterRef("document"))
+    answered = round.labels.current().filter(annotator=participant.member_id, document=OuterRef("document"))
     left = round.gold.filter(~Exists(answered), position__lt=end)
     left = left.exclude(document__in=blind_documents(participant.member))
     documents = [row.document for row in left.select_related("document").order_by("position")[:count]]
+    if erased := next((document for document in documents if document.erased), None):
+        _pass_over(participant, erased)
+        return next_documents(participant, count)
     return documents, None if documents else _why_waiting(participant)
 
 

@@ -165,6 +165,8 @@ def save_label(
 ) -> NextDocuments:
     """Stores the label and claims what comes next, in one transaction. Raises `LateLabel` after storing."""
     round = participant.round
+    if document.erased:
+        raise Conflict("This document has been erased, and takes no more labels.", code="erased")
     if submission.skip and submission.answers:
         raise Invalid("Send answers or a skip, not both.", field="skip")
     label = Label(

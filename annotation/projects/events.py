@@ -31,12 +31,16 @@ class Event(Enum):
     INVITEE_JOINED = "joined as {role}, by the invitation for {note}"
     ROLE_CHANGED = "made {name} {role}"
     MEMBER_REMOVED = "removed {name}"
+    MEMBER_ERASED = "erased a person, who is now {name}, {labels:erased_labels}"
+    ACCOUNT_ERASED = "was erased by the operator, {labels:erased_labels}"
+    LEAD_APPOINTED = "was made lead by the operator, who erased the only one"
 
     DOCUMENTS_IMPORTED = "imported {count:documents}"
     METADATA_IMPORTED = "imported metadata for {count:documents}"
     IMPORT_DELETED = "deleted an import of {count:documents}"
     DOCUMENT_WITHDRAWN = "withdrew document {key:quoted}"
     DOCUMENT_RESTORED = "brought back document {key:quoted}"
+    DOCUMENTS_ERASED = "erased {count:documents}"
     PASSAGES_CHANGED = "changed how the documents make up longer texts"
     CONTEXT_CHANGED = "made the context {names:quoted_list}"
 
@@ -116,6 +120,7 @@ FORMATS: dict[str, Callable[[Any], str]] = {
     "quoted": quote,
     "quoted_list": lambda names: ", ".join(map(quote, names)) or "empty",
     "or_someone": lambda name: name or "someone",
+    "erased_labels": lambda kept: "leaving their labels" if kept else "with their labels",
     "labels": lambda count: counted(count, "label"),
     "documents": lambda count: counted(count, "document"),
 }

@@ -70,10 +70,11 @@ class Member(models.Model):
     earlier_roles = models.JSONField(default=list, help_text="What they saw in these, they still know.")
     created_at = models.DateTimeField(default=timezone.now)
     removed_at = models.DateTimeField(null=True)
-    had_account = models.BooleanField(default=False, help_text="Where the project was moved from.")
+    had_account = models.BooleanField(default=False, help_text="Before a move or an erasure.")
     pseudonym_key = models.CharField(
         max_length=64, blank=True, help_text="Their `pseudonym_order` where the project was moved from."
     )
+    erased_at = models.DateTimeField(null=True, help_text="Since then `name` is a pseudonym.")
 
     objects = MemberQuerySet.as_manager()
 

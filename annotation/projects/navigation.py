@@ -58,7 +58,7 @@ OTHER_TABS = (
         "Settings",
         "lifecycle:settings",
         Permission.MANAGE,
-        ("lifecycle:settings", "lifecycle:delete", "moving"),
+        ("lifecycle:settings", "lifecycle:delete", "moving", "erasure"),
     ),
 )
 

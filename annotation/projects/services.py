@@ -31,7 +31,7 @@ def members_named(project: Project, names: Iterable[str]) -> dict[str, Member]:
 def add_member(lead: Member, account: Account, role: str, *, member: Member | None = None) -> Member:
     """Adds an account. It takes over imported labels only if `member` names them, never by an equal name."""
     lead.project.lock()
-    added = _enrol(lead.project, account, role, member)
+    added = enrol(lead.project, account, role, member)
     if member:
         lead.record(Event.MEMBER_LINKED, name=account.username, role=role, imported_name=member.name)
     else:
@@ -80,7 +80,7 @@ def accept_invitation(invitation: Invitation, account: Account) -> Member:
     invitation.project.check_not_archived()
     invitation.use()
     Invitation.objects.filter(pk=invitation.pk).update(email="")
-    member = _enrol(invitation.project, account, invitation.role, invitation.member)
+    member = enrol(invitation.project, account, invitation.role, invitation.member)
     if invitation.note:
         member.record(Event.INVITEE_JOINED, role=member.role, note=invitation.note)
     else:
@@ -101,7 +101,7 @@ def accept_as_newcomer(
     return account
 
 
-def _enrol(project: Project, account: Account, role: str, imported: Member | None) -> Member:
+def enrol(project: Project, account: Account, role: str, imported: Member | None) -> Member:
     """Links the account to the `imported` member, or else to its removed member, or else to a new one."""
     member = project.members.filter(account=account).first()
     if member and not member.removed_at:

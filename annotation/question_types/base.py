@@ -284,6 +284,15 @@ class Question(ABC):
         """An answer as the `file_formats` take it: spans, and the relations between them."""
         return [], []
 
+    @property
+    def own_words(self) -> bool:
+        """Whether an answer is a text that its annotator wrote, which may quote or name anything."""
+        return False
+
+    def stand_in(self, text: str) -> str | None:
+        """What must take the place of an erased text for the answers on it to stay valid, if anything."""
+        return None
+
     def keys_in(self, value: Value) -> list[str]:
         """The category keys that an answer uses."""
         return []

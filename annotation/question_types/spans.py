@@ -107,6 +107,9 @@ class Spans(Categorical):
     def marks(self, value: list[Span], underlying: Value | None = None) -> tuple[list[Span], list[Value]]:
         return value, []
 
+    def stand_in(self, text: str) -> str:
+        return "█" * len(text)
+
     def keys_in(self, value: list[Span]) -> list[str]:
         return [span["category"] for span in value]
 

@@ -40,6 +40,10 @@ class Text(Question):
             raise Invalid("The answer holds a character that can't be stored.", code="unstorable")
         return text
 
+    @property
+    def own_words(self) -> bool:
+        return True
+
     def parts(self, value: str) -> list[Part]:
         return [Part(value)]
 

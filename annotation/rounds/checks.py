@@ -70,7 +70,8 @@ class Schedule:
         participant, first, count = self.participant, self.dealt - self.waiting, 0
         had = Check.objects.filter(participant=participant, document=OuterRef("document"), waiting=False)
         shown = participant.member.shown_gold.filter(document=OuterRef("document"))
-        left = participant.round.gold.filter(~Exists(had), ~Exists(shown), document__sealed=False).count()
+        usable = participant.round.gold.filter(document__sealed=False, document__erased_at=None)
+        left = usable.filter(~Exists(had), ~Exists(shown)).count()
         while count < left and self._slot(first + count) < self.done + documents + count:
             count += 1
         return count

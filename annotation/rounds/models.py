@@ -229,6 +229,7 @@ class Place(models.Model):
     A document has as many places as its overlap, and a label counts only if it fills one, so the overlap
     can't be exceeded. A place is free, or claimed by a holder until a time, or filled by its holder.
     Until it is filled, it is part of the share of the member that it is planned for.
+    One that is filled and has no holder was given up, as its document was erased.
     """
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="places", db_index=False)

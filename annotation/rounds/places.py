@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from annotation.documents.models import Document
+from annotation.documents.queries import erased_documents
 from annotation.rounds.assignment import reassign
 from annotation.rounds.checks import Schedule
 from annotation.rounds.models import FREE, Participant, Round, ShownGold
@@ -112,7 +113,9 @@ _NEXT_CHECK = f"""(
     WHERE round_id = %(round)s AND "position" {{}} %(position)s AND {GOLD_NOT_SHOWN} AND COALESCE((
         SELECT FALSE FROM annotation_check
         WHERE participant_id = %(participant_id)s AND document_id = place.document_id
-    ), TRUE) AND NOT (SELECT sealed FROM annotation_document WHERE id = place.document_id)
+    ), TRUE) AND (
+        SELECT NOT sealed AND erased_at IS NULL FROM annotation_document WHERE id = place.document_id
+    )
     ORDER BY "position" LIMIT 1
 )"""
 DEAL = f"""
@@ -200,6 +203,12 @@ def free_where_gold_is_known(round: Round) -> None:
     freed = places.filter(Exists(shown.filter(member=OuterRef("holder")))).update(**FREE)
     if places.filter(Exists(shown.filter(member=OuterRef("planned_for")))).update(planned_for=None) or freed:
         reassign(round)
+
+
+def give_up_erased(round: Round) -> None:
+    """Gives up the unfilled places on erased documents: they count as filled, by nobody."""
+    places = round.places.filter(document__in=erased_documents([round.project_id]), filled=False)
+    places.update(**FREE | {"filled": True, "planned_for": None})
 
 
 def free_after_skip(participant: Participant, document: Document) -> None:

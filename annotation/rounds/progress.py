@@ -8,12 +8,13 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Exists, F, FloatField, OuterRef, Sum
 from django.utils import timezone
 
+from annotation.documents.queries import erased_documents
 from annotation.projects.models import Member
 from annotation.results import Omittable
 from annotation.rounds import assignment, round_gold, suggestions
 from annotation.rounds.assignment import labels_wanted
 from annotation.rounds.design import Assistance, RoundDesign
-from annotation.rounds.models import Participant, Round, ShownGold
+from annotation.rounds.models import Participant, Place, Round, ShownGold
 from annotation.rounds.queries import check_design, participants_by_name
 
 LABELS_BEFORE_A_FORECAST = 5
@@ -71,6 +72,10 @@ def completions(rounds: Sequence[Round]) -> dict[Round, Completion]:
     """Checks aren't among a round's labels. A practice round's are the answers that its sets ask for."""
     participants = Participant.objects.filter(round__in=rounds)
     given = dict(participants.values_list("round").annotate(given=Sum(F("labels") - F("checks"))))
+    erased = erased_documents({round.project_id for round in rounds})
+    given_up = dict(
+        Place.objects.filter(document__in=erased, holder=None).values_list("round").annotate(Count("pk"))
+    )
     to_practise = {}
     if any(round.practice for round in rounds):
         undecided = participants.filter(round__practice=True, passed=None, left_at=None)
@@ -82,7 +87,7 @@ def completions(rounds: Sequence[Round]) -> dict[Round, Completion]:
         if round.practice:
             return Completion(labels, labels + to_practise.get(round.pk, 0))
         wanted = labels_wanted(round.size, round.overlap, round.overlap_share) if round.overlap else labels
-        return Completion(labels, wanted)
+        return Completion(labels, wanted - given_up.get(round.pk, 0))
 
     return {round: completion(round) for round in rounds}
 

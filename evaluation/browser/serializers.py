@@ -102,6 +102,7 @@ class DocumentSerializer(Serializer):
     messages = TurnSerializer(many=True, allow_null=True, help_text=CHAT)
     metadata = VisibleMetadata()
     withdrawn = serializers.BooleanField()
+    erased = serializers.BooleanField(help_text="Its text is a stand-in.")
 
 
 class DocumentPageSerializer(Serializer):
@@ -158,6 +159,7 @@ class DocumentHistorySerializer(Serializer):
     messages = TurnSerializer(source="document.messages", many=True, allow_null=True, help_text=CHAT)
     metadata = VisibleMetadata(source="document.metadata")
     withdrawn = serializers.BooleanField(source="document.withdrawn")
+    erased = serializers.BooleanField(source="document.erased", help_text="Its text is a stand-in.")
     example = serializers.BooleanField(source="is_example", help_text="It is an example in the guideline.")
     blind = serializers.BooleanField(help_text="You have yet to label it, so others' answers are left out.")
     labels = HistoryLabelSerializer(many=True)

@@ -38,6 +38,7 @@ class GoldVersion(DependsOnRounds):
     balance = models.JSONField(help_text="The `name` of each class, and its number of `documents`.")
     reliability = models.JSONField(default=list, help_text="Each `annotator`'s `labels` and `accuracy`.")
     notes = models.JSONField(default=list)
+    labels_erased = models.BooleanField(default=False, help_text="Some of those in its rounds, since.")
     author = models.ForeignKey(Member, models.CASCADE, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     handed_out_at = models.DateTimeField(null=True, help_text="When a lead gave modellers its labels.")

@@ -41,6 +41,8 @@ class VersionDetails:
     balance: list[ClassSize]
     reliability: list[AnnotatorReliability]
     notes: list[str]
+    labels_erased: bool
+    """Whether some of the labels behind it have been erased with their annotator. Its values stay."""
     on_void_labels: int
     """Its documents whose gold was made from a label that has been voided since."""
 

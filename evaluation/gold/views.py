@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from annotation.documents.queries import erased_documents
 from annotation.errors import Conflict
 from annotation.guidelines.queries import find_question, published_questions
 from annotation.imports.pages import import_page
@@ -133,6 +134,7 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
         "decided_since": decided_since(version) if is_newest else 0,
         "voided_since": len(on_void_labels(version)),
         "withdrawn_since": withdrawn_since(version),
+        "erased_since": version.items.filter(document__in=erased_documents([version.project_id])).count(),
         "sources": outcome_rows(version.outcomes, SOURCES),
         "omissions": outcome_rows(version.outcomes, OMISSIONS),
         "classes": class_rows([(version.balance, version.size)]),

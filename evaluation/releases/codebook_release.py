@@ -138,6 +138,7 @@ class CodebookRelease:
             yield f"The gold lacks further answers: {listed(lost)}."
         if gone := total - sum(v.items.filter(document__withdrawn_at=None).count() for v in versions):
             yield f"This release leaves out {counted(gone, 'answer')} on documents that were withdrawn later."
+        yield from team.erased_later(versions)
         recipes = [version.recipe for version in versions if version.recipe]
         if shares := sorted({recipe.min_share for recipe in recipes} - {0}):
             yield f"A vote needed a winning share of {' or '.join(map(percent, shares))}."

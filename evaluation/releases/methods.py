@@ -43,6 +43,7 @@ def methods_paragraph(gold: GoldExport, rounds: Sequence[RoundFacts], split: Spl
         sentences += [
             *_settling(version, version.recipe, rounds),
             *team.voided_later(len(on_void_labels(version))),
+            *team.erased_later([version]),
         ]
         sentences += adjudicating(
             deciding_experts(version), {pk for facts in rounds for pk in facts.annotators}

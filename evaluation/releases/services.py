@@ -170,10 +170,14 @@ def download_release(release: Release) -> Iterator[bytes]:
 
 
 def delete_release(lead: Member, release: Release) -> None:
-    """Deletes a release. If nobody has downloaded it, its labels no longer count as handed out."""
     with transaction.atomic():
         if Release.objects.filter(pk=release.pk).update(deleted_at=timezone.now()):
             lead.record(Event.RELEASE_DELETED, release=release.number)
+    purge_release(release)
+
+
+def purge_release(release: Release) -> None:
+    """Clears a deleted release away. If nobody downloaded it, its labels no longer count as handed out."""
     purge(release.chunks.all())
     release.refresh_from_db()
     if not release.downloaded:

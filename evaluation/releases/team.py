@@ -1,6 +1,6 @@
 """The methods' sentences on how annotators were found, trained, assisted, checked, reviewed and excluded."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from django.db.models import Avg, Count
 from django.utils.text import get_text_list
@@ -97,3 +97,11 @@ def assisted_gold(documents: int) -> Iterator[str]:
 def voided_later(documents: int) -> Iterator[str]:
     if documents:
         yield f"The gold of {counted(documents, 'document')} rests on labels that have been excluded since."
+
+
+def erased_later(versions: Iterable[GoldVersion]) -> Iterator[str]:
+    if any(version.labels_erased for version in versions):
+        yield (
+            "Some labels were erased after the gold was built. The gold keeps its values, while the "
+            "agreement, the votes and the released labels are of those that remain."
+        )

@@ -12,6 +12,7 @@ from annotation.projects.events import Event
 from annotation.projects.models import Member
 from annotation.rounds.assignment import PLACES_PER_STATEMENT, reassign
 from annotation.rounds.models import FREE, Participant, Place
+from annotation.rounds.places import give_up_erased
 from annotation.rounds.services import leave_round
 from evaluation.voiding.queries import labels_to_void
 
@@ -37,7 +38,7 @@ def void(
     )
     documents = list(labels.values_list("document", flat=True))
     for some in batched(documents, PLACES_PER_STATEMENT):
-        _free_places(participant, some)
+        free_places(participant, some)
         # With the answers that they replaced, from which an earlier gold version may have been built.
         round.labels.filter(voiding.covers, document__in=some).make_void()
     recount(round, annotator)
@@ -64,7 +65,7 @@ def undo(lead: Member, participant: Participant) -> None:
     lead.record(Event.VOIDING_UNDONE, name=annotator.name, round=round.number)
 
 
-def _free_places(participant: Participant, documents: list[int]) -> None:
+def free_places(participant: Participant, documents: list[int]) -> None:
     """A place beyond the overlap, which undoing has made, is deleted instead."""
     round = participant.round
     places = round.places.filter(document__in=documents)
@@ -72,6 +73,7 @@ def _free_places(participant: Participant, documents: list[int]) -> None:
     crowded = places.values("document").annotate(n=Count("pk")).filter(n__gt=round.overlap or 0)
     own.filter(document__in=crowded.values("document")).delete()
     own.update(planned_for=None, **FREE)
+    give_up_erased(round)
 
 
 def _fill_places(participant: Participant, documents: list[int]) -> None:

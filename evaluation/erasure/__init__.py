@@ -1,0 +1,1 @@
+"""Erasing a person, or the text of documents, from all that a project stores."""
