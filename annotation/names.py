@@ -18,6 +18,15 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 
+def letters_of(column: str) -> str:
+    """A column's name without what parts its words.
+
+    >>> letters_of("Reply A") == letters_of("reply_a")
+    True
+    """
+    return re.sub(r"[\W_]", "", fold(column))
+
+
 def natural_order(name: str) -> list[str | int]:
     """A sort key by which the numbers in names count as numbers.
 

@@ -12,6 +12,7 @@ from annotation.files.formats.json_rows import has_nul
 from annotation.files.ids import name_in
 from annotation.files.table import Table, Unstorable, is_empty
 from annotation.files.writers import as_text
+from annotation.names import fold
 from annotation.question_types.cells import structure_in
 
 ROLE_KEYS = ("role", "from", "speaker", "author")
@@ -97,9 +98,9 @@ def _message(turn: object, number: int, note: Note) -> Message:
         message = f"Turn {number} needs a `role` and a `content`, but is {quote(as_text(turn))}."
         raise Invalid(message, code="wrong_chat")
     role = name_in(fields.pop(role_key), "role")
-    if role_key == "from" and role in SHAREGPT_ROLES:
+    if role_key == "from" and fold(role) in SHAREGPT_ROLES:
         note("Chats whose roles “human” and “gpt” were read as “user” and “assistant”")
-        role = SHAREGPT_ROLES[role]
+        role = SHAREGPT_ROLES[fold(role)]
     content = fields.pop(next((key for key in CONTENT_KEYS if key in fields), ""), "")
     pieces = [_piece(part, note) for part in (content if isinstance(content, list) else [content])]
     pieces.append(as_text(fields.pop("refusal", None)))

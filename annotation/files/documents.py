@@ -1,6 +1,7 @@
 """Rows as documents: new ones, and metadata for those that the project has."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import msgspec
@@ -99,15 +100,21 @@ def _same(old: str, new: str) -> bool:
 
 
 def read_documents(
-    table: Table, options: Options, stored: StoredDocuments, changes: list[ChangedValue] | None = None
+    table: Table,
+    options: Options,
+    stored: StoredDocuments,
+    changes: list[ChangedValue] | None = None,
+    *,
+    replies: Collection[str] = (),
 ) -> DocumentsFile:
     """Checks the whole file, and raises `Invalid` with all its problems.
 
-    The first of the stored values that it contradicts go into `changes`, even then.
+    The first of the stored values that it contradicts go into `changes`, even then. `replies` names the
+    fields in which the project's questions look for replies and their systems.
     """
     from_a_tool = bool(table.answer_columns) or table.no_other_answers
     taken = [*table.answer_columns, "annotator", *DETAILS] if from_a_tool else []
-    rows = DocumentRows(table, options, stored, taken, one_row_each=True)
+    rows = DocumentRows(table, options, stored, taken, one_row_each=True, replies=replies)
     if rows.text_column is None and not (rows.fields and stored):
         raise table.lacks("“text”")
     merge = MetadataMerge(rows)

@@ -76,6 +76,8 @@ class Options(Conventions):
     """For a column per annotator: each one's `answers`."""
     category_columns: dict[str, list[str]] = field(default_factory=dict)
     """For each question that has a column per category: those columns."""
+    renamed: dict[str, str] | None = None
+    """For each of Label Studio's controls that was renamed: the name that it is to be read under."""
     skipped: str | None = None
     unsure: str | None = None
     assisted: str | None = None

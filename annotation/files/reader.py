@@ -22,7 +22,8 @@ from annotation.files.formats import (
 )
 from annotation.files.formats.delimited import find_dialect, read_delimited
 from annotation.files.formats.grid import FENCE
-from annotation.files.formats.json_rows import read_json, tabulate
+from annotation.files.formats.json_rows import read_json, tabulate, typical
+from annotation.files.formats.renamed_controls import with_controls_joined
 from annotation.files.formats.tokens import with_tags_as_spans
 from annotation.files.formats.workbook import read_workbook
 from annotation.files.joining import join_tables
@@ -78,6 +79,8 @@ def _read_file(source: Source, *, zipped: bool = False) -> Table:
     table = _read_format(source, zipped)
     if label_studio.is_flat_export(table):
         table = label_studio.read_flat_export(table, source.options)
+    if table.format == label_studio.TITLE:
+        table = with_controls_joined(table, source)
     return replace(with_tags_as_spans(table, source), file_name=source.stem)
 
 
@@ -118,12 +121,12 @@ def _read_format(source: Source, zipped: bool) -> Table:
 
 def _read_json(source: Source, zipped: bool) -> Table:
     title, records = read_json(source)
-    _, first = next(records(Findings()), (0, {}))
-    if prodigy.is_prodigy(first):
+    record = typical(records)
+    if prodigy.is_prodigy(record):
         return prodigy.read_prodigy(records, source)
-    if doccano.is_doccano(first, zipped=zipped):
+    if doccano.is_doccano(record, zipped=zipped):
         return doccano.read_doccano(records, source.stem)
-    if label_studio.is_task(first):
+    if label_studio.is_task(record):
         return label_studio.read_tasks(records, source)
     table = tabulate(title, records)
     layers = [

@@ -17,7 +17,7 @@ from annotation.files.options import Options
 from annotation.files.pairing import Pairing
 from annotation.files.proposal import propose_reply_columns
 from annotation.files.row_texts import TextReader
-from annotation.files.rows import ROWS_IN_A_BATCH, EmptyText
+from annotation.files.rows import ROWS_IN_A_BATCH, EmptyText, refuse_row
 from annotation.files.spool import Spool
 from annotation.files.stored import StoredDocuments
 from annotation.files.table import Row, Table, listed
@@ -80,11 +80,12 @@ class Replies:
         self.varying: set[int] = set()
         """The further columns that differ between a prompt's replies, and so might tell who wrote one."""
         self.prompts: dict[str, Prompt] = {}
+        self._systems: dict[str, str] = {}
         for number, cells in table.rows(self.findings):
             try:
                 self._read(number, cells)
             except Invalid as error:
-                self.findings.refuse(number, error)
+                refuse_row(number, error, options, self.findings)
         self.findings.check()
 
     def _read(self, number: int, cells: Sequence[Any]) -> None:
@@ -98,7 +99,7 @@ class Replies:
         )
         for place in self.columns:
             named = self.table.columns[place] if self.system is None else cells[self.system]
-            system, reply = name_in(named, "system"), _reply_in(cells[place])
+            system, reply = self._system(named, number), _reply_in(cells[place])
             digest = derived_id(f"{plain}\0{system}\0{reply}")
             if (earlier := prompt.replies.get(system)) is None:
                 prompt.replies[system] = Reply(number, len(self.texts), len(reply), digest)
@@ -111,6 +112,13 @@ class Replies:
                 where = self.findings.place(earlier.row)
                 message = f"{quote(system)} has another reply to this prompt in {where}. Keep only one."
                 raise Invalid(message, code="conflicting_rows")
+
+    def _system(self, cell: object, number: int) -> str:
+        """Its name as it was first spelled."""
+        name = name_in(cell, "system")
+        if (first := self._systems.setdefault(fold(name), name)) != name:
+            self.findings.tally(number, "Other spellings of a name, taken to be the same system")
+        return first
 
 
 def _reply_in(cell: object) -> str:

@@ -12,7 +12,7 @@ from annotation.files.options import Options
 from annotation.files.stored import StoredDocuments
 from annotation.files.table import Row, Table, is_empty, listed
 from annotation.files.writers import as_text, batched
-from annotation.names import fold
+from annotation.names import fold, letters_of
 from annotation.question_types import Question
 from annotation.question_types.categorical import spelling
 
@@ -136,7 +136,8 @@ def _category_columns(table: Table, options: Options, questions: Sequence[Questi
     for question in questions:
         if question.key in options.answers or fold(question.key) in names:
             continue
-        columns = [name for name in table.columns if _category_of(name, question)]
+        replies = set(map(letters_of, question.reply_fields))
+        columns = [c for c in table.columns if _category_of(c, question) and letters_of(c) not in replies]
         if columns and len(columns) >= min(2, len(question.categories)):
             found[question.key] = columns
     return found

@@ -18,7 +18,7 @@ from annotation.files.spool import Spool
 from annotation.files.stored import StoredDocuments
 from annotation.files.table import Table, is_empty
 from annotation.files.writers import as_text
-from annotation.names import fold
+from annotation.names import fold, letters_of
 from annotation.question_types.offsets import SLIGHT_DIFFERENCES, same_letters
 
 ROWS_IN_A_BATCH = 900
@@ -56,6 +56,19 @@ def field_name(column: str) -> str:
     return f"{column} (file)" if fold(column) in ("id", "text", "") else column[:MAX_NAME]
 
 
+def _field_names(columns: Sequence[str], known: Collection[str], replies: Collection[str]) -> dict[str, str]:
+    """Each column's field. It is spelled as the project has it, unless another column is that field."""
+    names = {column: field_name(column) for column in columns}
+    taken, by_fold = set(names.values()), {fold(name): name for name in sorted(known)}
+    by_letters = {letters_of(name): name for name in replies}
+    for column, name in names.items():
+        meant = by_letters.get(letters_of(name)) or (name if name in known else by_fold.get(fold(name), name))
+        if meant not in taken:
+            taken.add(meant)
+            names[column] = meant
+    return names
+
+
 class DocumentRows:
     """A file's sound rows, each with its document. It sees that an id never stands for two texts.
 
@@ -74,23 +87,24 @@ class DocumentRows:
         creating: bool = True,
         replies: Collection[str] = (),
     ) -> None:
-        """`replies` names the fields that tell apart the pairs of replies to one prompt."""
+        """`replies` names the fields of a pair of replies. Votes on one prompt are told apart by them."""
         self.table, self.options, self.stored, self.creating = table, options, stored, creating
         self.findings, self.new = Findings(), Spool(NewDocument)
         self.id_column, self._text_reader = table.choose(options.id, "id"), TextReader(table, options)
         self.text_column, self.chat_column = self._text_reader.column, self._text_reader.beside
         if self.id_column is None and self.text_column is None:
             raise table.lacks("“id” or “text”")
-        self.context = [field_name(table.columns[table.require(name, "context")]) for name in options.context]
+        names = _field_names(table.columns, set(stored.field_names()), replies)
+        self.context = [names[table.columns[table.require(name, "context")]] for name in options.context]
         own = {self.id_column, self.text_column, self.chat_column, table.file_column}
         self.fields = {
-            field_name(name): place
+            names[name]: place
             for place, name in enumerate(table.columns)
-            if field_name(name) in self.context or not (name in taken or place in own)
+            if names[name] in self.context or not (name in taken or place in own)
         }
         floats = [] if self.id_column is None else float_names(table, self.id_column)
         self._float_ids = bool(floats) and not stored.known(floats)
-        self._reply_fields = [name for name in self.fields if name in replies]
+        self._reply_fields = [name for name in self.fields if name in replies and not table.only_documents]
         self._replies: dict[str, int | None] = {}
         self._matcher = self._text_matcher(
             list(self.fields) if one_row_each else [*self.context, *self._reply_fields]
@@ -123,7 +137,7 @@ class DocumentRows:
                     if self._reply_fields:
                         self._compare_replies(row)
                 except Invalid as error:
-                    self._refuse(row.number, error)
+                    refuse_row(row.number, error, self.options, self.findings)
                 else:
                     self.count += 1
                     yield row
@@ -163,7 +177,12 @@ class DocumentRows:
 
     def problems(self) -> list[Problem]:
         """All that the file has, once every row has been read."""
-        if self.table.has_header and self.count > 2 and self.findings.faulty_rows == {self._first_row}:
+        only_the_first = self.count > 2 and self.findings.faulty_rows == {self._first_row}
+        names_a_document = only_the_first and (self._first_rows[0], self._places[0]) == (
+            self._first_row,
+            STORED,
+        )
+        if self.table.has_header and only_the_first and not names_a_document:
             question = "Only the row right below the header has problems. Does it hold units or descriptions?"
             leave_out = Reading(True, "Leave it out")
             self.findings.refuse(self._first_row, Ambiguous(question, "second_heading", leave_out))
@@ -225,7 +244,7 @@ class DocumentRows:
                 batch.append(DocumentRow(self, number, cells, id_, text, turns))
                 size += len(text) if text else 0
             except Invalid as error:
-                self._refuse(number, error)
+                refuse_row(number, error, self.options, self.findings)
             if len(batch) == ROWS_IN_A_BATCH or size > CHARACTERS_IN_A_BATCH:
                 yield batch
                 batch, size = [], 0
@@ -299,15 +318,17 @@ class DocumentRows:
                 code="other_replies",
             )
 
-    def _refuse(self, number: int, error: Invalid) -> None:
-        if isinstance(error, EmptyText) and self.options.skip_empty:
-            self.findings.tally(number, "Rows left out because their text is empty")
-            return
-        self.findings.refuse(number, error)
-        if isinstance(error, EmptyText):
-            leave_out = Reading(True, "Leave out the rows without a text")
-            self.findings.refuse(None, Ambiguous("Some texts are empty.", "skip_empty", leave_out))
-
 
 class EmptyText(Invalid):
     default_code = "empty_text"
+
+
+def refuse_row(number: int, error: Invalid, options: Options, findings: Findings) -> None:
+    """A row without a text can be left out instead."""
+    if isinstance(error, EmptyText) and options.skip_empty:
+        findings.tally(number, "Rows left out because their text is empty")
+        return
+    findings.refuse(number, error)
+    if isinstance(error, EmptyText):
+        leave_out = Reading(True, "Leave out the rows without a text")
+        findings.refuse(None, Ambiguous("Some texts are empty.", "skip_empty", leave_out))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from annotation.errors import Invalid, quote
+from annotation.errors import Ambiguous, Invalid, Reading, quote
 from annotation.files.labels import LabelsFile, read_labels
 from annotation.files.options import Options
 from annotation.files.proposal import propose_label_columns
@@ -47,6 +47,7 @@ def read_standalone(path: Path, options: Options, design: Design, *, guess_missi
     for cells in counts.values():
         cells.update(design.order)  # A point that nobody used is part of the scale all the same.
     questions, options = design_questions(counts, options, dict.fromkeys(counts, design), table)
+    _ask_about_slips(questions, options)
     points = set(map(spelling, design.order))
     for question in questions:
         if design.order and (others := [c.key for c in question.categories if spelling(c.key) not in points]):
@@ -58,6 +59,28 @@ def read_standalone(path: Path, options: Options, design: Design, *, guess_missi
     if guess_missing and (marks := sorted(key for key in keys if spelling(key) in USUAL_MISSING)):
         notes.append(f"Read as categories, unless --missing names them: {listed(marks)}.")
     return LabelledFile(questions, labels, [*notes, *labels.notes])
+
+
+def _ask_about_slips(questions: list[Question], options: Options) -> None:
+    """No page lists the values here for someone to merge, so "yes." would disagree with "yes" unseen."""
+    slips: dict[str, dict[str, str]] = {}
+    for question in questions:
+        keys = {spelling(category.key): category.key for category in question.categories}
+        for plain, key in keys.items():
+            if (meant := keys.get(plain.rstrip(".,;"), key)) != key and key not in options.aliases_for(
+                question.key
+            ):
+                slips.setdefault(question.key, {})[key] = meant
+    if values := [slip for own in slips.values() for slip in own]:
+        given = {key: meanings for key, meanings in options.categories.items() if meanings}
+        merged = {key: given.get(key, {}) | own for key, own in slips.items()}
+        apart = {key: given.get(key, {}) | {slip: slip for slip in own} for key, own in slips.items()}
+        raise Ambiguous(
+            f"Some values differ from others only in their last mark: {listed(values)}.",
+            "categories",
+            Reading(given | merged, "They are the same categories"),
+            Reading(given | apart, "They are categories of their own"),
+        )
 
 
 def _numbered(table: Table) -> Table:

@@ -35,7 +35,7 @@ PAIRS = [("", "All"), *((str(n), str(n)) for n in (1, 2, 3, 4, 5, 6, 8, 10, 15, 
 READING = {"encoding", "sheet", "header_row", "passages", "tags"}
 TAG_NAME = re.compile(r"""[^\s,;"'\[\]]+""")
 LAYOUTS = [("long", "A row per label"), ("wide", "A column per annotator"), ("rows", "A row per annotator")]
-SHOWN_IN_FIELDS = {"header_row", "text", "answers", "annotators", "annotator_rows"}
+SHOWN_IN_FIELDS = {"header_row", "id", "text", "answers", "annotators", "annotator_rows"}
 """The options that the form has fields for, so that a decision on one needs no line of its own."""
 
 

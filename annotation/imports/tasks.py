@@ -6,6 +6,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from annotation.documents.models import Document
+from annotation.documents.queries import never_context
 from annotation.errors import Invalid, TooLarge
 from annotation.files.documents import DocumentsFile, read_documents
 from annotation.files.labels import LabelsFile, read_labels
@@ -36,7 +37,7 @@ def import_documents(attempt: Attempt, *, upload: UUID, options: Options) -> Non
     project = attempt.member.project
     stored = stored_documents(project)
     with uploaded_table(attempt, upload, options, (), stored, for_answers=False) as table:
-        file = read_documents(table, options, stored)
+        file = read_documents(table, options, stored, replies=never_context(project))
     _store_documents(attempt, upload, file)
 
 

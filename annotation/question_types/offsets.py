@@ -8,7 +8,15 @@ from typing import Literal, TypeAlias
 import regex
 
 Counting: TypeAlias = Literal[
-    "code_points", "utf16", "crlf_once", "utf16_crlf_once", "graphemes", "utf8", "inclusive_end"
+    "code_points",
+    "utf16",
+    "crlf_once",
+    "utf16_crlf_once",
+    "graphemes",
+    "utf8",
+    "inclusive_end",
+    "composed",
+    "utf16_composed",
 ]
 Range: TypeAlias = tuple[int, int]
 
@@ -20,9 +28,14 @@ COUNTINGS: dict[Counting, str] = {
     "graphemes": "whole characters as they are shown",
     "utf8": "UTF-8 bytes",
     "inclusive_end": "code points, ending on the last character",
+    "composed": "code points, with a letter and its accent as one",
+    "utf16_composed": "UTF-16 units, with a letter and its accent as one",
 }
 SLIGHT_DIFFERENCES = "spaces, line ends or how accents are encoded"
 ASTRAL = "[\U00010000-\U0010ffff]"
+DECOMPOSED = r"\P{M}\p{M}+|[\u1100-\u115f][\u1160-\u11ff]+"
+"""A letter with its accents, or the parts of a Korean syllable."""
+INSIDE_A_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]{2}")
 # For each counting: what it may count otherwise than by code points, and how much it counts for that.
 IRREGULAR: dict[Counting, tuple[regex.Pattern[str], Callable[[str], int]]] = {
     "utf16": (regex.compile(ASTRAL), lambda piece: 2),
@@ -30,7 +43,16 @@ IRREGULAR: dict[Counting, tuple[regex.Pattern[str], Callable[[str], int]]] = {
     "utf16_crlf_once": (regex.compile(f"{ASTRAL}|\r\n"), lambda piece: 1 if piece == "\r\n" else 2),
     "graphemes": (regex.compile(r"\X"), lambda piece: 1),
     "utf8": (regex.compile("[^\0-\x7f]"), lambda piece: len(piece.encode())),
+    "composed": (regex.compile(DECOMPOSED), lambda piece: len(composed(piece))),
+    "utf16_composed": (
+        regex.compile(f"{DECOMPOSED}|{ASTRAL}"),
+        lambda piece: len(composed(piece).encode("utf-16-le")) // 2,
+    ),
 }
+
+
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def to_code_points(ranges: Sequence[Range], text: str, counting: Counting) -> list[Range] | None:
@@ -41,7 +63,7 @@ def to_code_points(ranges: Sequence[Range], text: str, counting: Counting) -> li
     """
     if counting == "inclusive_end":
         return [(start, end + 1) for start, end in ranges]
-    if counting == "code_points":
+    if counting == "code_points" or (counting == "composed" and unicodedata.is_normalized("NFC", text)):
         return list(ranges)
     pattern, width = IRREGULAR[counting]
     starts, ends, shifts = [], [], [0]
@@ -88,5 +110,5 @@ def respaced(ranges: Sequence[Range], old: str, new: str) -> list[Range] | None:
 
 def cuts_a_word(text: str, start: int, end: int) -> bool:
     """Whether the range has an edge inside a word or on a space, as people's spans seldom do."""
-    inside = any(at > 0 and len(pair := text[at - 1 : at + 1]) == 2 and pair.isalnum() for at in (start, end))
+    inside = any(at > 0 and INSIDE_A_WORD.fullmatch(text[at - 1 : at + 1]) for at in (start, end))
     return inside or text[start].isspace() or text[end - 1].isspace()

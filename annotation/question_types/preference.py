@@ -1,10 +1,9 @@
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from annotation.errors import Invalid, quote
-from annotation.names import fold
+from annotation.names import fold, letters_of
 from annotation.question_types.base import Category, setting
 from annotation.question_types.categorical import spelling
 from annotation.question_types.columns import Column
@@ -28,7 +27,7 @@ def paired_columns(columns: Sequence[str], words: Sequence[str]) -> tuple[str, .
     >>> paired_columns(["id", "Response B", "Response A", "left", "right"], REPLY_WORDS)
     ('Response A', 'Response B')
     """
-    by_name = {re.sub(r"[\W_]", "", fold(column)): column for column in columns}
+    by_name = {letters_of(column): column for column in columns}
     candidates = (
         [by_name.get(word + side) or by_name.get(side + word, "") for side in sides]
         for word in words

@@ -12,6 +12,7 @@ from annotation.question_types.offsets import (
     SLIGHT_DIFFERENCES,
     Counting,
     Range,
+    composed,
     cuts_a_word,
     respaced,
     to_code_points,
@@ -22,10 +23,11 @@ if TYPE_CHECKING:
     from annotation.question_types.spans import Span, Spans
 
 RIVALS: dict[Counting, tuple[Counting, ...]] = {
-    "code_points": ("utf16", "crlf_once"),
+    "code_points": ("utf16", "crlf_once", "composed"),
     "utf16": ("graphemes", "code_points"),
 }
 """For the counting that a format usually has, those that its files turn out to have instead."""
+BEFORE_DECOMPOSING: dict[Counting, Counting] = {"code_points": "composed", "utf16": "utf16_composed"}
 
 
 class SpanReader(CategoryReader):
@@ -62,8 +64,12 @@ class SpanReader(CategoryReader):
                 f"The spans are on another text than the document’s: {quote(stored)}.", code="other_text"
             )
         if moved != ranges and not all(span.text for span in spans):
-            message = f"The text differs from the document’s only in {SLIGHT_DIFFERENCES}"
-            raise Invalid(f"{message}, but that moves the spans.", code="other_text")
+            if composed(text) != stored:
+                message = f"The text differs from the document’s only in {SLIGHT_DIFFERENCES}"
+                raise Invalid(f"{message}, but that moves the spans.", code="other_text")
+            rival = BEFORE_DECOMPOSING.get(self.counting)
+            if rival and not self.column.chosen.offsets and (others := _ranges(spans, text, rival)):
+                raise _doubt(text, {self.counting: ranges, rival: others})
         return self._keyed(spans, moved)
 
     def finish(self) -> None:

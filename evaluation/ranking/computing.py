@@ -10,6 +10,7 @@ from django.db.models import Case, When
 
 from annotation.errors import TooLarge
 from annotation.files.limits import MAX_SYSTEMS
+from annotation.names import fold
 from annotation.question_types import Question
 from annotation.rounds.models import Round
 from evaluation.agreement.loading import load_table
@@ -58,12 +59,14 @@ class Votes:
         table = table.take(table.codes[key] >= 0)
 
         names: dict[str, int] = {}
+        spellings: dict[str, str] = {}
         numbers: dict[Hashable, int] = {}
         pks, facts = [], []
         documents = round.project.documents.filter(pk__in=labels.values("document")).order_by("pk")
         for pk, text, metadata in documents.values_list("pk", "text", "metadata").iterator(500):
             a, b = map(len, question.replies(metadata).values())
             writers = [metadata.get(name) for name in question.system_fields] or [None, None]
+            writers = [name and spellings.setdefault(fold(name), name) for name in writers]
             first, second = (names.setdefault(name, len(names)) if name else UNKNOWN for name in writers)
             # A document without a value is a cluster of its own.
             keys = hash(text), hash(text) if cluster_by == BY_TEXT else metadata.get(cluster_by, (pk,))

@@ -8,7 +8,7 @@ from annotation.errors import Invalid, quote
 from annotation.files.options import Options
 from annotation.files.table import Table
 from annotation.files.values import SCORE_PREFIX
-from annotation.names import fold
+from annotation.names import fold, letters_of
 from annotation.question_types import Question
 
 PREDICTED = "pred|preds|predicted|predictions?|yhat|model(?=label)"
@@ -24,9 +24,9 @@ def with_prediction_column(table: Table, options: Options, question: Question, *
     A file that has `label` too is refused: that is probably downloaded gold, which would score as flawless.
     """
     marks = f"{PREDICTED}|{CLUSTERED}" if clusters else PREDICTED
-    beside = f"({BESIDE}|{marks}|{_letters(question.key)})"
+    beside = f"({BESIDE}|{marks}|{letters_of(question.key)})"
     meant = re.compile(f"{beside}{{0,2}}({marks}){beside}{{0,2}}")
-    names = [name for name in table.columns if table.may_answer(name) and meant.fullmatch(_letters(name))]
+    names = [name for name in table.columns if table.may_answer(name) and meant.fullmatch(letters_of(name))]
     if not names or options.answers:
         return options
     if table.find("label") is not None:
@@ -38,10 +38,6 @@ def with_prediction_column(table: Table, options: Options, question: Question, *
             field="file",
         )
     return replace(options, answers={question.key: names[0]})
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", fold(name))
 
 
 def unread_scores(table: Table, keys: Collection[str]) -> list[str]:

@@ -34,7 +34,33 @@ def test_spans_are_moved_between_compositions_if_they_have_their_text(files, sto
     row = {"text": given, "annotator": "ana"}
     [(_, _, spans)] = files.marked(files.lines(row | {"q": quoted}))
     assert [text for text, _ in spans] == stored.replace(",", "").split()
-    assert "that moves the spans" in files.problems(files.marked, files.lines(row | {"q": bare}))[0]
+    if stored == COMPOSED:
+        assert files.marked(files.lines(row | {"q": bare}))[0][2] == spans
+    else:
+        assert "that moves the spans" in files.problems(files.marked, files.lines(row | {"q": bare}))[0]
+
+
+@pytest.mark.parametrize("stored", [{}, {"d1": COMPOSED}])
+def test_offsets_from_before_a_text_was_decomposed_are_asked_about(files, stored):
+    files.stored = stored
+    spans = [[0, 6, "LOC"], [8, 10, "LOC"], [15, 19, "PER"]]
+    content = files.lines({"text": DECOMPOSED, "annotator": "ana", "q": spans})
+    assert files.asked(files.marked, content) == ("offsets", ["code_points", "composed"])
+    [(_, _, read)] = files.marked(content, offsets="composed")
+    assert [unicodedata.normalize("NFC", text) for text, _ in read] == ["Zürich", "서울", "Anna"]
+
+
+def test_a_span_that_would_end_before_its_accent_is_asked_about(files):
+    content = files.lines({"text": "Cafe\u0301 time", "annotator": "ana", "q": [[0, 4, "LOC"]]})
+    assert files.asked(files.marked, content)[0] == "offsets"
+    assert files.marked(content.replace("[0, 4,", "[0, 5,"))[0][2] == [("Cafe\u0301", "LOC")]
+
+
+def test_doccanos_offsets_stay_utf16_on_a_decomposed_text(files):
+    files.stored = {"d1": "🙂 Zürich now"}
+    content = files.lines({"id": 1, "text": "🙂 Zu\u0308rich now", "label": [[3, 9, "LOC"]], "Comments": []})
+    assert files.asked(files.marked, content) == ("offsets", ["utf16", "utf16_composed"])
+    assert files.marked(content, offsets="utf16_composed")[0][2] == [("Zürich", "LOC")]
 
 
 def test_numpys_exponents_are_whole_categories(files):
@@ -60,9 +86,10 @@ def test_a_comment_above_a_json_list_is_named_as_the_fault(files):
     ]
 
 
-def test_doccanos_ids_are_its_own_with_a_point_too(files):
+@pytest.mark.parametrize("id_", [7.0, "7"])
+def test_doccanos_ids_are_its_own_however_they_are_written(files, id_):
     files.stored = {"d1": "Text"}
-    content = files.lines({"id": 7.0, "text": "Text", "label": ["yes"], "Comments": []})
+    content = files.lines({"id": id_, "text": "Text", "label": ["yes"], "Comments": []})
     assert files.answers(content, name="ana.jsonl") == [("d1", "ana", "yes")]
 
 
@@ -92,3 +119,29 @@ def test_a_gap_among_the_columns_of_categories_is_noted(files):
     question = files.question("multi_label", "war", "art")
     read = files.labels("id,annotator,war,art\na,ana,1,0\nb,ana,,1\n", question)
     assert read.notes == ["Rows in which a category’s cell has no 1 or 0, and was read as 0: 1 (in row 3)."]
+
+
+def test_a_gap_in_the_first_row_doesnt_hide_the_tool(files):
+    rows = (
+        {"id": 1, "label": ["yes"], "Comments": []},
+        {"id": 2, "text": "B", "label": ["no"], "Comments": []},
+    )
+    assert files.asked(files.labels, files.lines(*rows), name="ana.jsonl") == ("skip_empty", [True])
+    assert files.answers(files.lines(*rows), name="ana.jsonl", skip_empty=True) == [("2", "ana", "no")]
+
+
+def test_metadata_goes_to_the_field_that_the_project_has_in_another_case(files):
+    files.stored, files.metadata = {"1": "One"}, {"1": {"year": "1890"}}
+    assert files.asked(files.documents, "ID,YEAR\n1,1891\n")[0] == "metadata"
+    read = files.documents("id,text,YEAR\n2,Two,1900\n", context=["YEAR"])
+    assert ([document.metadata for document in read.documents], read.context) == (
+        [{"year": "1900"}],
+        ["year"],
+    )
+
+
+def test_sharegpts_roles_match_in_any_case(files):
+    content = files.lines(
+        {"conversations": [{"from": "Human", "value": "Hi"}, {"from": "GPT", "value": "Yes?"}]}
+    )
+    assert [d.text for d in files.documents(content, "a.jsonl").documents] == ["user: Hi\n\nassistant: Yes?"]

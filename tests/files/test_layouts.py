@@ -3,6 +3,7 @@
 import pytest
 
 PROSE = "Something that a person might well have said"
+CODES = [f"code_{letter}" for letter in "abcdefghijkl"]
 
 
 def wide(names, extra=lambda n: ""):
@@ -124,4 +125,54 @@ def test_one_label_from_each_annotator_is_no_row_per_annotator(files):
     read = files.standalone("annotator,sentence_id,mood\nana,1,a\nben,1,b\n")
     assert [(label.document, label.answers) for label in read.labels.labels] == [
         ("1", {"mood": m}) for m in "ab"
+    ]
+
+
+def test_a_stray_remark_drops_no_annotator(files):
+    content = (
+        "id,ana,ben,cy\n1,pos,not sure at all,neu\n2,neg,,neg\n3,neu,neu,neu\n4,pos,neg,pos\n5,neg,neg,neg\n"
+    )
+    assert files.proposed(content)[0] == ["ana", "ben", "cy"]
+
+
+def test_nor_does_using_more_categories_than_the_others(files):
+    rows = "".join(f"{n},{CODES[n % 12 % 10]},{CODES[n % 12 % 10]},{CODES[n % 12]}\n" for n in range(24))
+    assert files.proposed(f"id,ana,ben,cy\n{rows}")[0] == ["ana", "ben", "cy"]
+
+
+def test_whole_numbers_beside_measurements_are_asked_about(files):
+    content = "id,year,ana,ben,cy\na,1900,1.5,1.5,2\nb,1900,4,3.5,4\nc,1901,2.5,3,3\n"
+    option, readings = files.asked(files.standalone, content)
+    assert (option, list(map(list, readings))) == ("annotators", [["ana", "ben"], ["ana", "ben", "cy"]])
+
+
+def test_a_first_column_that_may_be_ids_or_answers_is_asked_about(files):
+    content = "ana,ben,cy\n" + "".join(f"{n},{n + 2},{n - 1}\n" for n in range(90, 30, -5))
+    assert files.asked(files.standalone, content) == ("id", ["ana", ""])
+    assert files.proposed(content, id="")[0] == ["ana", "ben", "cy"]
+
+
+def test_a_grid_whose_questions_have_the_same_answers_is_asked_about(files):
+    content = "id,ana_fun,ana_new,ben_fun,ben_new\na,yes,yes,no,yes\nb,no,no,no,yes\nc,no,no,yes,no\n"
+    option, readings = files.asked(files.standalone, content)
+    assert (option, list(map(list, readings))) == ("annotators", [["ana", "ben"], ["fun", "new"]])
+
+
+def test_a_question_may_be_named_like_a_property(files):
+    content = "id,coder,is_rude,has_joke\n1,ana,yes,no\n1,ben,no,yes\n"
+    assert list(files.proposed(content)[1]) == ["is_rude", "has_joke"]
+
+
+@pytest.mark.parametrize("header", [",ana,ben\n", "nr,ana,ben\n\n"])
+def test_a_first_row_of_rare_answers_is_never_taken_for_the_header_unasked(files, header):
+    content = f"{header}d1,rare,odd\nd2,a,a\nd3,a,a\n"
+    assert files.asked(files.rows, content)[0] == "header_row"
+
+
+def test_a_full_stop_after_a_category_is_asked_about_where_no_page_lists_the_values(files):
+    content = "id,ana,ben\na,yes.,yes\nb,no,no\nc,yes,yes\n"
+    _, readings = files.asked(files.standalone, content)
+    assert [files.proposed(content, categories=reading)[1]["label"][1:] for reading in readings] == [
+        ("no", "yes"),
+        ("no", "yes", "yes."),
     ]

@@ -45,3 +45,9 @@ def test_a_repeated_problem_is_counted(files):
     content = "id,text,annotator,label\n" + "".join(f"{n},T{n},ana,maybe\n" for n in range(415))
     problems = files.problems(files.labels, content)
     assert (len(problems), problems[-1].endswith("…and 412 more rows.")) == (3, True)
+
+
+def test_a_slip_on_a_known_document_is_not_offered_as_a_row_of_units(files):
+    files.stored = dict.fromkeys("abc", "Text")
+    [problem] = files.problems(files.labels, "id,annotator,q\na,ana,yse\nb,ana,no\nc,ana,no\n")
+    assert "“yse” is not one of" in problem

@@ -138,3 +138,10 @@ def test_a_file_of_tags_for_each_annotator(files):
     }
     assert files.proposed(files.zip(conll), "a.zip") == (["ana", "ben"], {"label": ("spans", "LOC", "PER")})
     assert files.proposed(files.zip(listed), "a.zip") == (["LOC", "PER"], {"tags": ("spans", "LOC", "PER")})
+
+
+def test_of_two_columns_of_numbered_tags_neither_is_picked_unasked(files):
+    content = files.lines({"tokens": ["Anna", "sings"], "names": [1, 0], "chunks": [0, 1]})
+    given = {"annotator": "", "tags": ["O", "B-PER"]}
+    assert files.asked(files.marked, content, **given) == ("answers", [{"q": "names"}, {"q": "chunks"}])
+    assert files.marked(content, answers={"q": "names"}, **given)[0][2] == ANNA

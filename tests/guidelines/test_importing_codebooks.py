@@ -272,3 +272,11 @@ def test_a_number_with_two_readings_is_decided_by_the_others_or_asked_about():
 def test_a_step_with_three_decimals_is_copied_from_another_project(make_cast):
     cast = make_cast([{"key": "size", "type": "numeric", "step": 1.125}])
     assert cast.lead.post("/api/v1/codebooks/", project=cast.project.slug)["questions"][0]["step"] == 1.125
+
+
+def test_a_row_of_totals_is_asked_about_and_is_no_question(db):
+    nina, table = Person("nina"), "question,type,max\nAge,number,99\nTotal,,99\n"
+    [error] = nina.upload("/api/v1/codebooks/", table, expect=400)["errors"]
+    assert error["choice"]["option"] == "totals"
+    codebook = nina.upload("/api/v1/codebooks/", table, options={"totals": True})
+    assert [question["prompt"] for question in codebook["questions"]] == ["Age"]

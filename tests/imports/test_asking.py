@@ -143,3 +143,11 @@ def test_another_tools_export_makes_a_project_with_its_categories(make_cast, too
     Wizard(make_cast().outsider, NEW_PROJECT, EXPORTS[tool]).confirm(name="Pilot")
     assert question_of("Pilot") == ("spans", ["PER"])
     assert answers()[0][2] == [{"start": 0, "end": 4, "category": "PER"}]
+
+
+def test_the_page_asks_whether_a_first_column_holds_ids(cast):
+    content = "Post,kim,lou\n4,5,5\n1,1,2\n2,2,1\n"
+    wizard = Wizard(cast.outsider, NEW_PROJECT, content, "pilot.csv")
+    wizard.decide("The documents’ ids")
+    wizard.confirm()
+    assert {label[:2] for label in answers()} == {(id_, name) for id_ in "412" for name in ("kim", "lou")}

@@ -163,3 +163,26 @@ def test_votes_without_replies_are_enough_for_a_ranking(make_cast):
     assert "who wrote them in <bdi>left and right</bdi>" in wizard.response.text
     wizard.confirm()
     assert [system["wins"] for system in lead.get("rounds/1/ranking/")["systems"]] == [2, 0]
+
+
+@pytest.mark.parametrize("route", ["documents", "rounds"])
+def test_replies_and_systems_are_found_under_other_spellings_of_their_fields(cast, route):
+    content = "id,text,Reply A,Reply B,MODEL_A,MODEL_B,annotator,label\n1,Why?,Yes,No,p,q,cy,left"
+    cast.lead.upload(f"{route}/import/", content)
+    wanted = {"reply_a": "Yes", "reply_b": "No", "model_a": "p", "model_b": "q"}
+    assert wanted.items() <= cast.project.documents.get().metadata.items()
+
+
+def test_a_system_in_another_case_is_the_same(cast):
+    rows = replies(2, "pq")
+    rows[2]["model"] = "SYSTEM P"
+    assert "Systems: 2." in make_pairs(cast, rows)["notes"][0]
+    votes = "id,text,model_a,model_b,annotator,label\n1,Why?,big,small,cy,a\n2,How?,Big,small,cy,a"
+    cast.lead.upload("rounds/import/", votes)
+    assert [system["wins"] for system in cast.lead.get("rounds/1/ranking/")["systems"]] == [2, 0]
+
+
+def test_rows_without_a_prompt_can_be_left_out(cast):
+    rows = [*replies(1, "pq"), {"prompt": "", "model": "System p", "reply": "What?"}]
+    assert make_pairs(cast, rows, 400)["errors"][-1]["choice"]["option"] == "skip_empty"
+    assert make_pairs(cast, rows, skip_empty=True)["created"] == 1

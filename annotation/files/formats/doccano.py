@@ -6,10 +6,11 @@ from functools import partial
 
 from annotation.errors import quote
 from annotation.files.findings import Findings
-from annotation.files.formats.json_rows import Record, Records, tabulate
+from annotation.files.formats.json_rows import Record, Records, tabulate, typical
 from annotation.files.formats.links import RELATIONS, Link, relations_between
 from annotation.files.table import Table
 from annotation.question_types.columns import Conventions
+from annotation.question_types.numeric import number_in
 
 ANSWER_COLUMNS = ("label", "cats", "entities")
 
@@ -25,7 +26,6 @@ def is_doccano(record: Record, *, zipped: bool) -> bool:
 def read_doccano(records: Records, member: str) -> Table:
     idle = not any(record.get(name) for _, record in records(Findings()) for name in ANSWER_COLUMNS)
     has_relations = not idle and any(record.get(RELATIONS) for _, record in records(Findings()))
-    _, first = next(records(Findings()))
 
     def labels(findings: Findings) -> Iterator[tuple[int, Record]]:
         for number, record in records(findings):
@@ -49,7 +49,7 @@ def read_doccano(records: Records, member: str) -> Table:
         no_other_answers=True,
         ambiguous_empty="doccano writes [] both where a member found nothing and where they never looked.",
         conventions=Conventions(offsets="utf16"),
-        foreign_ids=isinstance(first.get("id"), int | float),
+        foreign_ids=number_in(str(typical(records).get("id"))) is not None,
         notes=[f"{quote(member)} labelled nothing, and so is no annotator."] if idle else [],
     )
 

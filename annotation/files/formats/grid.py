@@ -115,7 +115,7 @@ def _without_totals(lines: Iterator[Line], options: Options, findings: Findings)
         if options.totals:
             findings.tally(number, "Rows of totals, which were left out")
         else:
-            readings = Reading(True, "Totals, to be left out"), Reading(False, "A document like the others")
+            readings = Reading(True, "Totals, to be left out"), Reading(False, "A row like the others")
             findings.refuse(number, Ambiguous(f"What is the row {listed(cells)}?", "totals", *readings))
 
 

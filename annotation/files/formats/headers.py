@@ -64,10 +64,11 @@ def confirm_header(header: Header, top: list[Line], source: Source) -> Header:
         return header
     own = Reading(header.number, f"Row {header.number}: {listed(header.cells)}")
     second = _as_header(below[0], source)
-    is_set_apart = filled(header.cells) < filled(second.cells) or second.number > header.number + 1
-    if _signs_of_headings(second, _columns(below[1:])) > (0 if is_set_apart else 1):
-        if is_set_apart:
-            return second
+    signs = _signs_of_headings(second, _columns(below[1:]))
+    # A title starts at the left. Above pandas' index or R's row names, a header doesn't.
+    if signs and header.cells[0].strip() and filled(header.cells) < filled(second.cells):
+        return second
+    if signs > 1:
         other = Reading(second.number, f"Row {second.number}: {listed(second.cells)}")
     elif _may_be_data(header.cells, _columns(below)):
         other = Reading(0, "There is none, and the first row is like the others")

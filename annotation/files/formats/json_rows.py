@@ -18,6 +18,7 @@ from annotation.question_types.columns import Conventions
 Record: TypeAlias = dict[str, Any]
 Records: TypeAlias = Callable[[Findings], Iterator[tuple[int, Record]]]
 
+RECORDS_SAMPLED = 20
 TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep."
 BYTE = re.compile(r" \(byte (\d+)\)")
 STRING_OR_CONSTANT = re.compile(rb'"(?:[^"\\]|\\.)*+"?|NaN|-?Infinity')
@@ -41,6 +42,14 @@ def tabulate(title: str, records: Records) -> Table:
         return ((number, list(map(record.get, columns))) for number, record in records(findings))
 
     return Table(format=title, columns=columns, rows=rows, conventions=Conventions(decimal="."))
+
+
+def typical(records: Records) -> Record:
+    """The first records as one, so that a gap in one of them doesn't hide which tool wrote the file."""
+    merged: Record = {}
+    for _, record in islice(records(Findings()), RECORDS_SAMPLED):
+        merged |= {key: value for key, value in record.items() if merged.get(key) in (None, [])}
+    return merged
 
 
 def read_json(source: Source) -> tuple[str, Records]:

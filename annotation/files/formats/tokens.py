@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from annotation.errors import Invalid, quote
+from annotation.errors import Ambiguous, Invalid, Reading, quote
 from annotation.files.findings import Findings
 from annotation.files.source import Source
 from annotation.files.table import Row, Table
@@ -98,7 +98,12 @@ def _tag_columns(
         return sorted(named), False
     wanted = [*map(fold, source.options.answers.values()), *USUAL_TAGS]
     folded = {fold(table.columns[at]): at for at in numbered}
-    return [next((folded[name] for name in wanted if name in folded), max(numbered))], True
+    places = [folded[name] for name in wanted if name in folded][:1] or sorted(numbered)
+    if len(places) > 1:
+        key = source.questions[0].key if source.questions else "label"
+        readings = (Reading({key: table.columns[at]}, quote(table.columns[at])) for at in places)
+        raise Ambiguous("Which column has the tags of the spans?", "answers", *readings)
+    return places, True
 
 
 def _spans(

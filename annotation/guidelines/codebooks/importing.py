@@ -108,7 +108,7 @@ def _questions_in_a_file(
     content = source.file.read(MAX_BYTES + 1) if source.file else source.text.encode(errors="replace")
     if len(content) > MAX_BYTES:
         raise TooLarge(f"A codebook can have {MAX_BYTES // 10**6} MB at most.", field="file")
-    options = replace(source.options, context=expected_names(), totals=False)
+    options = replace(source.options, context=expected_names())
     if not source.file:  # Copying from a spreadsheet can lose the empty cells at a row's end.
         options = replace(options, encoding="utf-8", pad_rows=True)
     with NamedTemporaryFile(prefix="goldsmith-") as file:
@@ -116,6 +116,8 @@ def _questions_in_a_file(
         file.flush()
         name = str(source.file.name) if source.file else "pasted.tsv"
         table = read_table(Path(file.name), name, options, for_answers=False)
+        if list(table.columns) == COLUMNS:  # Our own download has no totals, but may have a category "Total".
+            table = read_table(Path(file.name), name, replace(options, totals=False), for_answers=False)
         return _questions_in(table, source, current, project)
 
 
