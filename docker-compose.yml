@@ -68,7 +68,7 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
-    command: [redis-server, --save, ""]  # It holds only the ids of jobs, which the database has too.
+    command: [redis-server, --save, ""]  # It only wakes the workers. The jobs are in the database.
     healthcheck:
       test: [CMD, redis-cli, ping]
       interval: 5s

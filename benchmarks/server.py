@@ -17,6 +17,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
+from benchmarks.busy_worker import small_report
 from benchmarks.doccano import Doccano
 from benchmarks.search import searching
 from benchmarks.shapes import SHAPES
@@ -282,7 +283,7 @@ def idle():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ["labelling", "codebook", "labels", "shapes", "team", "search", "crowd", "idle"]
+    parts = ["labelling", "codebook", "labels", "shapes", "team", "search", "busy", "crowd", "idle"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument(
         "--databases", nargs="+", choices=["sqlite", "postgresql"], default=["sqlite", "postgresql"]
@@ -290,6 +291,7 @@ def main():
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--team", type=int, default=3_000, help="How many annotators the team has.")
     parser.add_argument("--searched", type=int, default=100_000, help="How many documents are searched.")
+    parser.add_argument("--busy", type=int, default=20_000, help="How many documents a busy project has.")
     parser.add_argument("--doccano", type=Path, help="A virtual environment in which doccano is installed.")
     options = parser.parse_args()
     if "labelling" in options.parts:
@@ -305,7 +307,11 @@ def main():
         shapes(options.databases[0])
     if "crowd" in options.parts and "postgresql" in options.databases:
         hundred_annotators()
-    for part, measure, size in [("team", large_team, options.team), ("search", searching, options.searched)]:
+    for part, measure, size in [
+        ("team", large_team, options.team),
+        ("search", searching, options.searched),
+        ("busy", small_report, options.busy),
+    ]:
         for database in options.databases if part in options.parts else ():
             at_size(database, measure, size)
     if "idle" in options.parts:

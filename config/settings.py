@@ -11,6 +11,7 @@ from platformdirs import user_data_dir
 
 from config import sign_on, variables
 from config.mail import mail_server
+from config.tuning import SPARE_THREADS
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel carries `templates/` and `static/` inside this package; a checkout has them beside it.
@@ -121,6 +122,7 @@ CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"
 # Jobs
 
 REDIS_URL = variables.redis_url()
+WORKER_THREADS = variables.count("GOLDSMITH_WORKER_THREADS", 3)
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float | str] = (
@@ -133,12 +135,12 @@ CELERY_IMPORTS = ["annotation.jobs.tasks"]
 CELERY_TASK_DEFAULT_QUEUE = "goldsmith"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
-CELERY_WORKER_CONCURRENCY = variables.count("GOLDSMITH_WORKER_THREADS", 3)
+CELERY_WORKER_CONCURRENCY = WORKER_THREADS + SPARE_THREADS + 1  # With one more, no message has to wait.
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_POOL = "threads"
-# In memory, acknowledgements wait for a two-second poll, so any limit on prefetching would stall the queue.
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
+# Acknowledgements wait for the next poll, so any limit on prefetching would stall the queue.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
 # Accounts
 

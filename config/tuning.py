@@ -7,6 +7,10 @@ import sys
 WEB_THREADS = 12
 M_ARENA_MAX = -8
 """An option of glibc's `mallopt`."""
+WAITING_THREADS = 8
+"""How many jobs that wait on a server one worker runs at a time."""
+SPARE_THREADS = 4
+"""A worker has these beyond its usual threads. `annotation/jobs/turns.py` says which jobs get them."""
 
 
 def tune_process() -> None:

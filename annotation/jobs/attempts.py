@@ -17,6 +17,7 @@ from annotation.errors import Forbidden, Problem, Refusal
 from annotation.jobs.bulk import purge
 from annotation.jobs.disk import DiskFull, is_disk_full, truncate_wal
 from annotation.jobs.models import Batch, Job, change_url
+from annotation.jobs.pausing import give_way
 from annotation.jobs.queries import may_run
 from annotation.projects.models import Member
 from annotation.web.addresses import without_prefix
@@ -56,7 +57,8 @@ class Attempt:
         return Batch.objects.create(project=self.member.project, job=self.job)
 
     def progress(self, share: float, message: str | None = None) -> None:
-        """Notes the progress in memory, for the next heartbeat to store."""
+        """Notes the progress in memory, for the next heartbeat to store. A long job may pause here."""
+        give_way()
         if self.superseded:
             raise Superseded
         self.job.progress = min(share, 1)

@@ -51,7 +51,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """A piece of background work, with all its state. The broker's message carries only its id.
+    """A piece of background work, with all its state. The broker's message only wakes a worker.
 
     `back_url`, `next_url` and a `url` in `result` are stored `without_prefix`.
     """

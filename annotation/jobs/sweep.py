@@ -1,4 +1,4 @@
-"""The worker's periodic duties: storing heartbeats, sending waiting jobs to the broker, and cleaning up."""
+"""The worker's periodic duties: storing heartbeats, calling for waiting jobs, and cleaning up."""
 
 import logging
 import os
@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from datetime import timedelta
-from uuid import UUID
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, close_old_connections, transaction
@@ -18,11 +17,11 @@ from annotation.jobs import attempts
 from annotation.jobs.bulk import purge
 from annotation.jobs.disk import truncate_wal
 from annotation.jobs.models import CHECK_IN_INTERVAL, Batch, Job, Upload, Worker
-from annotation.jobs.tasks import send_to_broker
+from annotation.jobs.pausing import working
+from annotation.jobs.tasks import SECONDS_AFTER_OUTAGE, call_for_next_job
 
 logger = logging.getLogger(__name__)
 
-SECONDS_BEFORE_RESENDING = 3
 JOBS_ARE_KEPT = timedelta(days=7)
 
 
@@ -37,25 +36,10 @@ def check_in() -> None:
     )
 
 
-class JobSender:
-    """Sends the broker a message for the first waiting job of each free lane.
-
-    With Redis, this makes up for lost messages and dead workers. Without it, all jobs arrive this way.
-    """
-
-    def __init__(self) -> None:
-        self.sent_at: dict[UUID, float] = {}
-
-    def __call__(self) -> None:
-        now = time.monotonic()
-        self.sent_at = {job: at for job, at in self.sent_at.items() if now - at < SECONDS_BEFORE_RESENDING}
-        busy = Job.objects.filter(state=Job.State.RUNNING).values("lane")
-        waiting = attempts.claimable().exclude(state=Job.State.QUEUED, lane__in=busy)
-        first_in_lane = dict(waiting.order_by("-created_at").values_list("lane", "pk"))
-        for job_id in reversed(first_in_lane.values()):
-            if job_id not in self.sent_at:
-                self.sent_at[job_id] = now
-                send_to_broker(job_id)
+def look_for_jobs() -> None:
+    """With Redis, this makes up for lost messages and dead workers. Without it, all jobs arrive this way."""
+    if not call_for_next_job():
+        time.sleep(SECONDS_AFTER_OUTAGE)
 
 
 def discard_leftovers() -> None:
@@ -74,12 +58,13 @@ def delete_expired() -> None:
 
 def start(hourly: Iterable[Callable[[], None]], often: Iterable[Callable[[], None]]) -> None:
     """Starts a thread for each duty, so that a broker which doesn't answer can't hold up the heartbeats."""
+    in_background = working(may_be_short=False)
     seconds_between: dict[Callable[[], None], float] = {
         store_heartbeats: 0.5,
-        JobSender(): 1 if settings.REDIS_URL else 0.1,
+        look_for_jobs: 0.25 if settings.REDIS_URL else 0.1,
         check_in: CHECK_IN_INTERVAL.total_seconds(),
-        **dict.fromkeys([discard_leftovers, *often], 5),
-        **dict.fromkeys(hourly, 3600),
+        **dict.fromkeys(map(in_background, [discard_leftovers, *often]), 5),
+        **dict.fromkeys(map(in_background, hourly), 3600),
     }
     for duty, seconds in seconds_between.items():
         threading.Thread(target=_repeat, args=(duty, seconds), daemon=True).start()

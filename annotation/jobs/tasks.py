@@ -2,9 +2,10 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass
 from typing import Any, get_type_hints
@@ -14,7 +15,6 @@ from django.conf import settings
 from django.db import connections, transaction
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError
 
 from annotation.accounts.models import Account
@@ -22,50 +22,65 @@ from annotation.errors import Conflict, Invalid, Problem
 from annotation.jobs import attempts
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.models import Job, owners
+from annotation.jobs.pausing import working
 from annotation.jobs.queries import may_run
+from annotation.jobs.turns import Turn, Turns
 from annotation.projects.models import Member, Project
 from annotation.web.addresses import without_prefix
 from config.celery import app
 
 logger = logging.getLogger(__name__)
 
-MOST_WAITING = 8
-"""How many jobs that wait on a server one worker runs at a time."""
+SECONDS_AFTER_OUTAGE = 3
 CANCELLED = Problem("This job was cancelled.", code="cancelled")
 
 _inline = ContextVar("inline", default=False)
-_waiting_places = threading.Semaphore(MOST_WAITING)
+turns = Turns()
 
 
-@app.task(name="run_job")
-def run_job(job_id: str) -> None:
-    """Runs a job here, in the worker's pool, or on a thread of its own if its task `waits`."""
-    if not _waits(job_id):
-        attempts.run(job_id)
-    elif _waiting_places.acquire(blocking=False):  # Otherwise the sweep sends it again.
-        threading.Thread(target=_run_aside, args=[job_id], daemon=True).start()
+@app.task(name="run_next_job")
+def run_next_job() -> None:
+    """Runs the job whose turn it is, if there is room. One that `waits` gets a thread outside the pool."""
+    if (turn := turns.take()) is None:
+        return
+    if turn.waits:
+        threading.Thread(target=_run_aside, args=[turn], daemon=True).start()
+    else:
+        _run(turn)
 
 
-def _waits(job_id: str) -> bool:
-    path = Job.objects.filter(pk=job_id).values_list("task", flat=True).first()
-    with suppress(ImportError):  # An upgrade has removed the job's task.
-        return bool(path and getattr(import_string(path), "waits", False))
-    return False
-
-
-def _run_aside(job_id: str) -> None:
+def _run(turn: Turn) -> None:
     try:
-        attempts.run(job_id)
+        call_for_next_job()
+        with working(may_be_short=not turn.waits):
+            attempts.run(turn.job)
+    except attempts.DATABASE_OUTAGES as error:
+        logger.warning("Job %s can't be claimed: %s", turn.job, error)
+        time.sleep(SECONDS_AFTER_OUTAGE)
     finally:
-        _waiting_places.release()
+        turns.give_back(turn)
+    call_for_next_job()
+
+
+def _run_aside(turn: Turn) -> None:
+    try:
+        _run(turn)
+    finally:
         connections.close_all()
 
 
-def send_to_broker(job_id: uuid.UUID) -> None:
+def call_for_next_job() -> bool:
+    """Sends a message if a job waits that this worker has room for. False if the broker is down."""
+    return turns.peek() is None or send_to_broker()
+
+
+def send_to_broker() -> bool:
     try:
-        run_job.delay(str(job_id))
+        run_next_job.delay()
     except OperationalError as error:
-        logger.warning("The broker is down (%s). A worker will find job %s when it is back.", error, job_id)
+        logger.warning("The broker is down (%s). Jobs wait until it is back.", error)
+        return False
+    return True
 
 
 def dispatch(job: Job) -> None:
@@ -73,7 +88,7 @@ def dispatch(job: Job) -> None:
         attempts.run(job.pk)
         job.refresh_from_db()
     elif settings.REDIS_URL:  # Otherwise the broker lives in the worker, whose sweep finds the job.
-        transaction.on_commit(lambda: send_to_broker(job.pk))
+        transaction.on_commit(send_to_broker)
 
 
 @contextmanager

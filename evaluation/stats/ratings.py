@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from evaluation.stats.pauses import pause_point
+
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -122,6 +124,7 @@ def batches(costs: ArrayLike) -> Iterator[slice]:
     """Consecutive runs of items that cost about `BATCH` together."""
     filled = np.cumsum(costs) // BATCH
     for start, end in pairwise([0, *(np.flatnonzero(np.diff(filled)) + 1), len(filled)]):
+        pause_point()
         yield slice(start, end)
 
 

@@ -233,7 +233,7 @@ def test_a_message_delivered_many_times_does_its_work_once(deployment, people, d
     database.execute(GATE)
     status, reply = lead.start("rounds/import/", LABELS)
     job = json.loads(reply)["id"]
-    script = f"from annotation.jobs import tasks; [tasks.send_to_broker('{job}') for _ in range(4)]"
+    script = "from annotation.jobs import tasks; [tasks.send_to_broker() for _ in range(4)]"
     resend = ("shell", "-c", script)
 
     deployment.webs[0].run(*resend)

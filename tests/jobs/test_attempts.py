@@ -178,21 +178,6 @@ def test_an_attempt_that_was_given_up_for_dead_cannot_finish(cast):
     assert state(cast, job)["result"] == {"key": "a"}
 
 
-def test_jobs_in_a_lane_are_fed_and_run_one_at_a_time(cast, monkeypatch):
-    first, second = (add.start(cast.lead.member, key=key) for key in "ab")
-    sent, feed = [], sweep.JobSender()
-    monkeypatch.setattr(sweep, "send_to_broker", sent.append)
-    feed()
-    running = attempts.claim(first.pk)
-    feed()
-    assert (sent, attempts.claim(second.pk)) == ([first.pk], None)
-
-    running.run()
-    feed()
-
-    assert sent == [first.pk, second.pk]
-
-
 def test_a_job_that_nobody_takes_says_so(cast):
     job = add.start(cast.lead.member, key="a")
     Worker.objects.all().delete()

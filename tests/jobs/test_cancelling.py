@@ -1,4 +1,3 @@
-import threading
 from datetime import timedelta
 
 import pytest
@@ -22,11 +21,6 @@ def add(attempt, *, key: str):
     while meanwhile:
         meanwhile.pop(0)(attempt)
     attempt.finish({"key": key}, url="/")
-
-
-@task("Asking a server", waits=True)
-def ask(attempt):
-    attempt.finish()
 
 
 @pytest.fixture
@@ -142,24 +136,3 @@ def test_a_deletion_that_is_cancelled_as_it_starts_hides_nothing(cast):
 def test_a_project_that_is_gone_from_view_must_be_deleted(cast):
     with pytest.raises(Conflict):
         cancel(delete_project(cast.lead.member, name=cast.project.name))
-
-
-def test_a_job_that_waits_on_a_server_leaves_the_pool_free(cast, monkeypatch):
-    waiting, other = ask.start(cast.lead.member), add.start(cast.lead.member, key="a")
-    answered, threads = threading.Event(), {}
-    started = threading.Event()
-
-    def run(job_id):
-        threads[job_id] = threading.current_thread()
-        if job_id == str(waiting.pk):
-            started.set()
-            answered.wait()
-
-    monkeypatch.setattr(attempts, "run", run)
-    tasks.run_job(str(waiting.pk))
-    tasks.run_job(str(other.pk))
-    started.wait()
-    assert threads[str(other.pk)] is threading.current_thread()
-    assert threads[str(waiting.pk)].is_alive()
-    answered.set()
-    threads[str(waiting.pk)].join()

@@ -1,5 +1,6 @@
 import os
 import socket
+import sys
 import time
 import warnings
 from argparse import SUPPRESS, ArgumentParser
@@ -18,6 +19,7 @@ from annotation.installation.upgrades import is_current
 from annotation.jobs import sweep
 from annotation.jobs.attempts import DATABASE_OUTAGES
 from annotation.jobs.models import Worker
+from annotation.jobs.pausing import give_way
 from annotation.mail.services import delete_expired_mail
 from annotation.mail.sweep import send_due
 from config.celery import app
@@ -26,6 +28,7 @@ from evaluation.moving.services import discard_abandoned
 from evaluation.quality.sweep import watch_rounds
 from evaluation.reports.tasks import sweep_reports
 from evaluation.runs.rescoring import rescore_outdated
+from evaluation.stats import pauses
 
 HOURLY = (
     sweep.delete_expired,
@@ -58,6 +61,8 @@ class Command(BaseCommand):
         else:
             self.wait_for_upgrade()
         reverse("home")  # Loads every stage now, and not inside the first job's transaction.
+        pauses.handlers.append(give_way)
+        sys.setswitchinterval(0.001)  # After each query, a job waits this long for each thread that computes.
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # They are slow, and tell an operator nothing.
         warnings.filterwarnings("ignore", category=SecurityWarning)  # It advises an option that we lack.
         often = [fill_index, *([send_due, watch_rounds] if settings.MAIL_SERVER else [])]

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from evaluation.stats.pauses import pause_point
 from evaluation.stats.ratings import one_hot, renumber
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -133,4 +134,5 @@ def weighted_totals(weights: NDArray[Any] | SplitWeights, features: csr_array) -
     matrix = features.T.toarray() if units * width <= 20 * features.nnz else features.T.tocsr()
     step = max(FEWEST_DRAWS_AT_ONCE, CELLS_AT_ONCE // max(width, units, 1))
     for start in range(0, len(weights), step):
+        pause_point()
         yield (matrix @ weights[start : start + step].astype(float, copy=False).T).T
