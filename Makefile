@@ -36,13 +36,13 @@ PACKAGE_app := .
 PACKAGE_test := .[test]
 PACKAGE_lint := .[lint]
 
-.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-%: pyproject.toml client/pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into .venv"
 	@if command -v uv >/dev/null; then \
-		uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable '$(PACKAGE_$*)'; \
+		uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable '$(PACKAGE_$*)' --editable ./client; \
 	else \
 		$(BIN)/python -m ensurepip >/dev/null && \
-		$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '$(PACKAGE_$*)'; \
+		$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '$(PACKAGE_$*)' --editable ./client; \
 	fi
 	@touch $@
 

@@ -31,6 +31,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
             "progress",
             "message",
             "result",
+            "status",
             "created_at",
             "finished_at",
             "errors",

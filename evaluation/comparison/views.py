@@ -1,4 +1,3 @@
-import shlex
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -6,17 +5,16 @@ from urllib.parse import urlencode
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 
 from annotation.errors import Invalid
 from annotation.guidelines.queries import published_questions
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
-from annotation.web.addresses import public_url
 from annotation.web.api import validated
 from annotation.web.forms import refusals_on
 from annotation.web.pagination import paginate
 from evaluation.comparison import requests, sentences, tasks
+from evaluation.comparison.display import upload_commands
 from evaluation.comparison.forms import CompareForm
 from evaluation.comparison.queries import RunSelection, default_gold
 from evaluation.comparison.results import DocumentDifference
@@ -29,7 +27,7 @@ from evaluation.runs.display import AnswerLine, model_line
 from evaluation.runs.labelled_documents import answers_hidden
 from evaluation.runs.models import RunKind
 from evaluation.runs.queries import has_several_questions, unscored_runs, versions_to_score, with_documents
-from evaluation.runs.scopes import Scope, suggested_scope
+from evaluation.runs.scopes import suggested_scope
 from evaluation.scoring.performance.metrics import TESTS
 
 Context = dict[str, Any]
@@ -80,18 +78,6 @@ def _header(request: ProjectRequest, selection: RunSelection) -> Context:
     }
 
 
-def _curl(request: ProjectRequest, scope: Scope, route: str, *args: object) -> str:
-    url = public_url(request, reverse(route, args=[request.project.slug, *args]))
-    fields = {
-        "model": "my-model",
-        "split": scope.address.split,
-        "part": scope.part,
-        "file": "@predictions.jsonl",
-    }
-    form = " ".join(f"-F {name}={value}" for name, value in fields.items() if value)
-    return f'curl -H "Authorization: Bearer $GOLDSMITH_TOKEN" -H "Prefer: wait=60" {form} {shlex.quote(url)}'
-
-
 @models_tab("leaderboard", Permission.BENCHMARK)
 def leaderboard(request: ProjectRequest, selection: RunSelection) -> Context:
     member, scope = request.member, selection.scope
@@ -101,7 +87,7 @@ def leaderboard(request: ProjectRequest, selection: RunSelection) -> Context:
     newest = request.project.gold_versions.filter(question_key=scope.gold.question_key).last()
     suggested = suggested_scope(member, scope)
     return context | {
-        "curl": _curl(request, suggested, "api:runs", scope.gold.number) if suggested else None,
+        "commands": upload_commands(request, suggested, scope.gold.number) if suggested else None,
         "newest": newest,
         "unscored": unscored_runs(newest).exclude(scores=None).count() if newest else 0,
         "never_scored": unscored_runs(scope.gold).filter(scores=None).count(),
@@ -132,7 +118,7 @@ def by_question(request: ProjectRequest) -> HttpResponse:
         "older": 0 if named else sum(scope.gold not in newest for scope in selection.scopes),
         "sealed": widest.hidden_from(member),
         "suggested": suggested,
-        "curl": _curl(request, suggested, "api:runs-for-all") if suggested else None,
+        "commands": upload_commands(request, suggested) if suggested else None,
     }
     return render(request, "comparison/by_question.html", context)
 

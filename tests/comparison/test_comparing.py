@@ -1,14 +1,10 @@
 import html
 import re
-import runpy
-import sys
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 
-from annotation.accounts.services import issue_token
-from tests.cast import TONE, Cast
+from tests.cast import TONE
 from tests.runs.factories import import_gold, predictions, tones
 
 
@@ -104,20 +100,6 @@ def test_models_are_compared_where_both_have_runs(cast, gold):
     assert cast.lead.post("gold/1/comparisons/", 400, a="a", b="c")["detail"] == (
         "b: The model “c” has no run on gold version 1 (dev of split 1), only on: test of split 1."
     )
-
-
-def test_the_example_script_trains_uploads_and_compares(server, monkeypatch, capsys):
-    cast, words = Cast(), {"pos": "lovely", "neg": "awful", "neu": "plain"}
-    rows = "".join(f"{key},A {words[label]} day number {key},{label}\n" for key, label in tones().items())
-    cast.lead.upload("gold/import/", "id,text,label\n" + rows)
-    cast.lead.post("splits/", gold=1, kind="kfold", k=3, seed=1)
-    script = Path(__file__).parents[2] / "examples" / "cross_validate.py"
-    monkeypatch.setenv("GOLDSMITH_TOKEN", issue_token(cast.modeller.account)[1])
-    monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(sys, "argv", [script.name, server.url, "study", "1", "1"])
-    runpy.run_path(str(script))
-    assert "On 60 documents in 3-fold cross-validation" in capsys.readouterr().out
-    assert cast.project.runs.count() == 2
 
 
 def test_wilcoxon_is_worded_by_its_ranks_where_the_mean_says_otherwise(cast, gold):

@@ -9,7 +9,9 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
+from tests.cast import Cast
 from tests.processes import EMBEDDED, Server
+from tests.python_client.adapters import token_of
 
 pytestmark = pytest.mark.slow
 
@@ -45,3 +47,21 @@ def test_the_wheel_with_the_pinned_versions(pip, tmp_path):
 def test_a_git_url_with_the_newest_versions(pip, tmp_path):
     pip("install", f"git+{ROOT.as_uri()}")
     assert_serves_the_demo(tmp_path)
+
+
+def test_the_clients_wheel_needs_no_django(pip, tmp_path, server):
+    pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT / "client")
+    pip("install", "--no-compile", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl"))
+    cast = Cast()
+    cast.add_documents({"007": "Lovely"})
+    script = """
+import importlib.metadata, importlib.resources, importlib.util, goldsmith_client
+assert importlib.util.find_spec("django") is None
+assert (importlib.resources.files("goldsmith_client") / "py.typed").is_file()
+assert importlib.metadata.version("goldsmith-client") == goldsmith_client.__version__
+assert goldsmith_client.Goldsmith().project("study").documents()["id"].tolist() == ["007"]
+"""
+    environment = {"GOLDSMITH_URL": server.url, "GOLDSMITH_TOKEN": token_of(cast.lead)}
+    subprocess.run(
+        [tmp_path / "venv/bin/python", "-I", "-c", script], cwd=tmp_path, env=environment, check=True
+    )
