@@ -94,9 +94,7 @@ class Api:
 
         An existing file is replaced only once the new one is whole.
         """
-        path = Path(to or ".")
-        if path.is_dir():
-            path /= Path(urlsplit(route).path).name
+        path = file_path(to, urlsplit(route).path)
         partial = path.with_name(f".{uuid4().hex}.part")
 
         def save(response: requests.Response) -> None:
@@ -128,6 +126,12 @@ class Api:
                 )
             raise
         return self.wait(answer) if status == 202 else answer
+
+
+def file_path(to: FilePath | None, name: str) -> Path:
+    """Where to save a file: `to` itself or, if that is a folder, the last part of `name` in it."""
+    path = Path(to or ".")
+    return path / Path(name).name if path.is_dir() else path
 
 
 def given(**fields: Any) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from goldsmith_client.jobs import Job
 from goldsmith_client.project import Project
 from goldsmith_client.records import Record
 from goldsmith_client.transport import BearerToken, Transport
+from goldsmith_client.uploads import FilePath
 from goldsmith_client.values import listed, segment
 
 
@@ -85,6 +86,13 @@ class Goldsmith:
             markdown=markdown,
         )
         return Project(self.api, made)
+
+    def import_project(
+        self, file: FilePath, *, slug: str | None = None, as_exporter: bool | None = None
+    ) -> Project:
+        """Makes a project of the file from `Project.export`. Set `as_exporter` if you made the file."""
+        made = self.api.upload("project-imports/", file, slug=slug, as_exporter=as_exporter)
+        return self.project(made["slug"])
 
     def add_model_server(
         self,

@@ -109,8 +109,13 @@ class Gold(Numbered):
 
         It keeps to the train part of the `split`. With None, it learns from all the gold.
         """
-        using = {"learner": self} if split == "newest" else {"learner": self, "split": split}
-        return runs_in(self._parent, self._parent.post("runs/", model=model, using=using, sample=sample))[0]
+        made = self._parent.post(
+            "runs/",
+            model=model,
+            using={"learner": self} if split == "newest" else {"learner": self, "split": split},
+            sample=sample,
+        )
+        return runs_in(self._parent, made)[0]
 
     def score_all_runs(self) -> Record:
         """Scores the question's earlier runs on this version. The result has those `scored` and `refused`."""

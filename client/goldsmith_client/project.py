@@ -1,10 +1,12 @@
 """A project. Its methods are in a module for each stage of a study."""
 
+from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
 from goldsmith_client.adjudication import AdjudicationMethods
+from goldsmith_client.api import file_path
 from goldsmith_client.corpus import CorpusMethods
 from goldsmith_client.documents import DocumentMethods
 from goldsmith_client.frames import results_frame
@@ -15,6 +17,7 @@ from goldsmith_client.project_gold import GoldMethods
 from goldsmith_client.project_rounds import RoundMethods
 from goldsmith_client.releases import ReleaseMethods
 from goldsmith_client.runs import RunMethods
+from goldsmith_client.uploads import FilePath
 
 
 class Project(
@@ -53,6 +56,14 @@ class Project(
     def delete(self, *, name: str) -> None:
         """Deletes it for good, with all its labels. Confirm that by giving its `name`."""
         self.api.delete("", name=name)
+
+    def export(self, to: FilePath | None = None) -> Path:
+        """Saves the whole project as one file, for `Goldsmith.import_project` on another server.
+
+        `to` is a path or a folder: by default, the current one.
+        """
+        packed = self.api.post("export/")
+        return self.api.download("export.zip", file_path(to, packed["file"]))
 
     def activity(self) -> pd.DataFrame:
         """Who did what, newest first."""

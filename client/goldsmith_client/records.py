@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from datetime import datetime
-from functools import cache
 from inspect import get_annotations
 from typing import Any
 
@@ -16,7 +15,6 @@ from goldsmith_client.frames import is_time, results_frame
 SENTENCES = ("finding", "sentence")
 
 
-@cache
 def declared_fields(kind: type) -> dict[str, Any]:
     """The fields that a class of records annotates, with their types."""
     return {name: hint for name, hint in get_annotations(kind).items() if not name.startswith("_")}
@@ -35,8 +33,9 @@ class Record:
     def _load(self, data: Mapping[str, Any]) -> None:
         self._data = dict(data)
         self._fields: dict[str, Any] = {}
+        declared = declared_fields(type(self))
         for name, value in data.items():
-            if declared_fields(type(self)).get(name) is pd.DataFrame:
+            if declared.get(name) is pd.DataFrame:
                 self._fields[name] = results_frame(value or [])
             elif is_time(name) and isinstance(value, str):
                 self._fields[name] = datetime.fromisoformat(value)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from goldsmith_client.api import file_path
 from goldsmith_client.resources import Numbered, Resource
 from goldsmith_client.uploads import FilePath
 from goldsmith_client.values import Number, listed, segment
@@ -28,9 +29,8 @@ class Release(Numbered):
 
     def download(self, to: FilePath | None = None) -> Path:
         """Saves the zip to a path or into a folder: by default, the current one."""
-        path = Path(to or ".")
-        target = path / f"release-{segment(self)}.zip" if path.is_dir() else path
-        return self._parent.download(f"releases/{segment(self)}.zip", target)
+        path = file_path(to, f"release-{self.number}.zip")
+        return self._parent.download(f"releases/{segment(self)}.zip", path)
 
     def delete(self) -> None:
         """Deletes the zip on the server."""

@@ -1,6 +1,6 @@
 """A round: its people, its labels and what they show."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Self
 
@@ -94,33 +94,6 @@ class Round(Numbered):
     def crowd_link(self) -> CrowdLink:
         """The link that `invite_crowd` made."""
         return CrowdLink(self.api, self.api.get("crowd/"))
-
-    def next_document(self) -> Record | None:
-        """For one of its annotators: the document to label now, or None if there is none."""
-        document = self.api.post("next/")["next"]
-        return Record(document) if document else None
-
-    def save_label(
-        self,
-        document: str,
-        answers: Mapping[str, Any] | None = None,
-        *,
-        skip: bool | None = None,
-        unsure: bool | None = None,
-        comment: str | None = None,
-        seconds: float | None = None,
-    ) -> Record:
-        """For one of its annotators: saves their answers, by question. A model's belong in a run."""
-        saved = self.api.post(
-            "labels/",
-            document=document,
-            answers=answers,
-            skip=skip,
-            unsure=unsure,
-            comment=comment,
-            seconds=seconds,
-        )
-        return Record(saved)
 
     def labels(self, *, layout: str = "long", comments: bool = False, history: bool = False) -> pd.DataFrame:
         """A row for each label, with a column for each question. With `layout="wide"`, one for each document.

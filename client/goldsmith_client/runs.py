@@ -55,7 +55,7 @@ class Run(Numbered):
         """A row for each category, with its precision, recall and F1."""
         return self.api.table("categories", gold=self.gold, split=self.split, part=self.part)
 
-    def confusion(self) -> pd.DataFrame:
+    def confusion_matrix(self) -> pd.DataFrame:
         """How often each gold category was predicted as each other."""
         return self.api.table("confusion", gold=self.gold, split=self.split, part=self.part)
 

@@ -72,10 +72,12 @@ def test_a_round_at_the_desk(cast, project):
     round = project.open_round(["ana", "ben"], overlap=2, sample=sample).update(name="First")
     assert round.add_annotator("eve").remove_annotator("eve").annotators == ["ana", "ben"]
     assert round.labels()["tone"].empty
-    desk = project_of(cast.ana).round(round)
-    while document := desk.next_document():
-        desk.save_label(document.id, {"tone": "pos"}, comment="Hm")
-    assert round.progress().set_index("annotator")["labels"].to_dict() == {"ana": 2, "ben": 0}
+    while document := cast.ana.post("rounds/1/next/")["next"]:
+        cast.ana.post("rounds/1/labels/", document=document["id"], answers={"tone": "pos"})
+    assert round.progress().query("present").set_index("annotator")["labels"].to_dict() == {
+        "ana": 2,
+        "ben": 0,
+    }
     assert round.send_back("d0", "ana", "Look again").state == "waiting"
 
     cast.ana.post("threads/", text="What is neutral?", round=1)
@@ -152,7 +154,7 @@ def test_models_the_corpus_and_a_release(cast, project, pilot, tmp_path):
     run = gold.submit(dev.assign(label="pos"), model="optimist", split=split, part="dev")
     assert run.to_frame().loc["accuracy", "value"] == pytest.approx(1 - len(run.errors()) / run.documents)
     assert set(run.errors()["gold"]) == {"neg"}
-    assert not any(table.empty for table in (run.categories(), run.confusion(), run.breakdown("year")))
+    assert not any(table.empty for table in (run.categories(), run.confusion_matrix(), run.breakdown("year")))
     assert "uninformative" in run.alt_test()
 
     learner = gold.train_learner("words")
@@ -224,6 +226,13 @@ def test_a_language_model(project):
         assert len(project.try_language_model("local", "m", sample=sample)) == 2
         [run] = project.run_language_model("local", "m", name="Mine", sample=sample)
     assert (run.model, run.predictions()["label"].tolist(), len(run.replies())) == ("Mine", ["pos", "neg"], 2)
+
+
+def test_moving_a_project(project, pilot, as_lead):
+    file = project.export()
+    copy = Goldsmith().import_project(file, slug="copy", as_exporter=True)
+    assert (file.name, copy.slug) == ("study.goldsmith.zip", "copy")
+    pd.testing.assert_frame_equal(copy.round(1).labels(), pilot.labels())
 
 
 def test_a_job_can_be_found_again(project, as_lead):

@@ -30,7 +30,6 @@ def test_a_crowd_study_from_the_notebook(server, tmp_path):
     NotebookClient(notebook, timeout=5 * PATIENCE, startup_timeout=PATIENCE).execute(
         cwd=tmp_path, env=environment
     )
-    nbformat.write(notebook, tmp_path / "executed.ipynb")
 
     assert token not in nbformat.writes(notebook)
     payments = {row["prolific_pid"]: row for row in lead.rows("rounds/2/crowd/participants.jsonl")}
