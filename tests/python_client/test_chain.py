@@ -36,7 +36,8 @@ def pilot(project):
 def test_projects_and_their_people(cast, as_lead):
     with Goldsmith() as goldsmith:
         project = goldsmith.create_project("Other", TONE, guideline="# One", target=0.7)
-        assert (goldsmith.account().username, len(goldsmith.projects())) == ("lea", 2)
+        assert goldsmith.create_project("Other", TONE).slug != project.slug
+        assert (goldsmith.account().username, len(goldsmith.projects())) == ("lea", 3)
         assert project.update(target=None).target is None
 
         revision = project.revise("Shorter", guideline="# Two")

@@ -52,7 +52,7 @@ def test_the_pages_on_importing_and_runs(tmp_path):
     (tmp_path / "replies.csv").write_text("prompt,model,reply\nHi,x,Yes\nHi,y,No\n")
     (tmp_path / "labels.csv").write_text("tweet_id,annotator,label\nd0,A,pos\nd1,A,x\n")
     (tmp_path / "predictions.csv").write_text("id,label\nd0,pos\n")
-    for page in ("preferences", "files", "runs", "learner"):
+    for page in ("preferences", "files", "runs", "learner", "moving"):
         run(f"docs/{page}.md")
 
     (tmp_path / "labels.csv").write_text("id,text,annotator,label\n1,Lovely,A,pos\n1,Lovely,B,pos\n")
