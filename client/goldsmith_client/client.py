@@ -110,6 +110,36 @@ class Goldsmith:
             )
         )
 
+    def preview_erasing_account(
+        self, username: str, *, labels: str | None = None, mentions: bool | None = None
+    ) -> Record:
+        """For the operator: what `erase_account` would touch, and its `confirm`."""
+        return Record(
+            self.api.get(f"accounts/{segment(username)}/erasure/", labels=labels, mentions=mentions)
+        )
+
+    def erase_account(
+        self,
+        username: str,
+        *,
+        labels: str,
+        confirm: str,
+        mentions: bool | None = None,
+        new_lead: str | None = None,
+    ) -> Record:
+        """For the operator: erases an account, and does `Project.erase_person` in each of its projects.
+
+        `new_lead` takes over those that it leads alone.
+        """
+        erased = self.api.post(
+            f"accounts/{segment(username)}/erasure/",
+            labels=labels,
+            confirm=confirm,
+            mentions=mentions,
+            new_lead=new_lead,
+        )
+        return Record(erased)
+
     def jobs(self) -> pd.DataFrame:
         """Your jobs of the last week, newest first."""
         return Job._frame(self.api.pages("jobs/", page_size=100)).drop(columns="result", errors="ignore")

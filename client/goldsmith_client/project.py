@@ -9,6 +9,7 @@ from goldsmith_client.adjudication import AdjudicationMethods
 from goldsmith_client.api import file_path
 from goldsmith_client.corpus import CorpusMethods
 from goldsmith_client.documents import DocumentMethods
+from goldsmith_client.erasure import ErasureMethods
 from goldsmith_client.frames import results_frame
 from goldsmith_client.guideline import GuidelineMethods
 from goldsmith_client.language_models import LanguageModelMethods
@@ -31,6 +32,7 @@ class Project(
     LanguageModelMethods,
     CorpusMethods,
     ReleaseMethods,
+    ErasureMethods,
 ):
     """Documents, a guideline and members, and all that was made of them.
 

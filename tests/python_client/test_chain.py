@@ -33,6 +33,11 @@ def pilot(project):
     return project.import_labels(rows, name="Pilot")
 
 
+@pytest.fixture
+def operator(cast):
+    return Goldsmith(URL, token_of(Person(Account.objects.create(username="oda", is_operator=True))))
+
+
 def test_projects_and_their_people(cast, as_lead):
     with Goldsmith() as goldsmith:
         project = goldsmith.create_project("Other", TONE, guideline="# One", target=0.7)
@@ -59,8 +64,9 @@ def test_projects_and_their_people(cast, as_lead):
 
         with pytest.raises(Invalid):
             project.delete(name="Wrong")
+        project.delete(name="Other")
         with pytest.raises(NotFound):
-            goldsmith.project("absent")
+            project.refresh()
     with pytest.raises(Unauthorized):
         Goldsmith(token="wrong").projects()
     with pytest.raises(Forbidden):
@@ -216,8 +222,7 @@ def test_a_ranking(make_cast):
     assert "rating_low" in ranking._repr_html_()
 
 
-def test_a_language_model(project):
-    operator = Goldsmith(URL, token_of(Person(Account.objects.create(username="oda", is_operator=True))))
+def test_a_language_model(project, operator):
     sample = {"source": "selection", "ids": ["d0", "d1"]}
     with FakeServer(tone) as server:
         operator.add_model_server("local", server.url, key="sk-1")
@@ -234,6 +239,15 @@ def test_moving_a_project(project, pilot, as_lead):
     copy = Goldsmith().import_project(file, slug="copy", as_exporter=True)
     assert (file.name, copy.slug) == ("study.goldsmith.zip", "copy")
     pd.testing.assert_frame_equal(copy.round(1).labels(), pilot.labels())
+
+
+def test_erasing(project, pilot, operator):
+    project.erase_person("A", labels="delete", confirm=project.preview_erasing_person("A").confirm)
+    assert set(pilot.labels()["annotator"]) == {"B"}
+    project.erase_documents("d1", confirm=project.preview_erasing_documents("d1").confirm)
+    assert "Anna" not in project.document("d1").text
+    operator.erase_account("ben", labels="keep", confirm=operator.preview_erasing_account("ben").confirm)
+    assert "ben" not in set(project.members()["name"])
 
 
 def test_a_job_can_be_found_again(project, as_lead):

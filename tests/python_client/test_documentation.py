@@ -40,6 +40,7 @@ def test_each_page_with_a_curl_line_has_the_python_too():
     assert [page.name for page in pages if "goldsmith_client" not in python_in(page)] == []
 
 
+@pytest.mark.slow
 def test_the_clients_own_page(tmp_path):
     run("docs/python.md")
     assert {file.name for file in tmp_path.iterdir()} == {"leaderboard.tex", "payments.csv", "reviews.zip"}
@@ -89,6 +90,7 @@ def test_the_python_on_the_models_page(make_cast, page, runs):
     assert project.runs()["model"].tolist() == ["my-model"] * runs
 
 
+@pytest.mark.slow
 def test_the_script_that_cross_validates(cast, monkeypatch, capsys):
     project = project_of(cast.lead)
     project.draw_split(project.import_gold(TRUTH), folds=3)
