@@ -62,6 +62,7 @@ Key = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Guideline = Annotated[str, Meta(max_length=LONGEST_GUIDELINE)]
 Answers: TypeAlias = dict[str, Value]
+Scalar: TypeAlias = str | bool | int | float | None
 
 
 class NoSettings(TypedDict):
@@ -95,10 +96,10 @@ TYPES: dict[str, Any] = {
     "Project.reply_fields": list[tuple[str, str]],
     "Project.system_fields": list[str],
     "Member.earlier_roles": list[Role],
-    "Activity.fields": dict[str, str | int | list[str] | None],
+    "Activity.fields": dict[str, Scalar | list[Scalar]],
     "Document.text": Annotated[str, Meta(max_length=MAX_TEXT)],
     "Document.turns": list[tuple[Count, Count]],
-    "Document.metadata": dict[str, Annotated[str, Meta(max_length=MAX_TEXT)]],
+    "Document.metadata": dict[str, str],
     "Revision.guideline": Guideline,
     "Revision.questions_json": list[Any],
     "Draft.guideline": Guideline,

@@ -1,5 +1,6 @@
 """Who may pack a project, what its file lacks, and how people get their work back."""
 
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -133,3 +134,19 @@ def test_by_command(cast, tmp_path):
     with pytest.raises(CommandError, match="isn't the file of a project"):
         call_command("import_project", file, lead="otto")
     assert Project.objects.count() == 2
+
+
+def test_a_project_moves_on_after_erasures(cast, file):
+    lead = bring_in(cast.outsider, file, as_exporter=True)
+    export(lead)
+    for route, what in (
+        ("erasures/person/", {"name": "ben", "labels": "delete"}),
+        ("erasures/person/", {"name": "cy", "labels": "keep"}),
+        ("erasures/documents/", {"ids": ["001", "004", "090"]}),
+    ):
+        lead.post(route, **what, confirm=lead.post(route + "preview/", **what)["confirm"])
+    lead.get("export.zip", 404)
+    again = bring_in(cast.outsider, export(lead))
+    routes = ["adjudications/?question=tone", "gold/", "rounds/1/labels.jsonl", "gold/3/items.jsonl"]
+    rows = [[re.sub(rb'"id":\d+', b"", who.download(route)) for route in routes] for who in (lead, again)]
+    assert rows[0] == rows[1]
