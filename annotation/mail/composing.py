@@ -75,7 +75,7 @@ def _link(route: str, *arguments: object) -> str:
 
 
 def _invitation(mail: Mail) -> Words | None:
-    usable = Invitation.objects.usable().filter(pk=mail.invitation_id, author__account__is_active=True)
+    usable = Invitation.objects.usable().filter(mails=mail, author__account__is_active=True)
     invitation = usable.filter(project__archived_at=None).first()
     if invitation is None:
         return None

@@ -50,10 +50,10 @@ def _connection() -> Iterator[EmailBackend]:
     server = settings.MAIL_SERVER
     assert server
     connection = EmailBackend(
-        server.host,
-        server.port,
-        server.username,
-        server.password,
+        host=server.host,
+        port=server.port,
+        username=server.username,
+        password=server.password,
         use_tls=server.scheme == "smtp+tls",
         use_ssl=server.scheme == "smtp+ssl",
         timeout=TIMEOUT_SECONDS,
