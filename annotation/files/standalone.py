@@ -73,7 +73,7 @@ def _ask_about_slips(questions: list[Question], options: Options) -> None:
                 slips.setdefault(question.key, {})[key] = meant
     if values := [slip for own in slips.values() for slip in own]:
         given = {key: meanings for key, meanings in options.categories.items() if meanings}
-        merged = {key: given.get(key, {}) | own for key, own in slips.items()}
+        merged = {key: {**given.get(key, {}), **own} for key, own in slips.items()}
         apart = {key: given.get(key, {}) | {slip: slip for slip in own} for key, own in slips.items()}
         raise Ambiguous(
             f"Some values differ from others only in their last mark: {listed(values)}.",
