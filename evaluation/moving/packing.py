@@ -45,7 +45,7 @@ class _Packing:
         names = [field.name for field in table.fields]
         references = [(names.index(name), self.packed[model]) for name, model in table.references.items()]
         json = [at for at, field in enumerate(table.fields) if isinstance(field, models.JSONField)]
-        edit = {Member: self._member, Run: self._run}.get(table.model)  # type: ignore[call-overload]
+        edit = {Member: self._member, Run: self._run}.get(table.model)
         for chunk in stored_rows(self._published(table), table.fields):
             on_chunk()
             rows = list(map(list, chunk))

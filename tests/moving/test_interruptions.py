@@ -1,9 +1,11 @@
 """A project on its way in is seen by nobody, and goes if its job or command doesn't finish."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from uuid import uuid4
 
 import pytest
+from django.db import connections
 from django.utils import timezone
 
 from annotation.documents.index import fill_index
@@ -14,7 +16,8 @@ from annotation.jobs.tasks import cancel
 from annotation.projects.models import Project
 from evaluation.moving import services
 from evaluation.moving.staging import finishing
-from tests.moving.study import bring_in, export
+from tests.cast import Cast
+from tests.moving.study import Parts, bring_in, export
 
 
 class Killed(BaseException):
@@ -64,3 +67,20 @@ def test_what_a_killed_command_left_goes_after_a_day(cast, file, tmp_path):
     Project.objects.update(created_at=staged.created_at - timedelta(days=2))
     services.discard_abandoned()
     assert Project.objects.get() == cast.project
+
+
+@pytest.mark.django_db(transaction=True)
+def test_packing_sees_one_moment_and_holds_up_no_writer(tmp_path):
+    cast, added = Cast(), []
+    cast.add_labels({"a": {"ana": "pos"}})
+
+    def write_meanwhile(*_):
+        if not added:
+            with ThreadPoolExecutor(1) as other:
+                added.append(other.submit(cast.add_labels, {"b": {"ben": "neg"}}).result())
+                other.submit(connections.close_all)
+
+    services.export_project(cast.lead.member, tmp_path / "file", write_meanwhile)
+    parts = Parts((tmp_path / "file").read_bytes())
+    assert [len(parts[table]) for table in ("document", "round", "label")] == [1, 1, 1]
+    assert cast.project.rounds.count() == 2

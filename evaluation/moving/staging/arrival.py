@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any, TypeAlias
 
 import numpy as np
+from django.db.models import QuerySet
 from django.db.models.functions import Length
 from django.utils.functional import cached_property
 from numpy.typing import NDArray
@@ -139,10 +140,10 @@ class Arrival:
             raise Invalid(f"Its round has no question {quote(min(unknown))}.")
         return {key: self.answer(questions[key], value, document) for key, value in given.items()}
 
-    def _rows(self, model: Model) -> Any:
+    def _rows(self, model: Model) -> QuerySet[Any]:
         return Table(model).rows_of(self.project)
 
-    def _with_revisions(self, model: Model) -> Any:
+    def _with_revisions(self, model: Model) -> dict[int, Any]:
         """They share their revisions, whose questions are then parsed once."""
         rows = self._rows(model).in_bulk()
         for row in rows.values():
