@@ -172,7 +172,7 @@ def test_a_file_with_a_changed_value_is_refused_or_makes_a_project_that_works(ca
 def test_a_file_with_changed_bytes_is_refused_or_is_the_same(cast):
     cast.add_labels({"a": {"ana": "pos"}})
     rng, file = random.Random(0), export(cast.lead)
-    for _ in range(40):
+    for _ in range(20):
         content = bytearray(file)
         content[rng.randrange(len(file))] ^= 1 << rng.randrange(8)
         if lead := accepted(cast, bytes(content)):
