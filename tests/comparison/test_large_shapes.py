@@ -137,6 +137,13 @@ def test_with_many_categories_the_preview_shows_the_quick_strategies_first(cast)
     assert (others, last["strategy"]) == (quick, "dawid_skene")
 
 
+def test_a_distribution_lists_the_first_200_answers(cast):
+    keys = [f"c{n}" for n in range(201)]
+    cast = Cast([{"key": "q", "type": "single_label", "categories": keys}], "many")
+    import_gold(cast, {key: key for key in keys})
+    assert "the first 200 of 201 answers" in cast.lead.page("gold/1/")
+
+
 def test_long_texts_come_a_few_at_a_time(cast):
     cast.add_documents({f"d{n}": "word " * 40_000 for n in range(5)})
     cast.add_labels({f"d{n}": {"ana": "pos", "ben": "neg", "cy": "pos"} for n in range(5)})

@@ -31,7 +31,10 @@ def alt_test(
     if not kept.any():
         return None
     leads, sizes = human - model, sizes[kept]
-    ahead, behind = (np.bincount(person, side)[kept] for side in (leads > ROUNDING, leads < -ROUNDING))
+    ahead, behind = (
+        np.bincount(person[side], minlength=len(people))[kept]
+        for side in (leads > ROUNDING, leads < -ROUNDING)
+    )
     adjusted = benjamini_yekutieli(_p_values(ahead, behind, sizes, epsilon))
     columns = people[kept], sizes, (sizes - ahead) / sizes, adjusted
     rows = [
@@ -48,7 +51,7 @@ def alt_test(
     )
 
 
-def _p_values(ahead: Floats, behind: Floats, sizes: Ints, epsilon: float) -> Floats:
+def _p_values(ahead: Ints, behind: Ints, sizes: Ints, epsilon: float) -> Floats:
     """Each annotator's t-test, from how often d is 1 and how often it is −1."""
     mean = (ahead - behind) / sizes
     error = np.sqrt((ahead + behind - sizes * mean**2) / (sizes - 1) / sizes)
