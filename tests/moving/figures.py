@@ -1,6 +1,8 @@
 """All that the API says of a project, in a form that doesn't depend on its primary keys."""
 
+import io
 import re
+import zipfile
 from itertools import product
 
 from django.db import connection
@@ -81,7 +83,11 @@ def figures(lead, more=(), every_route=True):
     found = {}
     for address in [*(addresses(project) if every_route else ()), *more]:
         response = lead.client.get(lead.route(address), headers={"Prefer": "wait=60"})
-        found[plain(address)] = response.status_code, plain(response.getvalue().decode(errors="replace"))
+        content = response.getvalue()
+        if content.startswith(b"PK"):  # A zip has the time at which it was made.
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            content = b"".join(name.encode() + archive.read(name) for name in archive.namelist())
+        found[plain(address)] = response.status_code, plain(content.decode(errors="replace"))
     return found
 
 
