@@ -6,7 +6,7 @@ from importlib import import_module
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.urls import include, path, re_path, register_converter
+from django.urls import URLPattern, URLResolver, include, path, re_path, register_converter
 from django.urls.converters import StringConverter
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularAPIView
@@ -73,7 +73,7 @@ routes = [
     *(route for urls in stages.values() for route in urls.routes),
     re_path("", csrf_exempt(login_not_required(api.no_such_route))),
 ]
-urlpatterns = [
+urlpatterns: list[URLPattern | URLResolver] = [
     path("", projects, name="home"),
     path("healthz", health),
     path("api/v1/", include((routes, "api"))),
