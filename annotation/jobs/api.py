@@ -25,7 +25,7 @@ class JobList(ListAPIView[Job]):
         jobs = jobs_of(self.request.user).select_related("project", "account")
         return jobs.defer("result").order_by("-created_at")
 
-    def paginate_queryset(self, queryset: Any) -> list[Job]:
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
         return with_small_results(super().paginate_queryset(queryset) or [])
 
 
