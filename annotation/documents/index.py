@@ -96,7 +96,7 @@ def index_anew(documents: QuerySet[Document]) -> None:
             stored = SearchText.objects.filter(document__in=some)
             indexed = set(stored.values_list("pk", flat=True))
             stored.delete()
-            SearchText.objects.bulk_create(SearchText(pk, text) for pk, text in rows if pk in indexed)
+            SearchText.objects.bulk_create(SearchText(pk=pk, text=text) for pk, text in rows if pk in indexed)
     if connection.vendor == "sqlite":
         _merge_segments()
 

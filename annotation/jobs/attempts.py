@@ -123,7 +123,8 @@ class Attempt:
                 raise
             else:
                 logger.exception("Job %s (%s) failed.", self.job.pk, self.job.task)
-                message = "Something went wrong on the server. Nothing was changed."
+                done = "Nothing was changed." if self.job.cancellable else "Try again, to do what is left."
+                message = f"Something went wrong on the server. {done}"
                 self._fail([Problem(message, code="server_error")], 500)
 
     def _row(self) -> QuerySet[Job]:

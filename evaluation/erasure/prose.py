@@ -33,7 +33,7 @@ def rewrite(rows: QuerySet[Any], column: str, change: Callable[[Any], Any], **al
     stored = rows.order_by().values_list("pk", column).iterator(2_000)
     statement = f"UPDATE {quote(model._meta.db_table)} SET {quote(column)} = %s WHERE id = %s"
 
-    def changed(value: object) -> object:
+    def changed(value: object) -> Any:
         new = change(value)
         return field.get_db_prep_save(new[: field.max_length] if field.max_length else new, connection)
 

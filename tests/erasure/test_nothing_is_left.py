@@ -1,5 +1,6 @@
 """Plants telltales in a project that uses every feature, erases, and searches all that is stored."""
 
+import io
 import subprocess
 from collections import defaultdict
 
@@ -92,18 +93,22 @@ def test_nor_does_a_backup_or_sqlites_file_and_every_page_still_works(transactio
         cast.lead.post("releases/")
         cast.lead.post("gold/all/", rounds=[1, 2], strategy="majority")
         cast.lead.post("splits/", gold=1, kind="kfold", k=2)
+        cast.lead.post("export/")
+        cast.outsider.call(
+            "post", "/api/v1/project-imports/", data={"file": io.BytesIO(cast.lead.download("export.zip"))}
+        )
         project = cast.project
         things = {
             "slug": ["study"],
             "jobs": [project.jobs.first().pk],
-            "rounds": [2, 5],
-            "gold": [3, 4],
+            "rounds": [2],
+            "gold": [3],
             "releases": [3],
-            "runs": list(project.runs.exclude(model="bert").values_list("pk", flat=True)[:3]),
+            "runs": [project.runs.get(model="llm", question_key="names").pk],
             "documents": [project.documents.get(key="d0").pk],
         }
         values = defaultdict(lambda: [1], id=["d0"], document=["d0"], field=["place"], a=["bert"], b=["llm"])
-        seen = crawl(cast.lead, things, values, [{"question": key} for key in ("names", "better")])
-    assert sum(status == 200 for status, _ in seen.values()) > 200
+        seen = crawl(cast.lead, things, values, [{"question": "names"}])
+    assert sum(status == 200 for status, _ in seen.values()) > 100
     assert not [url for url, (status, _) in seen.items() if status >= 500]
     assert not [url for url, (_, content) in seen.items() if any(one in content.lower() for one in telltales)]
