@@ -12,8 +12,10 @@ from tests.whole.crawl import ARGUMENT, query_parameters
 from tests.whole.world import all_routes
 
 UNDER_A_PROJECT = "api/v1/projects/<slug:slug>/"
-DIFFERENT = re.compile(r"members/|invitations/|activity/|export|runs/servers/|.*/(crowd|prompt)/$|next-steps")
-"""These tell of accounts, links and servers, or of the move itself."""
+DIFFERENT = re.compile(
+    r"members/|invitations/|activity/|export|runs/servers/|.*/(crowd|prompt)/$|next-steps|releases/.*zip"
+)
+"""These tell of accounts, links and servers, or of the move itself. A release keeps its runs' earlier ids."""
 SUFFIXES = {"table": ["jsonl"]}
 KEY = re.compile(r"(?<![\w.])\d{9}(?![\w.])")
 """After `set_keys`, no other number looks like this."""
