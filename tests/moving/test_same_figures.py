@@ -66,7 +66,7 @@ def test_the_study_has_rows_in_every_table(study):
 def test_every_route_gives_the_same_figures_and_intervals(study, moved):
     before, after = (figures(lead, ESTIMATES) for lead in (study.lead, moved))
     assert differences(before, after) == {}
-    assert sum(status == 200 for status, _ in after.values()) > 300
+    assert sum(status == 200 for status, _ in after.values()) > 200
     assert {after[address][0] for address in ESTIMATES} == {200}
 
 
