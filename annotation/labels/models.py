@@ -91,7 +91,7 @@ class LabelQuerySet(models.QuerySet["Label"]):
         return self.exclude(pk__in=originals) | Label.objects.filter(pk__in=originals.values())
 
     def assisted(self) -> Self:
-        """Those that were given with a model's suggestion in view."""
+        """Those that were given with a model's suggestion in view, or after seeing it in another round."""
         return self.filter(ASSISTED)
 
     def unassisted(self) -> Self:
@@ -175,11 +175,10 @@ class LabelQuerySet(models.QuerySet["Label"]):
 
 
 def has_assistance(rounds: Collection[Round]) -> bool:
-    """Whether one of the rounds has suggestions, or was imported with assisted labels."""
+    """Whether one of the rounds has suggestions, or assisted labels from an import or another round's."""
     if any(round.assistance_json for round in rounds):
         return True
-    imported = [round for round in rounds if round.imported]
-    return bool(imported) and Label.objects.assisted().filter(round__in=imported).exists()
+    return Label.objects.assisted().without_gold().filter(round__in=rounds).exists()
 
 
 class Label(models.Model):

@@ -27,8 +27,14 @@ from annotation.sql import insert, select
 
 CONTENT_FIELDS = ("answers", "skipped", "unsure", "comment")
 EARLIER_LABELS = """
-    SELECT * FROM annotation_label WHERE round_id = %s AND annotator_id = %s AND document_id = %s
-    ORDER BY id DESC
+    SELECT label.* FROM annotation_participant AS part CROSS JOIN annotation_label AS label
+    WHERE part.member_id = %s AND label.round_id = part.round_id AND label.annotator_id = part.member_id
+        AND label.document_id = %s AND (label.round_id = %s OR label.assisted)
+    ORDER BY label.id DESC
+"""
+"""An annotator's labels on a document in one round, and their assisted ones on it in any other.
+
+CROSS JOIN makes SQLite go by their rounds, and not through everybody's labels on the document.
 """
 
 _sqlite_writer = threading.Lock()
@@ -212,7 +218,9 @@ def _round_locked(participant: Participant, *, changing: bool) -> Iterator[str |
 
 def _store(participant: Participant, label: Label, *, seen: list[int] | None, closed: bool) -> bool:
     """Stores the label, and returns False if it is late. A repeated or outdated save changes nothing."""
-    earlier = select(Label, EARLIER_LABELS, [label.round_id, label.annotator_id, label.document_id])
+    found = select(Label, EARLIER_LABELS, [label.annotator_id, label.document_id, label.round_id])
+    label.assisted |= any(other.assisted for other in found)  # A suggestion can't be unseen.
+    earlier = [other for other in found if other.round_id == label.round_id]
     current = next((other for other in earlier if other.current), None)
     closed = closed or any(other.void for other in earlier)
     if current and seen is not None and not closed and current.version not in seen:

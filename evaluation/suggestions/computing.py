@@ -18,7 +18,10 @@ from evaluation.suggestions.results import Contrast, LabelGroup, QuestionEffect,
 
 def effects(round: Round) -> SuggestionEffects:
     runs, questions = cast(Assistance, round.assistance).runs, round.revision.questions
-    labels = round.labels.counted().as_first_given([round]).annotate(milliseconds=MILLISECONDS)
+    shown = round.suggestions.shown().values("document")
+    seen_elsewhere = round.labels.assisted().exclude(document__in=shown).values("pk")
+    labels = round.labels.counted().as_first_given([round]).exclude(pk__in=seen_elsewhere)
+    labels = labels.annotate(milliseconds=MILLISECONDS)
     table = load_table(labels, [run.question for run in runs], "milliseconds")
     suggested = SuggestedAnswers(round, table)
     documents, milliseconds = table.columns["document"], table.columns["milliseconds"]

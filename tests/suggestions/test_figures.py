@@ -41,7 +41,7 @@ def test_agreement_is_of_the_blind_share_unless_more_is_asked_for(study):
         found = study.lead.get(f"rounds/1/agreement/?labels={asked}")
         assert (found["measured_on"], found["documents"]) == (measured_on, documents)
     assert study.lead.get("agreement/")["results"][0]["documents"] == 20
-    assert "These figures are of the blind documents" in study.lead.page("rounds/1/agreement/")
+    assert "These figures are of the blind labels" in study.lead.page("rounds/1/agreement/")
     assert "don’t report them" in study.lead.page("rounds/1/agreement/?labels=assisted")
     assert b"blind documents" in study.lead.download("rounds/1/agreement/summary.md")
     study.add_labels({key: {"ana": "pos", "ben": "pos"} for key in IDS[:4]})
