@@ -84,7 +84,7 @@ def practice_result(participant: Participant) -> PracticeResult:
     score = scores(round, [participant])[member.pk]
     wrong = round.labels.scored().filter(annotator=member, credit__lt=1).order_by("pk")
     counts = Counter(_confusions(compared_answers(participant, wrong)))
-    admitted = member.participations.at_work().filter(round__requires=round.number, passed=True)
+    admitted = member.participations.at_work().filter(round__requires__lte=round.number, passed=True)
     return PracticeResult(
         documents=score.documents,
         score=score.value,

@@ -84,6 +84,8 @@ class RoundForm(RoundSettingsForm, GoldOptions, SuggestionOptions):
         initial = kwargs.pop("initial", {})
         if initial.get("filter"):
             defaults |= {"source": SampleSource.SELECTION, "size": None}
+        if isinstance(initial.get("annotators"), str):
+            initial = initial | {"annotators": [initial["annotators"]]}
         super().__init__(initial=defaults | initial, **kwargs)
         self.project = project
         self.has_many_people = len(able) > MOST_BOXES

@@ -1,5 +1,7 @@
 """The design that the form for a new round starts with."""
 
+from django.db.models import Count
+
 from annotation.documents.models import Document
 from annotation.guidelines.queries import example_ids
 from annotation.projects.models import Member, Project
@@ -21,10 +23,11 @@ def any_unlabelled(project: Project) -> bool:
 
 def propose_round(project: Project, able: list[Member]) -> RoundDesign:
     """A small round on unlabelled documents. Its team is the last round's, or else the annotators, or all."""
-    newest, number = project.rounds.last(), next_round_number(project)
-    last_team = set(
-        newest.participants.filter(left_at=None).values_list("member", flat=True) if newest else ()
-    )
+    one_persons_try = project.rounds.filter(practice=True).annotate(n=Count("participants")).filter(n=1)
+    newest = project.rounds.exclude(pk__in=one_persons_try.values("pk")).last()
+    number = next_round_number(project)
+    stayed = newest.participants.filter(left_at=None).exclude(passed=False) if newest else None
+    last_team = set(() if stayed is None else stayed.values_list("member", flat=True))
     team = [member for member in able if member.pk in last_team]
     if len(team) < 2:
         team = [member for member in able if not member.may(Permission.REVIEW)]

@@ -10,11 +10,11 @@ from django.views.decorators.http import require_POST
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.models import Project
 from annotation.projects.roles import Permission
-from annotation.rounds import deletion, progress, sampling, services, tasks
+from annotation.rounds import deletion, passes, progress, sampling, services, tasks
 from annotation.rounds.blindness import withheld_rounds
 from annotation.rounds.design import Filter
 from annotation.rounds.forms import RoundForm, RoundSettingsForm
-from annotation.rounds.queries import able_to_label, get_round, participants_by_name
+from annotation.rounds.queries import able_to_label, get_round, participants_by_name, required_practice
 from annotation.rounds.selection import search_of, visible_filter
 from annotation.web.forms import posted, refusals_on
 from annotation.web.name_search import MOST_IN_A_MENU, same_list, sought_name, with_name
@@ -108,9 +108,12 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
         "others": Paginator(with_name(others, sought_name(request, "newcomer"), "name"), MOST_IN_A_MENU).page(
             1
         ),
+        "practice": required_practice(request.project, round.requires) if round.requires else round,
         "may_change": request.member.may(Permission.MANAGE) and not request.project.archived_at,
         **_search_context(request.project, visible_filter(request.member, round)),
     }
+    if round.practice:
+        context["made_up"] = set(passes.passed_at_another_try(round).values_list("member__name", flat=True))
     return render(request, "rounds/detail.html", context)
 
 
