@@ -8,7 +8,9 @@ import numpy as np
 from django.utils.functional import cached_property
 
 from annotation.errors import Invalid
+from annotation.rounds.models import Round
 from annotation.web.components import counted
+from evaluation.agreement.results import RoundSummary
 from evaluation.corpus import sentences
 from evaluation.corpus.estimating import MEAN, Corpus, Model, Table
 from evaluation.corpus.exports import load_run
@@ -28,8 +30,9 @@ FEWEST_TO_SUSPECT = 30
 STANDARD_ERRORS = 4
 
 
-def estimate_corpus(scope: CorpusScope) -> CorpusEstimate:
-    return Estimation(scope).result()
+def estimate_corpus(scope: CorpusScope, agreement: Mapping[Round, RoundSummary]) -> CorpusEstimate:
+    """`agreement` is that of each of the scope's rounds, for the methods paragraph."""
+    return Estimation(scope).result(agreement)
 
 
 class Estimation:
@@ -46,7 +49,7 @@ class Estimation:
         )
         self.model = self._model(self.order.run) if self.order.run else None
 
-    def result(self) -> CorpusEstimate:
+    def result(self, agreement: Mapping[Round, RoundSummary]) -> CorpusEstimate:
         order, sample, everything = self.order, self.sample, np.zeros(len(self.documents), dtype=np.int64)
         whole = Table(self.corpus, everything)
         claims = self.model.counts(self.keys, everything, 1) if self.model else {}
@@ -80,7 +83,7 @@ class Estimation:
             if order.margin and result.main.low is not None
             else None,
             finding=sentences.finding(self.scope, result),
-            methods=sentences.methods(sample, result),
+            methods=sentences.methods(sample, result, agreement),
         )
 
     @cached_property

@@ -1,19 +1,23 @@
 """An estimate in words: the finding, and a paragraph for a paper's methods."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from annotation.errors import quote
 from annotation.question_types.follow_ups import condition_in_words
+from annotation.rounds.models import Round
+from annotation.rounds.progress import is_exhausted
 from annotation.web.components import counted, percent
+from evaluation.agreement.results import RoundSummary
 from evaluation.corpus.parameters import CorpusScope
 from evaluation.corpus.randomness import origin_of
 from evaluation.corpus.results import CorpusEstimate, Difference
 from evaluation.corpus.sampling import LabelledSample, missing_in_words
-from evaluation.reports.formatting import APPROXIMATE, figure, listed, numbered, signed
+from evaluation.quality.sentences import checks, training
+from evaluation.reports.formatting import APPROXIMATE, figure, in_prose, listed, numbered, signed
 from evaluation.runs.queries import get_run
 from evaluation.stats.corpus import DRAWS
 from evaluation.stats.estimate import Estimate
@@ -116,11 +120,27 @@ def difference(unit: Unit, compared: Difference) -> str:
     return f"{said} ({kind}: {unit.interval(apart, change=True)}){doubt}."
 
 
-def methods(sample: LabelledSample, result: CorpusEstimate) -> str:
-    return " ".join([*_on_the_sample(sample, result), *_on_the_estimate(sample, result)])
+def methods(sample: LabelledSample, result: CorpusEstimate, agreement: Mapping[Round, RoundSummary]) -> str:
+    return " ".join([*_on_the_sample(sample, result, agreement), *_on_the_estimate(sample, result)])
 
 
-def _on_the_sample(sample: LabelledSample, result: CorpusEstimate) -> Iterator[str]:
+def _on_the_annotators(round: Round, agreement: RoundSummary) -> Iterator[str]:
+    yield from training(round)
+    if not round.is_open or is_exhausted(round):  # A score that moves would give a check away.
+        yield from checks(round, round.labels.scored())
+    if not agreement.documents:
+        yield f"In round {round.number}, no document had two labels to compare, so agreement is unknown."
+        return
+    shared = counted(agreement.documents, "blind document" if agreement.measured_on else "document")
+    yield (
+        f"In round {round.number}, {agreement.measure.name} was {in_prose(agreement.main)} among "
+        f"{counted(agreement.annotators, 'annotator')}, over the {shared} with two or more labels."
+    )
+
+
+def _on_the_sample(
+    sample: LabelledSample, result: CorpusEstimate, agreement: Mapping[Round, RoundSummary]
+) -> Iterator[str]:
     scope, design = sample.scope, sample.design
     drawn_from = counted(result.documents - result.labelled + result.sampled, "document")
     revisions = numbered("revision", (round.revision.number for round in scope.rounds))
@@ -140,6 +160,7 @@ def _on_the_sample(sample: LabelledSample, result: CorpusEstimate) -> Iterator[s
     for round in scope.rounds:
         if void := round.voidings.labels():
             yield f"In round {round.number}, {counted(void, 'label was,labels were')} excluded as void."
+        yield from _on_the_annotators(round, agreement[round])
     if missing := missing_in_words(result.missing):
         yield f"Treated as missing at random were {missing}."
     if result.missing.assisted:
@@ -164,4 +185,4 @@ def _on_the_estimate(sample: LabelledSample, result: CorpusEstimate) -> Iterator
             "stratum by stratum, and don’t allow for errors in the annotators’ labels."
         )
     if result.groups:
-        yield f"Each group by {quote(result.field)} was estimated from its own labels."
+        yield f"Each {result.period or 'group'} by {quote(result.field)} was estimated from its own labels."

@@ -100,7 +100,8 @@ def printed_groups(scope: CorpusScope, result: CorpusEstimate) -> PaperTable:
     caption = f"{unit.title} among {denominator(scope, result)}, by {quote(result.field)}{_basis(result)}"
     if result.difference:
         caption += f" {difference(unit, result.difference)}"
-    return _table(caption, [result.field, "Documents", "Labelled"], rows, scope)
+    heading = result.period.capitalize() if result.period else result.field
+    return _table(caption, [heading, "Documents", "Labelled"], rows, scope)
 
 
 def _printed(row: Row) -> list[str]:

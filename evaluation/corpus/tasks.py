@@ -7,6 +7,7 @@ from annotation.jobs.models import Job
 from annotation.projects.access import admitted
 from annotation.projects.models import Member, Project
 from evaluation.adjudication.latest_answers import labels_state
+from evaluation.agreement.tasks import round_report
 from evaluation.corpus.computing import estimate_corpus
 from evaluation.corpus.parameters import CorpusScope, check_visible
 from evaluation.corpus.results import CorpusEstimate, Order
@@ -17,12 +18,18 @@ def corpus_state(project: Project, **_: object) -> object:
     """Every round matters, since earlier ones decide what a later one could draw."""
     imports = project.batches.filter(published=True).aggregate(Count("pk"), Max("pk"))
     decisions = project.adjudications.aggregate(Count("pk"), Count("undone_at"), Max("pk"), Max("undone_at"))
-    return labels_state(project), imports, decisions
+    practice = list(project.rounds.filter(practice=True).values_list("number", "changes"))
+    return labels_state(project), practice, imports, decisions
 
 
 @report("Estimating what the corpus contains", basis=corpus_state)
 def corpus_report(attempt: Attempt, *, order: Order) -> CorpusEstimate:
-    return estimate_corpus(CorpusScope(attempt.member.project, order))
+    scope = CorpusScope(attempt.member.project, order)
+    agreement = {
+        round: round_report.result(attempt, round=round.number, question=order.question).summary
+        for round in scope.rounds
+    }
+    return estimate_corpus(scope, agreement)
 
 
 @receiver(admitted)

@@ -11,8 +11,8 @@ from annotation.web.components import counted
 from evaluation.gold.queries import gold_values
 from evaluation.gold.services import fingerprint
 from evaluation.releases.annotations import RoundFacts
-from evaluation.releases.methods import with_interval
 from evaluation.releases.models import LICENCES
+from evaluation.reports.formatting import in_prose
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.splits.exports import GoldExport
 from evaluation.splits.parquet import MESSAGES, Feature
@@ -31,7 +31,7 @@ FIELDS = {
     "`dawid_skene`, `expert` or `imported`",
     "votes": "Each answer that was given, with the `count` of those who gave it",
     "annotator": "A pseudonym, the same in every round",
-    "assisted": "Whether the label, or one behind the gold answer, was given with a suggestion in view",
+    "assisted": "Whether the label, or one behind the gold answer, was given after seeing a suggestion",
 }
 PREFERENCES = "preferences"
 """The configuration of the files that have the gold as `prompt`, `chosen` and `rejected`."""
@@ -115,7 +115,7 @@ def _rounds_table(rounds: Sequence[RoundFacts]) -> str:
     rows = []
     for facts in rounds:
         sizes = len(facts.annotators), facts.documents, facts.labels
-        agreement = with_interval(facts.agreement.figures[headline])
+        agreement = in_prose(facts.agreement.figures[headline])
         rows.append((facts.round.number, facts.round.revision.number, *sizes, agreement))
     return table(columns, rows)
 

@@ -17,9 +17,8 @@ from evaluation.gold.services import fingerprint
 from evaluation.releases import card, methods, team
 from evaluation.releases.annotations import RoundFacts, deciding_experts, round_facts
 from evaluation.releases.card import DataFile, plain, table
-from evaluation.releases.methods import with_interval
 from evaluation.releases.models import LICENCES
-from evaluation.reports.formatting import figure, listed, numbered
+from evaluation.reports.formatting import figure, in_prose, listed, numbered
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.scoring.consensus.results import Outcome
 from evaluation.splits.models import Split
@@ -185,7 +184,7 @@ class CodebookRelease:
                 labels = version.labels_in(facts.round).count()
                 headline = facts.agreement.headline
                 sizes = facts.agreement.documents, facts.labels, labels - facts.labels
-                measured = MEASURES[headline].name, with_interval(facts.agreement.figures[headline])
+                measured = MEASURES[headline].name, in_prose(facts.agreement.figures[headline])
                 yield version.question_key, facts.round.number, *sizes, *measured
 
     def _codebook(self) -> Iterator[str]:

@@ -19,7 +19,7 @@ from evaluation.gold.queries import on_void_labels, withdrawn_since
 from evaluation.gold.recipes import Recipe
 from evaluation.releases import team
 from evaluation.releases.annotations import RoundFacts, deciding_experts, unfinished
-from evaluation.reports.formatting import figure, listed, numbered
+from evaluation.reports.formatting import in_prose, listed, numbered
 from evaluation.runs.budget import scores_on_test
 from evaluation.scoring import agreement_class, consensus_for
 from evaluation.scoring.agreement.measures import MEASURES
@@ -27,7 +27,6 @@ from evaluation.scoring.consensus.results import Outcome, Strategy
 from evaluation.splits.exports import GoldExport
 from evaluation.splits.models import Split, SplitKind
 from evaluation.splits.seal import exposed, informed_modellers, not_blind
-from evaluation.stats.estimate import Estimate
 
 MOST_NAMED = 12
 """The most categories that the paragraph lists."""
@@ -68,21 +67,6 @@ def methods_paragraph(gold: GoldExport, rounds: Sequence[RoundFacts], split: Spl
         documents = Document.with_staged.filter(pk__in=gold.items.values("document"))
         sentences += splitting(split, documents, [version], sealed=gold.withheld)
     return " ".join(sentences)
-
-
-def with_interval(estimate: Estimate) -> str:
-    """An estimate as a paper gives it.
-
-    >>> with_interval(Estimate(0.8, 0.712, 0.86)), with_interval(Estimate.undefined("No overlap."))
-    ('0.80 (95% CI 0.71 to 0.86)', 'undefined')
-    >>> with_interval(Estimate(0.8, 0.712, 0.86, note="The interval is approximate."))
-    '0.80 (approximate 95% CI 0.71 to 0.86)'
-    """
-    if estimate.value is None:
-        return "undefined"
-    kind = "approximate 95% CI" if estimate.note else "95% CI"
-    interval = f" ({kind} {figure(estimate.low, 2)} to {figure(estimate.high, 2)})"
-    return figure(estimate.value, 2) + ("" if estimate.low is None else interval)
 
 
 def _answers(question: Question) -> str:
@@ -150,7 +134,7 @@ def _labelling(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[s
         alike = f"numbers within {tolerance:g} of each other" if tolerance else "the same answer"
         yield (
             f"In round {facts.round.number} ({size}), {MEASURES[headline].short} was "
-            f"{with_interval(summary.figures[headline])}, and two annotators of a document gave {alike} "
+            f"{in_prose(summary.figures[headline])}, and two annotators of a document gave {alike} "
             f"{percent(summary.figures['raw_agreement'].value)} of the time."
         )
     if len({frozenset(facts.annotators) for facts in rounds if facts.agreement.documents}) > 1:

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from django.db.models import Avg, Count
 from django.utils.text import get_text_list
 
 from annotation.crowd.models import CrowdMember
 from annotation.labels.models import Review, Voiding, has_assistance
 from annotation.rounds.models import Round
-from annotation.web.components import counted, percent
+from annotation.web.components import counted
 from evaluation.gold.models import GoldVersion
+from evaluation.quality.sentences import checks, training
 
 
 def sentences(rounds: Mapping[Round, GoldVersion]) -> Iterator[str]:
     """Each round is described as it was when its version was built."""
     for round, version in rounds.items():
         yield from _crowd(round, version)
-        yield from _training(round)
+        yield from training(round)
         yield from _suggestions(round, version)
-        yield from _checks(round, version)
+        yield from checks(round, round.labels.scored_as_of(version.last_label, version.voidings))
         yield from _exclusions(round, version)
         yield from _reviews(round, version)
 
@@ -32,24 +32,13 @@ def _crowd(round: Round, version: GoldVersion) -> Iterator[str]:
         )
 
 
-def _training(round: Round) -> Iterator[str]:
-    practice = round.project.rounds.filter(number=round.requires).first() if round.requires else None
-    if practice and practice.assessment:
-        tried = practice.participants.exclude(passed=None)
-        yield (
-            f"To work in round {round.number}, annotators had to pass a practice on "
-            f"{counted(practice.size, 'gold document')} with feedback, at a mark of "
-            f"{percent(practice.assessment.pass_mark)}; {tried.filter(passed=True).count():,} of the "
-            f"{tried.count():,} who finished it did."
-        )
-
-
 def _suggestions(round: Round, version: GoldVersion) -> Iterator[str]:
     if not has_assistance([round]):
         return
     assisted = counted(version.labels_in(round).assisted().count(), "label was,labels were")
     if (found := round.assistance) is None:
-        yield f"In round {round.number}, {assisted} marked as assisted by a model."
+        how = "marked as assisted by a model" if round.imported else "assisted by another round’s suggestions"
+        yield f"In round {round.number}, {assisted} {how}."
         return
     models = get_text_list([f"“{name}”" for name in dict.fromkeys(run.model for run in found.runs)], "and")
     blind = f"a random {found.blind:,} stayed blind" if found.blind else "none were drawn to stay blind"
@@ -57,15 +46,6 @@ def _suggestions(round: Round, version: GoldVersion) -> Iterator[str]:
         f"In round {round.number}, annotators were shown the answers of {models} as suggestions on "
         f"{found.suggested:,} of its {counted(round.size, 'document')}, so {assisted} assisted; {blind}."
     )
-
-
-def _checks(round: Round, version: GoldVersion) -> Iterator[str]:
-    checks = round.labels.scored_as_of(version.last_label, version.voidings)
-    if round.has_checks and (found := checks.aggregate(count=Count("pk"), right=Avg("credit")))["count"]:
-        yield (
-            f"In round {round.number}, they also answered {counted(found['count'], 'hidden check')} against "
-            f"gold, and scored {percent(found['right'])}."
-        )
 
 
 def _exclusions(round: Round, version: GoldVersion) -> Iterator[str]:

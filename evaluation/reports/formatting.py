@@ -66,6 +66,21 @@ def with_interval(estimate: Estimate) -> str:
     return f"{figure(estimate.value)} {opening}{figure(estimate.low)}, {figure(estimate.high)})"
 
 
+def in_prose(estimate: Estimate) -> str:
+    """An estimate as a paper's text gives it.
+
+    >>> in_prose(Estimate(0.8, 0.712, 0.86)), in_prose(Estimate.undefined("No overlap."))
+    ('0.80 (95% CI 0.71 to 0.86)', 'undefined')
+    >>> in_prose(Estimate(0.8, 0.712, 0.86, note="The interval is approximate."))
+    '0.80 (approximate 95% CI 0.71 to 0.86)'
+    """
+    if estimate.value is None:
+        return "undefined"
+    kind = "approximate 95% CI" if estimate.note else "95% CI"
+    interval = f" ({kind} {figure(estimate.low, 2)} to {figure(estimate.high, 2)})"
+    return figure(estimate.value, 2) + ("" if estimate.low is None else interval)
+
+
 def listed(words: Sequence[str]) -> str:
     return get_text_list(list(words), "and")
 
