@@ -3,6 +3,7 @@
 from typing import cast
 
 import msgspec
+from django.db.models import Sum
 
 from annotation.labels.scores import scores
 from annotation.rounds.models import Round
@@ -31,6 +32,7 @@ def round_quality(round: Round) -> RoundQuality:
         found = [watch_checks(round, scored), drift, pace]
 
     no_score = Estimate.undefined("None yet" if round.assessment else "The round has no practice or checks.")
+    void = dict(round.voidings.in_force().order_by().values_list("annotator").annotate(Sum("labels")))
     rows = []
     for each in participants:
         member, score = each.member_id, scored[each.member_id]
@@ -38,8 +40,8 @@ def round_quality(round: Round) -> RoundQuality:
         rows.append(
             AnnotatorQuality(
                 annotator=each.member.name,
-                labels=each.labels,
-                void=each.void,
+                labels=each.labels - each.checks,
+                void=void.get(member, 0),
                 score=clopper_pearson(score.right, score.documents) if score.documents else no_score,
                 scored=score.documents,
                 passed=score.passed,

@@ -59,7 +59,7 @@ class Evidence:
 class AnnotatorQuality:
     annotator: str
     labels: int
-    """With practice and checks, and without void labels."""
+    """Without hidden checks and void labels."""
     void: int
     score: Estimate
     """The share of practice or check documents that are right. One that is partly right adds that part."""

@@ -19,6 +19,8 @@ def void(request: ProjectRequest, number: int, name: str) -> HttpResponse:
     participant = queries.get_annotator(round, name)
     chosen = SinceForm(request.POST or request.GET)
     since = chosen.cleaned_data["since"] if chosen.is_valid() and not round.imported else None
+    if since:  # The form's field has whole seconds, and the preview must be of what it sends.
+        since = since.replace(microsecond=0)
     form = VoidingForm(initial={"since": since}, **posted(request))
     if form.is_valid():
         with refusals_on(form):

@@ -63,3 +63,14 @@ def test_practice_says_who_passed(cast):
     assert "1 of 3 annotators has passed" in cast.lead.page("rounds/1/quality/")
     assert "Failed" in cast.lead.page("rounds/1/quality/evidence/?annotator=ben")
     assert alerts(cast) == {}
+
+
+def test_checks_are_not_among_the_labels_here_or_on_the_voiding_page(cast):
+    open_with_checks(cast, ["ana"])
+    answer(cast.ana, "pos")
+    (row,) = cast.lead.get("rounds/1/quality/")["annotators"]
+    assert (row["labels"], row["scored"] > 0) == (24, True)
+    assert "of their 24 labels" in cast.lead.page("rounds/1/annotators/ana/void/")
+    cast.lead.post("rounds/1/annotators/ana/void/", reason="Careless")
+    (row,) = cast.lead.get("rounds/1/quality/")["annotators"]
+    assert (row["labels"], row["void"]) == (0, 24)

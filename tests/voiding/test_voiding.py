@@ -189,3 +189,10 @@ def test_a_lead_who_has_yet_to_label_sees_no_preview(cast):
     work(cast.ben)
     cast.lead.get(VOID, 403)
     assert "Without them" not in cast.lead.page(VOID)
+
+
+def test_the_page_previews_the_whole_second_that_its_form_sends(cast, careless):
+    second = timezone.now().replace(microsecond=0)
+    cast.project.rounds.get().labels.update(created_at=second)
+    later = second.replace(microsecond=5).isoformat().replace("+", "%2B")
+    assert "This voids <b>10</b> of" in cast.lead.page(f"{VOID}?since={later}")
