@@ -45,3 +45,7 @@ def test_no_page_is_wider_than_a_phone(visit, make_cast):
         assert_accessible(page)
         page.locator("main details:not(.menu)").evaluate_all("all => all.forEach(one => one.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
+
+    page.set_viewport_size({"width": 900, "height": 640})
+    navigation = page.get_by_role("navigation", name="Project")
+    assert navigation.evaluate("tabs => tabs.scrollWidth <= tabs.clientWidth")
