@@ -1,10 +1,11 @@
 import csv
 import io
+import re
 import zipfile
 
 import pytest
 
-from tests.whole.world import Markup, furnish, furnish_codebook, kind_of, walk
+from tests.whole.world import Markup, furnish, furnish_codebook, furnish_practice, kind_of, walk
 
 
 def hostile(name):
@@ -17,9 +18,28 @@ def test_users_text_stays_text_in_every_page_chart_and_download(cast, codebook):
     furnish(cast, word=hostile)
     if codebook:
         furnish_codebook(cast, word=hostile)
+    kinds = check_walks([cast.lead, cast.ana, cast.modeller], "/", lambda url: kind_of(url)[:3])
+    assert {"text/html", "image/svg+xml", "text/csv", "application/pdf", "application/zip", "LaTeX"} <= kinds
+
+
+@pytest.mark.slow
+def test_users_text_stays_text_in_practice_and_checks(cast):
+    def kind_in_these_rounds(url):
+        round = re.search(r"/(?:rounds|work)/([45])/", url)
+        return round and (round[1], *kind_of(url)[:3], re.findall(r"show=\w+", url) == ["show=wrong"])
+
+    furnish(cast, word=hostile)
+    annotators = furnish_practice(cast, word=hostile)
+    kinds = check_walks([cast.lead], "/projects/study/rounds/", kind_in_these_rounds)
+    kinds |= check_walks(annotators, "/projects/study/work/", kind_in_these_rounds)
+    assert {"text/html", "image/svg+xml", "text/csv"} <= kinds
+
+
+def check_walks(people, start, kind_of):
+    """Returns the kinds of content that they met."""
     kinds = set()
-    for person in (cast.lead, cast.ana, cast.modeller):
-        for url, response, content in walk(person.browser, kind_of=lambda url: kind_of(url)[:3]):
+    for person in people:
+        for url, response, content in walk(person.browser, start, kind_of):
             assert response.status_code in (200, 202), (person.account, url, content[:2000])
             kind = response["Content-Type"].partition(";")[0]
             kinds.add(kind)
@@ -42,4 +62,4 @@ def test_users_text_stays_text_in_every_page_chart_and_download(cast, codebook):
             elif ".tex" in url:
                 kinds.add("LaTeX")
                 assert b"\\evil" not in content, url
-    assert {"text/html", "image/svg+xml", "text/csv", "application/pdf", "application/zip", "LaTeX"} <= kinds
+    return kinds

@@ -80,6 +80,30 @@ def furnish(cast, size=8, word=lambda name: name):
     lead.post("draft/examples/", document=ids[-1], category=keys[0])
 
 
+def furnish_practice(cast, word=lambda name: name):
+    """Goes on after `furnish`: `cy` passes and `dee` fails round 4, a practice. Round 5 has hidden checks."""
+    lead, cy, dee = cast.lead, cast.join("cy"), cast.join("dee")
+    gold = {row["id"]: row["label"] for row in lead.rows("gold/2/items.jsonl")}
+    new = [word(f"new{n}") for n in range(4)]
+    cast.add_documents({id: word("Text") for id in new})
+
+    def work(person, number, answer):
+        upcoming = person.post(f"rounds/{number}/next/")["next"]
+        while upcoming:
+            label = {"document": upcoming["id"], "answers": {"tone": answer(upcoming["id"])}}
+            upcoming = person.post(f"rounds/{number}/labels/", **label, comment=word("Hm"))["next"]
+
+    design = {"name": word("Round"), "annotators": ["cy", "dee"]}
+    decided = {"source": "selection", "ids": [word("id0"), word("id1")]}
+    lead.post("rounds/", **design, practice={"gold": [2]}, sample=decided)
+    checks, sample = {"gold": [2], "share": 0.5}, {"source": "selection", "ids": new}
+    lead.post("rounds/", **design, overlap=1, requires=4, checks=checks, sample=sample)
+    work(dee, 4, lambda id: word("maybe"))
+    work(cy, 4, gold.get)
+    work(cy, 5, lambda id: word("no"))
+    return cy, dee
+
+
 def furnish_codebook(cast, word=lambda name: name):
     """Goes on after `furnish`: round 4 has a codebook, with gold and models for all its questions."""
     lead, tone = cast.lead, cast.project.revisions.latest().questions_json[0]
