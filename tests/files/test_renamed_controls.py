@@ -16,11 +16,17 @@ def export(*annotations):
     return json.dumps([{"data": {"id": "1", "text": "Anna sings"}, "annotations": made}])
 
 
-@pytest.mark.parametrize(("new", "old"), [("q", "names"), ("q", "Q"), ("label", "names")])
+@pytest.mark.parametrize(("new", "old"), [("q", "names"), ("label", "names")])
 def test_spans_under_an_old_name_are_not_read_as_none(files, new, old):
     content = export({new: ANNA}, {old: ANNA})
     assert files.asked(files.marked, content, name="a.json") == ("renamed", [{old: new}, {}])
     read = files.marked(content, name="a.json", renamed={old: new})
+    assert [spans for _, _, spans in read] == [[("Anna", "PER")]] * 2
+
+
+@pytest.mark.parametrize("names", [("q", "Q"), ("q", " q "), ("é", "e\u0301")])
+def test_two_spellings_of_a_name_are_one_control(files, names):
+    read = files.marked(export(*({name: ANNA} for name in names)), name="a.json")
     assert [spans for _, _, spans in read] == [[("Anna", "PER")]] * 2
 
 

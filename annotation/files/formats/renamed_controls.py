@@ -16,6 +16,8 @@ from annotation.names import fold
 
 
 def with_controls_joined(table: Table, source: Source) -> Table:
+    if respelled := _other_spellings(table.answer_columns):
+        table = _joined(table, respelled)
     renamed = source.options.renamed
     if renamed is None and source.for_answers and (doubtful := _possible_renamings(table, source)):
         raise Ambiguous(
@@ -27,6 +29,12 @@ def with_controls_joined(table: Table, source: Source) -> Table:
         )
     own = {old: new for old, new in (renamed or {}).items() if old in table.columns}
     return _joined(table, own) if own else table
+
+
+def _other_spellings(controls: Sequence[str]) -> dict[str, str]:
+    """Those whose name is an earlier one's in another case or encoding, each with that name."""
+    first = {fold(name): name for name in reversed(controls)}
+    return {name: first[fold(name)] for name in controls if name != first[fold(name)]}
 
 
 def _possible_renamings(table: Table, source: Source) -> dict[str, str]:
