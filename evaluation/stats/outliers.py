@@ -5,11 +5,11 @@ others', and the others' against each other. Any `PairMeasure` turns these into 
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from evaluation.stats.caching import cached_property
 from evaluation.stats.draws import TEST_DRAWS, pseudo_weights
 from evaluation.stats.intervals import BOOTSTRAP_GROUPS, MOST_PATTERNS
 from evaluation.stats.pairing import Cells, PairMeasure

@@ -5,10 +5,10 @@ falls both when people link differently and when they mark other spans. This lea
 """
 
 from collections.abc import Sequence, Set
-from functools import cached_property
 
 from scipy.sparse import csr_array
 
+from evaluation.stats.caching import cached_property
 from evaluation.stats.ratings import Ratings, coincidences, tally_rows, with_data
 from evaluation.stats.span_f1 import SpanF1, Spans
 from evaluation.stats.span_matching import exact_matches

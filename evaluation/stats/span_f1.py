@@ -5,12 +5,12 @@ Kappa needs a count of the spans that neither marked, and there is none (Hripcsa
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from evaluation.stats.caching import cached_property
 from evaluation.stats.pairing import Cells, PairFigures, PairMeasure, PairSums
 from evaluation.stats.ratings import (
     Floats,

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from evaluation.stats.caching import cached_property
 from evaluation.stats.ratings import Floats, Ints, batches, one_hot, renumber
 
 NO_SHARED_DOCUMENTS = "No shared documents: none has answers from two annotators."

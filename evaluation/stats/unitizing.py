@@ -18,12 +18,12 @@ one annotator's, its second as another's, and so on: like any alpha, this one do
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from evaluation.stats.caching import cached_property
 from evaluation.stats.pairing import GROUPS, MOST_LABEL_PAIRS_UNPOOLED
 from evaluation.stats.ratings import (
     Floats,

@@ -2,7 +2,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from annotation.question_types import Question, Value
 from evaluation.scoring.agreement.results import Figures, Heading, PairAgreement
 from evaluation.scoring.answers import Answers
+from evaluation.stats.caching import cached_property
 from evaluation.stats.distances import Distance
 from evaluation.stats.pairing import PairMeasure, mean_of_pairs
 from evaluation.stats.ratings import Floats, Ints, Ratings, coincidences, renumber, row_sums, tally_rows

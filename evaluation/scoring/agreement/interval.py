@@ -1,6 +1,5 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +11,7 @@ from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.agreement.results import Figures, Heading, PairAgreement
 from evaluation.stats import distances
 from evaluation.stats.alpha import alpha, alpha_without_each
+from evaluation.stats.caching import cached_property
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.icc import icc, is_complete
 from evaluation.stats.intervals import estimates

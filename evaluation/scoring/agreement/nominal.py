@@ -1,6 +1,5 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,6 +9,7 @@ from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.agreement.results import Figures, PairAgreement
 from evaluation.stats import distances
 from evaluation.stats.alpha import alpha_without_each, category_alphas, nominal_alpha, specific_agreement
+from evaluation.stats.caching import cached_property
 from evaluation.stats.intervals import estimate
 from evaluation.stats.pair_measures import cohen_kappa
 from evaluation.stats.pairing import PairMeasure

@@ -1,6 +1,5 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy.sparse import csr_array
 from annotation.question_types.relations import End, Relations, as_end, as_triples
 from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.agreement.results import Figures, PairAgreement
+from evaluation.stats.caching import cached_property
 from evaluation.stats.intervals import estimate
 from evaluation.stats.pairing import PairMeasure
 from evaluation.stats.ratings import Floats, Ratings, renumber

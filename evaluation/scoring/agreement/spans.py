@@ -1,7 +1,6 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
 from operator import itemgetter
 
 import numpy as np
@@ -11,6 +10,7 @@ from scipy.sparse import csr_array
 from annotation.question_types.categorical import Categorical
 from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.agreement.results import Figures, PairAgreement
+from evaluation.stats.caching import cached_property
 from evaluation.stats.intervals import estimate
 from evaluation.stats.pairing import PairMeasure
 from evaluation.stats.ratings import Floats

@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -27,6 +26,7 @@ from evaluation.scoring.consensus.results import (
     Strategy,
     Votes,
 )
+from evaluation.stats.caching import cached_property
 from evaluation.stats.dawid_skene import dawid_skene
 
 MOST_PROBABILITIES = 20_000_000

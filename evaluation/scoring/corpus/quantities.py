@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -15,6 +14,7 @@ from annotation.question_types.categorical import Categorical, affirmative_of
 from annotation.question_types.numeric import Numeric, number_in
 from evaluation.scoring.consensus.base import voters
 from evaluation.scoring.consensus.results import Votes
+from evaluation.stats.caching import cached_property
 from evaluation.stats.estimate import Estimate
 
 Q = TypeVar("Q", bound=Question, covariant=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from statistics import median_high, median_low
 
 import numpy as np
@@ -15,6 +14,7 @@ from evaluation.scoring.performance.curves import with_curves
 from evaluation.scoring.performance.metrics import OF_SCORES, averaged
 from evaluation.scoring.performance.predictions import Predictions, stacked_scores
 from evaluation.scoring.performance.results import Scorecard
+from evaluation.stats.caching import cached_property
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.labels import LabelCounts, OrdinalMetrics
 from evaluation.stats.metrics.means import Accuracy

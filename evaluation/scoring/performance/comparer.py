@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import zip_longest
 from typing import Self, TypeAlias
 
@@ -14,6 +13,7 @@ from evaluation.scoring.performance.base import Performance
 from evaluation.scoring.performance.metrics import TESTS, Metric, find_metric
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import DifferenceTest, ModelScore, RankedModel
+from evaluation.stats.caching import cached_property
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.means import Accuracy

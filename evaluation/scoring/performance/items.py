@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from annotation.question_types import Value
 from evaluation.scoring import consensus_for
 from evaluation.scoring.consensus.votes import ItemVote
 from evaluation.scoring.performance.base import Performance
+from evaluation.stats.caching import cached_property
 from evaluation.stats.metrics.resampling import Floats
 
 

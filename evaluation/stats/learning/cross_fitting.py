@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from evaluation.stats.caching import cached_property
 from evaluation.stats.learning import linear
 from evaluation.stats.learning.linear import Linear
 from evaluation.stats.learning.links import Link

@@ -1,11 +1,12 @@
 """Metrics of how well a model's clusters match the gold categories."""
 
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import scipy
 from scipy.special import entr
 
+from evaluation.stats.caching import cached_property
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.labels import confusion_cells
 from evaluation.stats.metrics.resampling import Floats, Ints, marginalizer
