@@ -118,6 +118,8 @@ class ProjectStatus:
         url = self._url("rounds:detail", round.number)
         tally = f"It has {done.labels:,} of {counted(done.wanted, 'label')}."
         if is_exhausted(round):
+            if any(later.is_open and later.requires == round.number for later in self.progress):
+                return  # Newcomers to that round still need this practice.
             reason = (
                 "All its labels are in." if done.share == 1 else f"{tally} Nobody is left to give the rest."
             )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from annotation.errors import Conflict
@@ -14,7 +14,7 @@ from annotation.idempotency.models import IdempotencyKey
 from annotation.jobs.attempts import HEARTBEAT_TIMEOUT
 from annotation.jobs.bulk import purge
 from annotation.jobs.disk import truncate_wal
-from annotation.jobs.models import Batch, Job, Upload
+from annotation.jobs.models import Batch, Job, JobQuerySet, Upload
 from annotation.jobs.tasks import cancel
 from annotation.projects.models import Project
 from annotation.projects.roles import Role
@@ -47,7 +47,7 @@ def erase_in(project: Project, job: Job, releases: Collection[int], erase: Calla
     purge(project.reports.all())
 
 
-def stop(jobs: QuerySet[Job]) -> None:
+def stop(jobs: JobQuerySet) -> None:
     """Cancels the jobs that can be, and waits for the running ones to end."""
     unfinished = list(jobs.unfinished())
     for job in unfinished:

@@ -115,7 +115,7 @@ class Person:
         """The numbers of those in which they have saved anything."""
         labels = Label.objects.filter(round=OuterRef("round"), annotator=OuterRef("member"))
         working = self.participations.filter(Exists(labels), round__number__isnull=False)
-        return sorted(set(working.values_list("round__number", flat=True)))
+        return sorted({number for number in working.values_list("round__number", flat=True) if number})
 
     @property
     def gold_versions(self) -> list[GoldVersion]:

@@ -102,4 +102,4 @@ def done(request: ProjectRequest, pk: UUID) -> HttpResponse:
     job = get_object_or_404(jobs_of(request.user).filter(ERASURES), pk=pk, state=Job.State.DONE)
     if job.project:
         request.member = membership(request.user, job.project.slug)
-    return render(request, "erasure/done.html", _shown(job.result) | {"done": True})
+    return render(request, "erasure/done.html", _shown(job.result or {}) | {"done": True})

@@ -96,6 +96,8 @@ def test_help_lists_goldsmiths_commands_alone(goldsmith, capsys):
     assert names == [
         "agreement",
         "backup",
+        "export_project",
+        "import_project",
         "password_link",
         "restore",
         "serve",

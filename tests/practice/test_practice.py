@@ -152,6 +152,7 @@ def test_a_round_waits_for_a_pass_and_gives_a_failures_work_to_others(study):
     work(study.ana, 1), work(study.ben, 1, wrong)
     assert "you didn't" in study.ben.post("rounds/2/next/")["reason"]
     assert study.ana.get("work/2/")["remaining"] == 4
+    assert "Close round 1" not in study.lead.page(""), "A newcomer to round 2 would need it."
     assert len(work(study.ana, 2)) == 4
     assert (
         study.lead.post("rounds/2/annotators/", 409, annotator="ben")["errors"][0]["code"]
