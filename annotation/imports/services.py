@@ -27,7 +27,7 @@ from annotation.jobs.models import Batch, Job, Upload
 from annotation.labels.models import Label
 from annotation.labels.tallies import recount
 from annotation.lifecycle.queries import free_slug
-from annotation.lifecycle.services import create_project
+from annotation.lifecycle.services import create_project, staged_slug
 from annotation.projects.events import Event
 from annotation.projects.models import Member, Project
 from annotation.projects.services import members_named
@@ -181,7 +181,7 @@ def discard_annotators(job: Job) -> None:
 def stage_project(job: Job, name: str, questions: Sequence[Question], *, markdown: bool = False) -> Member:
     """A project that nobody can enter before `publish_project`. Returns its lead."""
     lead = create_project(
-        job.account, slug=_staged_slug(job), name=name, guideline="", questions=questions, markdown=markdown
+        job.account, slug=staged_slug(job.pk), name=name, guideline="", questions=questions, markdown=markdown
     )
     lead.project.members.update(removed_at=timezone.now())
     return lead
@@ -196,12 +196,3 @@ def publish_project(job: Job, lead: Member) -> None:
     job.project, job.role = project, lead.role
     Job.objects.filter(account=job.account, arguments__upload=upload).update(project=project, role=lead.role)
     Upload.objects.filter(pk=upload).update(project=project)
-
-
-def discard_project(job: Job) -> None:
-    purge(Project.objects.filter(slug=_staged_slug(job)))
-
-
-def _staged_slug(job: Job) -> str:
-    """No address can have a colon, so it is nobody else's."""
-    return f"job:{job.pk.hex}"

@@ -25,6 +25,7 @@ from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import purge
 from annotation.jobs.models import Batch, Job, Upload
 from annotation.jobs.tasks import task
+from annotation.lifecycle.services import discard_staged
 from annotation.projects.models import Member
 from annotation.results import to_json
 from annotation.rounds.models import Round
@@ -50,7 +51,7 @@ def import_replies(attempt: Attempt, *, upload: UUID, options: Options, question
     _store_documents(attempt, upload, file)
 
 
-@task("Making the project", discard=services.discard_project)
+@task("Making the project", discard=lambda job: discard_staged(job.pk))
 def import_project_of_replies(attempt: Attempt, *, upload: UUID, choices: ImportSettings) -> None:
     with uploaded_table(attempt, upload, choices.options, (), NOTHING_STORED, for_answers=False) as table:
         file = read_replies(table, choices.options, FIRST_PREFERENCE, NOTHING_STORED)
@@ -116,7 +117,7 @@ def import_labels(
     purge(Upload.objects.filter(pk=upload))
 
 
-@task("Making the project", discard=services.discard_project)
+@task("Making the project", discard=lambda job: discard_staged(job.pk))
 def import_project(attempt: Attempt, *, upload: UUID, choices: ImportSettings) -> None:
     with uploaded_table(attempt, upload, choices.options, (), NOTHING_STORED) as table:
         counts = count_values(table, choices.options)

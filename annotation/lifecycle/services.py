@@ -1,18 +1,27 @@
 import uuid
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from annotation.accounts.models import Account
+from annotation.documents.index import erase_from_index
 from annotation.errors import Conflict, Invalid, quote
 from annotation.guidelines.services import check_markdown, publish_revision
+from annotation.jobs.bulk import purge
+from annotation.jobs.disk import truncate_wal
+from annotation.jobs.models import Batch
 from annotation.lifecycle.queries import free_slug
 from annotation.names import fold
 from annotation.projects.events import Event
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Role
 from annotation.question_types import Question
+
+STAGED = "job:"
+"""Begins the slug of a project that is still being made from a file. No address can have a colon."""
+ABANDONED_AFTER = timedelta(days=1)
 
 
 @transaction.atomic
@@ -84,3 +93,26 @@ def hide_project(lead: Member, *, name: str) -> None:
     project.members.update(removed_at=timezone.now())
     project.invitations.all().delete()
     project.jobs.unfinished().delete()
+
+
+def purge_project(pk: int) -> None:
+    """The second step of deleting. It can be repeated."""
+    erase_from_index(Batch.objects.filter(project=pk))
+    purge(Project.objects.filter(pk=pk))
+    purge(Account.objects.filter(in_crowd=True, memberships=None))
+    transaction.on_commit(truncate_wal)  # Until then, SQLite's files still hold the deleted texts.
+
+
+def staged_slug(token: uuid.UUID) -> str:
+    """The slug of a project while the job or command with this token makes it."""
+    return STAGED + token.hex
+
+
+def discard_staged(token: uuid.UUID) -> None:
+    purge(Project.objects.filter(slug=staged_slug(token)))
+    transaction.on_commit(truncate_wal)
+
+
+def discard_abandoned() -> None:
+    """Deletes what a command had staged when it was killed, or a job could not delete."""
+    purge(Project.objects.filter(slug__startswith=STAGED, created_at__lt=timezone.now() - ABANDONED_AFTER))

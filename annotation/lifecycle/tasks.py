@@ -2,12 +2,8 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from annotation.accounts.models import Account
-from annotation.documents.index import erase_from_index
 from annotation.jobs.attempts import Attempt
-from annotation.jobs.bulk import purge
-from annotation.jobs.disk import truncate_wal
-from annotation.jobs.models import Batch, Job
+from annotation.jobs.models import Job
 from annotation.jobs.tasks import task
 from annotation.lifecycle import services
 from annotation.projects.models import Member, Project
@@ -21,10 +17,7 @@ class DeletedProject:
 
 @task("Deleting the project", cancellable=False)
 def purge_project(attempt: Attempt, *, project: int) -> None:
-    erase_from_index(Batch.objects.filter(project=project))
-    purge(Project.objects.filter(pk=project))
-    purge(Account.objects.filter(in_crowd=True, memberships=None))
-    transaction.on_commit(truncate_wal)  # Until then, SQLite's files still hold the deleted texts.
+    services.purge_project(project)
     attempt.finish(to_json(DeletedProject()), message="The project is deleted.", status=200)
 
 
@@ -34,3 +27,13 @@ def delete_project(lead: Member, *, name: str) -> Job:
     assert lead.account
     services.hide_project(lead, name=name)
     return purge_project.start(lead.account, project=lead.project_id)
+
+
+def finish_deletions() -> None:
+    """Deletes the hidden projects whose job has failed, or has gone with an erased account."""
+    hidden = Project.objects.filter(slug__regex=r"^deleted-[0-9a-f]{32}$")
+    # A lead may have chosen such an address.
+    deserted = hidden.exclude(pk__in=Member.objects.filter(removed_at=None).values("project"))
+    jobs = Job.objects.unfinished().filter(task=f"{__name__}.purge_project")
+    for pk in set(deserted.values_list("pk", flat=True)) - {job.arguments["project"] for job in jobs}:
+        services.purge_project(pk)

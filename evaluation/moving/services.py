@@ -1,17 +1,14 @@
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
-from django.utils import timezone
 
 from annotation.accounts.models import Account
 from annotation.documents.ordering import order_passages
 from annotation.errors import Forbidden, Invalid, quote
-from annotation.jobs.bulk import purge
-from annotation.jobs.disk import truncate_wal
 from annotation.lifecycle.queries import free_slug
+from annotation.lifecycle.services import staged_slug
 from annotation.projects.events import Event
 from annotation.projects.models import Member, Project
 from annotation.projects.roles import Role
@@ -21,10 +18,6 @@ from evaluation.moving.packing import Progress, pack
 from evaluation.moving.reading import open_project_file
 from evaluation.moving.staging import stage
 from evaluation.moving.staging.arrival import Arrival
-
-STAGED = "moving:"
-"""Begins the slug of a project on its way in. No address can have a colon."""
-ABANDONED_AFTER = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -69,7 +62,7 @@ def check_slug(slug: str) -> None:
 def stage_project(path: Path, token: UUID, *, limit: int, progress: Progress) -> Arrival:
     """Stores the file's project, unseen. Unless it is published, call `discard_staged` with the token."""
     with open_project_file(path, limit) as file:
-        return stage(file, STAGED + token.hex, progress)
+        return stage(file, staged_slug(token), progress)
 
 
 @transaction.atomic
@@ -91,16 +84,6 @@ def publish_project(arrival: Arrival, account: Account, choices: ImportChoices, 
     lead.save()
     lead.record(Event.PROJECT_IMPORTED, file=source)
     return lead
-
-
-def discard_staged(token: UUID) -> None:
-    purge(Project.objects.filter(slug=STAGED + token.hex))
-    transaction.on_commit(truncate_wal)
-
-
-def discard_abandoned() -> None:
-    """Deletes what a command had stored when it was killed, or a job could not delete."""
-    purge(Project.objects.filter(slug__startswith=STAGED, created_at__lt=timezone.now() - ABANDONED_AFTER))
 
 
 def _taken(slug: str) -> Invalid:

@@ -18,6 +18,7 @@ from annotation.jobs.bulk import purge
 from annotation.jobs.models import Job, Upload
 from annotation.jobs.tasks import task
 from annotation.jobs.uploads import open_upload, store_upload
+from annotation.lifecycle.services import discard_staged
 from annotation.projects.models import Member
 from annotation.results import to_json
 from evaluation.moving import services
@@ -61,7 +62,7 @@ def start_import(account: Account, file: "File[Any]", choices: ImportChoices) ->
     return import_project.start(account, back_url=reverse("moving:import"), upload=upload.pk, choices=choices)
 
 
-@task("Bringing the project in", discard=lambda job: services.discard_staged(job.pk))
+@task("Bringing the project in", discard=lambda job: discard_staged(job.pk))
 def import_project(attempt: Attempt, *, upload: UUID, choices: ImportChoices) -> None:
     job, stored = attempt.job, Upload.objects.filter(pk=upload)
     try:

@@ -11,6 +11,9 @@ from annotation.documents.index import fill_index
 from annotation.installation.backups import write_backup
 from annotation.jobs.models import Job
 from annotation.jobs.tasks import inline_jobs
+from annotation.lifecycle.services import hide_project
+from annotation.lifecycle.tasks import finish_deletions
+from annotation.projects.models import Member, Project
 from tests.cast import Cast, Person
 from tests.whole.world import furnish
 from tests.wizard import Wizard
@@ -58,6 +61,19 @@ def test_no_row_outlives_its_project_and_other_projects_keep_theirs(make_cast):
     cast.lead.delete(f"?name={TELLTALE}_Study")
 
     assert all_rows() == before | {("Job", Job.objects.get(project=None).pk)}
+    assert not models_with_telltale()
+
+
+def test_a_deletion_that_has_lost_its_job_is_finished_by_the_worker(make_cast):
+    lookalike = f"deleted-{'a' * 32}"
+    make_cast(slug=lookalike)
+    make_cast().lead.upload("rounds/import/", LABELS)
+    lead = Member.objects.get(project__slug="study", name="lea")
+    hide_project(lead, name=lead.project.name)
+
+    finish_deletions()
+
+    assert [project.slug for project in Project.objects.all()] == [lookalike]
     assert not models_with_telltale()
 
 

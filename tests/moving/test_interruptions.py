@@ -13,6 +13,7 @@ from annotation.documents.models import SearchText
 from annotation.jobs import attempts
 from annotation.jobs.models import Job, Upload
 from annotation.jobs.tasks import cancel
+from annotation.lifecycle.services import discard_abandoned
 from annotation.projects.models import Project
 from evaluation.moving import services
 from evaluation.moving.staging import finishing
@@ -62,10 +63,10 @@ def test_after_a_killed_worker_the_next_makes_one_project(cast, file, monkeypatc
 def test_what_a_killed_command_left_goes_after_a_day(cast, file, tmp_path):
     (path := tmp_path / "file").write_bytes(file)
     staged = services.stage_project(path, uuid4(), limit=10**6, progress=lambda *_: None).project
-    services.discard_abandoned()
+    discard_abandoned()
     assert Project.objects.count() == 2
     Project.objects.update(created_at=staged.created_at - timedelta(days=2))
-    services.discard_abandoned()
+    discard_abandoned()
     assert Project.objects.get() == cast.project
 
 

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import uuid4
 
 from annotation.accounts.queries import find_account
+from annotation.lifecycle.services import discard_staged
 from annotation.management.base import InstallationCommand
 from annotation.web.api import validated
 from evaluation.moving import services
@@ -32,5 +33,5 @@ class Command(InstallationCommand):
             arrival = services.stage_project(file, token, limit=MOST_UNPACKED, progress=lambda *_: None)
             member = services.publish_project(arrival, account, choices, file.name)
         finally:
-            services.discard_staged(token)
+            discard_staged(token)
         self.stdout.write(f"Made the project {member.project.slug}, with {member.name} as its lead.")

@@ -20,11 +20,12 @@ from annotation.jobs import sweep
 from annotation.jobs.attempts import DATABASE_OUTAGES
 from annotation.jobs.models import Worker
 from annotation.jobs.pausing import give_way
+from annotation.lifecycle.services import discard_abandoned
+from annotation.lifecycle.tasks import finish_deletions
 from annotation.mail.services import delete_expired_mail
 from annotation.mail.sweep import send_due
 from config.celery import app
 from config.supervisor import exit_with_parent
-from evaluation.moving.services import discard_abandoned
 from evaluation.quality.sweep import watch_rounds
 from evaluation.reports.tasks import sweep_reports
 from evaluation.runs.rescoring import rescore_outdated
@@ -36,6 +37,7 @@ HOURLY = (
     sweep_reports,
     rescore_outdated,
     discard_abandoned,
+    finish_deletions,
     create_postgresql_index,
 )
 """What a worker runs when it starts, and every hour."""
