@@ -23,6 +23,7 @@ from annotation.errors import Conflict, Invalid, quote
 from annotation.guidelines.queries import published_questions
 from annotation.installation.backups import backups_since
 from annotation.labels.models import Label
+from annotation.mail.models import Mail
 from annotation.names import fold
 from annotation.projects.events import Event
 from annotation.projects.models import Member, Project
@@ -147,7 +148,8 @@ class Person:
 
 def addresses_of(account: Account) -> set[str]:
     """The present one, one that awaits confirming, and earlier ones that the outbox still has."""
-    return {account.email, account.pending_email, *account.mails.values_list("address", flat=True)} - {""}
+    own_mail = account.mails.exclude(kind=Mail.Kind.TEST)  # An operator may send a test to anyone.
+    return {account.email, account.pending_email, *own_mail.values_list("address", flat=True)} - {""}
 
 
 def find_person(lead: Member, name: str) -> list[Member]:

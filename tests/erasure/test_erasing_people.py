@@ -1,6 +1,7 @@
 import pytest
 
 from annotation.accounts.models import Account
+from annotation.mail.models import Mail
 from annotation.projects.models import Project
 from evaluation.erasure import prose
 from tests.cast import Person
@@ -148,6 +149,16 @@ def test_the_operator_erases_an_account_everywhere_and_names_a_new_lead(make_cas
     log = cast.expert.page("activity/")
     assert "was made lead by the operator" in log
     assert "was erased by the operator" in log
+
+
+def test_whoever_got_a_test_mail_from_an_erased_operator_keeps_their_invitation(cast, operator):
+    former = Account.objects.create(username="olf", is_operator=True)
+    former.mails.create(kind=Mail.Kind.TEST, address="kim@example.org")
+    cast.lead.post("invitations/", role="annotator", note="kim@example.org")
+
+    operator.post("/api/v1/accounts/olf/erasure/", labels="keep", confirm="olf")
+
+    assert [one["note"] for one in cast.lead.get("invitations/")["results"]] == ["kim@example.org"]
 
 
 def test_the_pages_show_a_preview_and_ask_for_the_name(cast, operator):
