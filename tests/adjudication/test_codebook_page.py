@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from annotation.jobs.tasks import inline_jobs
@@ -105,7 +104,6 @@ def test_in_one_questions_queue_a_key_decides_unless_it_asks_a_follow_up_anew(vi
     assert eve.decided() == {("d2", "relevant"): "yes", ("d2", "topic"): None, ("d1", "relevant"): "no"}
 
 
-@pytest.mark.slow  # It runs axe.
 def test_the_page_is_accessible_and_fits_a_narrow_screen(visit):
     eve = Expert(visit)
     eve.sees("relevant", active="relevant")

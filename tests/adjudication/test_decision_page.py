@@ -207,7 +207,6 @@ def test_an_answer_that_is_refused_or_not_sent_stays_entered(visit):
     assert cast.project.adjudications.not_undone().last().value == ["staff"]
 
 
-@pytest.mark.slow  # It runs axe on a long document for each type of question.
 @pytest.mark.parametrize("position", range(len(ALL_TYPES)))
 def test_text_and_answers_are_both_in_view_and_fit_a_narrow_screen(visit, position):
     names = [f"A category with quite a long name, number {n}" for n in range(12)]

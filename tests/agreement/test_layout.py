@@ -2,8 +2,6 @@
 
 import random
 
-import pytest
-
 from tests.agreement.conftest import VALUES
 from tests.cast import ALL_TYPES
 from tests.live import assert_accessible
@@ -21,7 +19,6 @@ PAGES = [
 ]
 
 
-@pytest.mark.slow
 def test_no_page_is_wider_than_a_phone(visit, make_cast):
     cast, rng = make_cast(ALL_TYPES), random.Random(0)
     cast.add_documents(40, lambda key: {LONG: LONG + key[-1]})

@@ -14,7 +14,6 @@ def text_of(words):
 @pytest.mark.parametrize(
     "questions", [*([one] for one in ALL_TYPES), ALL_TYPES], ids=lambda all: f"{all[0]['key']}{len(all)}"
 )
-@pytest.mark.slow
 def test_text_and_answers_are_both_in_view_at_any_length(open_desk, questions):
     desk = open_desk({f"d{words}": text_of(words) for words in (400, 1000, 20_000)}, questions)
     page, answers = desk.page, desk.page.locator("#answers")

@@ -65,7 +65,6 @@ def test_a_failed_save_and_a_lost_reply_are_retried_without_a_double(open_desk):
     expect(desk.text).to_have_text(fourth)
 
 
-@pytest.mark.slow
 def test_labels_outlast_being_offline_and_a_reload(open_desk):
     desk = open_desk()
     page = desk.page
@@ -87,7 +86,6 @@ def test_labels_outlast_being_offline_and_a_reload(open_desk):
 
 
 @pytest.mark.process
-@pytest.mark.slow
 def test_labels_outlast_a_restart_of_the_server(open_desk, server):
     desk = open_desk()
     ids = [desk.label("1")]

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from annotation.guidelines.queries import key_mapping
@@ -58,7 +57,6 @@ def test_a_follow_up_and_a_tree_are_made_without_keys_and_survive_renaming(visit
     assert where.ask_if == Condition("main_topic", ("Nature",))
 
 
-@pytest.mark.slow
 def test_the_editor_says_what_a_change_does_to_follow_ups(visit):
     cast = Cast(CODEBOOK)
     page, asked = visit(cast.lead, "guideline/edit/"), []

@@ -56,7 +56,6 @@ def test_a_newcomer_makes_a_project_with_every_type_of_question(visit):
     assert (spans.snap, spans.categories[0].definition, number.max) == (True, "A person", 7.5)
 
 
-@pytest.mark.slow
 def test_two_leads_revise_at_once(visit):
     cast = Cast()
     lea, liv = visit(cast.lead, "guideline/edit/"), visit(cast.join("liv", "lead"), "guideline/edit/")
@@ -86,7 +85,6 @@ def test_two_leads_revise_at_once(visit):
     assert revision.guideline == "# Rules\n\nBe fair."
 
 
-@pytest.mark.slow
 def test_a_draft_outlasts_being_offline_or_signed_out(visit):
     cast = Cast()
     page = visit(cast.lead, "guideline/edit/")
@@ -114,7 +112,6 @@ def test_a_draft_outlasts_being_offline_or_signed_out(visit):
     expect(page.locator("ins", has_text="Be kind.")).to_be_visible()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("last", ["Be fair, always.", "# Rules"])
 def test_typing_goes_on_after_a_saves_reply_was_lost(visit, last):
     cast = Cast()
@@ -131,7 +128,6 @@ def test_typing_goes_on_after_a_saves_reply_was_lost(visit, last):
     assert cast.lead.get("draft/")["guideline"] == last
 
 
-@pytest.mark.slow
 def test_unsaved_work_outlasts_signing_in_again_in_the_same_tab(visit):
     cast = Cast()
     page = visit(cast.lead, "guideline/edit/")
@@ -148,7 +144,6 @@ def test_unsaved_work_outlasts_signing_in_again_in_the_same_tab(visit):
     assert cast.lead.get("draft/")["questions"][0]["categories"][0]["definition"] == "Glad, on the whole."
 
 
-@pytest.mark.slow
 def test_a_second_tab_that_is_reloaded_keeps_its_work_and_the_first_ones(visit):
     cast = Cast()
     first, second = visit(cast.lead, "guideline/edit/"), visit(cast.lead, "guideline/edit/")

@@ -178,7 +178,6 @@ def test_the_pages_are_the_leads_and_a_preview_its_uploaders(cast, path):
     cast.join("lou", "lead").page(Wizard(cast.lead, path, WIDE).url, expect=404)
 
 
-@pytest.mark.slow
 def test_a_workbook_with_a_title_gets_to_its_agreement_in_a_browser(visit):
     content = io.BytesIO()
     with xlsxwriter.Workbook(content) as book:

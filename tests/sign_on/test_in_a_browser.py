@@ -1,12 +1,9 @@
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.live import assert_accessible
 from tests.sign_on.people import register
-
-pytestmark = pytest.mark.slow
 
 
 def test_joining_signing_out_and_linking(server, visit, cast, provider_process, settings):

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from tests.client import PATIENCE
@@ -26,7 +25,6 @@ def go(page, section):
     page.get_by_role("navigation", name="Project").get_by_role("link", name=section).click()
 
 
-@pytest.mark.slow
 def test_from_an_empty_installation_to_a_scored_model(chromium):
     def newcomer(link, username, button):
         page = chromium.new_page()
