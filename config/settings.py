@@ -24,7 +24,7 @@ try:
 except OSError as error:
     sys.exit(f"{DATA_DIR} can't be the data folder: {error.strerror}. Set GOLDSMITH_DATA_DIR to another.")
 
-DEBUG = variables.text("GOLDSMITH_DEBUG").lower() in ("1", "on", "true", "yes")
+DEBUG = variables.switch("GOLDSMITH_DEBUG", False)
 
 PUBLIC_URL = variables.public_url()
 PATH_PREFIX = urlsplit(PUBLIC_URL).path  # Such as /goldsmith, or empty. Every route lies under it.

@@ -18,6 +18,11 @@ def signed_in(user: Account | AnonymousUser | None) -> Account:
     return user
 
 
+def has_own_account(request: HttpRequest) -> bool:
+    """Whether someone is signed in who isn't a crowd's participant."""
+    return isinstance(request.user, Account) and not request.user.in_crowd
+
+
 def require_operator(user: Account | AnonymousUser, what: str = "accounts") -> None:
     """Refuses all but the operator. A lead won't do, as an account can belong to other projects too."""
     if not signed_in(user).is_operator:

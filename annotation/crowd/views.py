@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.accounts.access import AccountRequest
+from annotation.accounts.access import AccountRequest, has_own_account
 from annotation.accounts.models import Account, AccountLink
 from annotation.accounts.views import sign_in
 from annotation.crowd import queries, results, services
@@ -81,11 +81,6 @@ def switch(request: ProjectRequest, number: int) -> HttpResponse:
     return redirect("crowd:detail", request.project.slug, number)
 
 
-def _has_own_account(request: HttpRequest) -> bool:
-    """Whether someone is signed in who isn't a participant. Joining would sign them out."""
-    return isinstance(request.user, Account) and not request.user.in_crowd
-
-
 def _turned_away(request: HttpRequest, reason: object, status: int, **more: bool) -> HttpResponse:
     return render(request, "crowd/turned_away.html", {"reason": reason, **more}, status=status)
 
@@ -104,7 +99,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         return _turned_away(
             request, "You have declined, and nothing about you is stored.", 200, declined=True
         )
-    previewing = _has_own_account(request)
+    previewing = has_own_account(request)
     form = ConsentForm(request.POST.dict() | ids if request.method == "POST" and not previewing else None)
     if form.is_valid():
         with refusals_on(form):
@@ -132,11 +127,11 @@ def come_back(request: HttpRequest, secret: str) -> HttpResponse:
     link = AccountLink.objects.with_secret(secret).filter(purpose=AccountLink.Purpose.RETURN).first()
     if link is None or link.account is None:
         return render(request, "crowd/return.html", {"expired": True}, status=404)
-    if request.method == "POST" and not _has_own_account(request):
+    if request.method == "POST" and not has_own_account(request):
         services.come_back(link, link.account)
         sign_in(request, link.account)
         return redirect("crowd:progress")
-    return render(request, "crowd/return.html", {"previewing": _has_own_account(request)})
+    return render(request, "crowd/return.html", {"previewing": has_own_account(request)})
 
 
 @never_cache

@@ -18,7 +18,7 @@ from annotation.documents.folding import indexed_text
 from annotation.documents.models import Document, IndexProgress, SearchText
 from annotation.documents.queries import unindexed_batches
 from annotation.jobs import attempts
-from annotation.jobs.bulk import MIN_ROWS_TO_ANALYSE, insert_values
+from annotation.jobs.bulk import MIN_ROWS_TO_ANALYSE, insert_values, let_others_write
 from annotation.jobs.disk import DiskFull
 from annotation.jobs.models import Batch
 
@@ -28,8 +28,6 @@ CHARACTERS_PER_TRANSACTION = 300_000
 MOST_DOCUMENTS = MIN_ROWS_TO_ANALYSE - 1
 """In one transaction. With more, each would be followed by an `ANALYZE`."""
 PAGES_PER_MERGE = 50
-PAUSE_SECONDS = 0.03
-"""Between transactions on SQLite, where a waiting writer polls for the lock and could miss every gap."""
 PAUSE_FOR_IMPORTS = 1
 """Seconds, while this worker runs an import or the like. The two would share one core and SQLite's lock."""
 
@@ -112,7 +110,7 @@ def _in_parts(documents: QuerySet[Document], *, after: int = 0) -> Iterator[Quer
             if characters >= CHARACTERS_PER_TRANSACTION or pk == ahead[-1][0]:
                 yield documents.filter(pk__gt=after, pk__lte=pk)
                 after, characters = pk, 0
-                pause()
+                let_others_write()
 
 
 def _merge_segments() -> None:
@@ -126,12 +124,7 @@ def _merge_segments() -> None:
             if sqlite.total_changes - changes < 2:
                 return
             pages = PAGES_PER_MERGE
-            pause()
-
-
-def pause() -> None:
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(PAUSE_SECONDS)
+            let_others_write()
 
 
 def create_postgresql_index() -> None:

@@ -1,5 +1,6 @@
 """Bulk inserts and deletes, in transactions short enough that annotators can keep saving."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -21,11 +22,18 @@ VALUES_PER_STATEMENT = 6_000
 MIN_ROWS_TO_ANALYSE = 1_000
 """Without `ANALYZE`, PostgreSQL plans for the table's old size until autovacuum runs."""
 PURGE_ATTEMPTS = 5
+PAUSE_SECONDS = 0.03
 
 
 def as_json(value: object) -> str:
     """The text that `insert_rows` takes for a JSON column."""
     return msgspec.json.encode(value).decode()
+
+
+def let_others_write() -> None:
+    """For between transactions: on SQLite a waiting writer polls for the lock, and can miss each gap."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(PAUSE_SECONDS)
 
 
 def insert_rows(

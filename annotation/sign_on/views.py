@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
-from annotation.accounts.access import AccountRequest
+from annotation.accounts.access import AccountRequest, has_own_account
 from annotation.accounts.models import Account, digest_of
 from annotation.accounts.views import SIGNED_OUT, sign_in
 from annotation.errors import Conflict, Refusal
@@ -33,7 +33,7 @@ STALE = "This sign-on has expired, or began in another browser. It also needs co
 def start(request: HttpRequest) -> HttpResponse:
     client.configured_provider()
     purpose = Purpose(safe_next_url(request.GET, otherwise=reverse("home")))
-    if _is_signed_in(request):
+    if has_own_account(request):
         return redirect(purpose.next)
     return _leave(request, purpose, ask_again="again" in request.GET or SIGNED_OUT in request.session)
 
@@ -59,7 +59,7 @@ def callback(request: HttpRequest) -> HttpResponse:
     purpose = client.purpose_of(request)
     if purpose is None:
         return _stale(request)
-    if _is_signed_in(request) and not purpose.link_to:
+    if has_own_account(request) and not purpose.link_to:
         return redirect(purpose.next)
     ticket = digest_of(request.GET.get("code", ""))
     if not arrivals.find(request, ticket):
@@ -127,14 +127,9 @@ def unlink(request: AccountRequest, pk: int) -> HttpResponse:
     return redirect("accounts:profile")
 
 
-def _is_signed_in(request: HttpRequest) -> bool:
-    """A crowd's participant doesn't count: someone with an account may be at the same browser."""
-    return isinstance(request.user, Account) and not request.user.in_crowd
-
-
 def _stale(request: HttpRequest) -> HttpResponse:
     client.configured_provider()
-    if _is_signed_in(request):
+    if has_own_account(request):
         return redirect("home")
     return _failed(request, Conflict(STALE), Purpose(reverse("home")))
 

@@ -83,10 +83,8 @@ class EraseAccount(APIView):
     @job_schema(AccountErasure, status=200, request=serializers.ConfirmedAccountSerializer)
     def post(self, request: Request, username: str) -> Response:
         """Erase an account, and its owner from every project, for good. For the operator."""
-        account, body = (
-            self.account(request, username),
-            body_of(request, serializers.ConfirmedAccountSerializer),
-        )
+        account = self.account(request, username)
+        body = body_of(request, serializers.ConfirmedAccountSerializer)
         choices = PersonChoices(body.pop("labels"), body.pop("mentions"))
         return job_response(
             request, requests.start_erasing_account(signed_in(request.user), account, choices, **body)

@@ -9,12 +9,12 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotation.documents.index import index_anew, pause
+from annotation.documents.index import index_anew
 from annotation.documents.models import Document, Passage
 from annotation.documents.passages import MOST_AROUND
 from annotation.feedback.models import Reply, Thread, ThreadState
 from annotation.files.writers import batched
-from annotation.jobs.bulk import ROWS_PER_TRANSACTION, purge
+from annotation.jobs.bulk import ROWS_PER_TRANSACTION, let_others_write, purge
 from annotation.jobs.models import Batch
 from annotation.labels.models import Label, Review
 from annotation.projects.events import Event
@@ -141,7 +141,7 @@ def _replace_texts(texts: Texts) -> None:
                 Document.with_staged.filter(pk=pk).update(
                     key=texts.new_ids.get(key, key), text=stand_in, turns=None, metadata={}
                 )
-        pause()
+        let_others_write()
 
 
 def _erase_file_names(project: Project, documents: QuerySet[Document]) -> None:

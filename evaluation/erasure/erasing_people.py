@@ -12,10 +12,9 @@ from django.utils import timezone
 
 from annotation.accounts.models import Account
 from annotation.crowd.models import CrowdMember
-from annotation.documents.index import pause
 from annotation.feedback.models import Reply, Thread, ThreadState
 from annotation.files.writers import batched
-from annotation.jobs.bulk import purge
+from annotation.jobs.bulk import let_others_write, purge
 from annotation.jobs.models import Batch, Job
 from annotation.labels.models import Label, Review, Voiding
 from annotation.mail.models import Mail, ResetRequest
@@ -160,7 +159,7 @@ def _delete_participant(participant: Participant) -> None:
             round.lock(changing=True)
             free_places(participant, some)
             purge(labels.filter(document__in=some))
-        pause()
+        let_others_write()
     with transaction.atomic():
         round.lock(changing=True)
         round.voidings.filter(annotator=member).delete()

@@ -10,10 +10,10 @@ from django.db import connection, models, transaction
 from django.db.models import F, QuerySet
 
 from annotation.crowd.models import Consent
-from annotation.documents.index import pause
 from annotation.feedback.models import Reply
 from annotation.files.writers import batched
 from annotation.guidelines.models import Draft
+from annotation.jobs.bulk import let_others_write
 from annotation.labels.models import Label, Review, Voiding
 from annotation.projects.models import Project
 from annotation.rounds.models import Round, RoundGold
@@ -40,13 +40,12 @@ def rewrite(rows: QuerySet[Any], column: str, change: Callable[[Any], Any], **al
     for some in batched([pk for pk, value in stored if value and change(value) != value], ROWS_AT_A_TIME):
         locked = model._base_manager.filter(pk__in=some)
         with transaction.atomic(), connection.cursor() as cursor:
-            fresh = locked.select_for_update(no_key=True).values_list(
-                "pk", column
-            )  # It may have been edited.
+            # A row may have been edited since it was read.
+            fresh = locked.select_for_update(no_key=True).values_list("pk", column)
             cursor.executemany(statement, [(changed(value), pk) for pk, value in fresh])
             if also:
                 locked.update(**also)
-        pause()
+        let_others_write()
 
 
 def rewrite_questions(project: Project, change: Callable[[list[Any]], list[Any]]) -> None:

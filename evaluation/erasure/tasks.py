@@ -1,9 +1,9 @@
 """The jobs that erase. Their arguments are primary keys, since they outlive what they erase."""
 
-import operator
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 import msgspec
@@ -102,7 +102,7 @@ def erase_account(
     found: AccountErasure | None = None,
 ) -> None:
     erased = Account.objects.filter(pk=account).first()
-    stored = Member.objects.select_related("account", "project").in_bulk(reduce(operator.iadd, members, []))
+    stored = Member.objects.select_related("account", "project").in_bulk(list(chain(*members)))
     people = [Person([stored[pk] for pk in pks], choices) for pks in members if stored.keys() >= set(pks)]
 
     def find() -> AccountErasure:

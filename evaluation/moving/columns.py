@@ -21,6 +21,7 @@ from annotation.projects.models import Project
 from annotation.projects.roles import Role
 from annotation.question_types import Value
 from annotation.rounds.design import Assessment, Assistance, Sample
+from annotation.web.schema import LARGEST_INTEGER
 from evaluation.gold.recipes import Recipe
 from evaluation.language_models.recipes import Recipe as ModelRecipe
 from evaluation.learner.recipes import LearnerRecipe
@@ -32,7 +33,7 @@ Field: TypeAlias = "models.Field[Any, Any]"
 
 LEFT_OUT = {
     # They belong to the installation, or let someone in.
-    *("Member.account", "Invitation", "CrowdLink.secret", "Mail", "ModelServer_projects"),
+    *("Member.account", "Invitation", "CrowdLink.secret", "ModelServer_projects"),
     *("Job", "Batch.job", "Batch.published", "Upload", "Chunk", "IdempotencyKey"),
     *("Mail", "Announcement"),
     # They are computed anew, so that a file can't claim a figure.
@@ -54,7 +55,6 @@ HIDDEN_REFERENCES = {
 }
 """The tables that must be stored before each, though it has no foreign key to them."""
 
-LARGEST_INTEGER = 2**31 - 1
 Count = Annotated[int, Meta(ge=0, le=LARGEST_INTEGER)]
 Positive = Annotated[int, Meta(ge=1, le=LARGEST_INTEGER)]
 Key = Annotated[int, Meta(ge=0, le=2**63 - 1)]

@@ -118,19 +118,17 @@ def submit_unscored(member: Member, file: "File[Any]", given: UnscoredUpload, *,
 
 
 @transaction.atomic
-def finish_runs(attempt: Attempt, runs: NewRuns, *, notes: Sequence[str] = (), message: str = "") -> None:
+def finish_runs(attempt: Attempt, runs: NewRuns, *, notes: Sequence[str] = ()) -> None:
     """Stores new runs without scores, and ends the job that made them."""
     for run, predicted in runs:
         services.store_run(run, predicted)
     first, slug = runs[0][0], attempt.member.project.slug
     found = services.uploaded_runs(attempt.member, [(run, None) for run, _ in runs], list(notes))
     if len(runs) == 1:
-        attempt.finish(to_json(found), url=first.get_absolute_url(), message=message)
+        attempt.finish(to_json(found), url=first.get_absolute_url())
     else:
         url = f"{reverse('runs:list', args=[slug])}?{urlencode({'model': first.model})}"
-        attempt.finish(
-            to_json(found), url=url, message=message or " ".join([f"Stored {len(runs)} runs.", *notes])
-        )
+        attempt.finish(to_json(found), url=url, message=" ".join([f"Stored {len(runs)} runs.", *notes]))
 
 
 @task("Scoring the run")

@@ -122,7 +122,7 @@ def test_the_worker_looks_at_no_document_once_all_are_indexed(cast):
 
 @pytest.mark.parametrize("what", ["import", "project"])
 def test_deleting_leaves_no_trigram(transactional_db, monkeypatch, what):
-    monkeypatch.setattr(index, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr("annotation.jobs.bulk.PAUSE_SECONDS", 0)
     monkeypatch.setattr(index, "PAGES_PER_MERGE", 1)
     with inline_jobs():
         kept, cast = Cast(slug="kept"), Cast()

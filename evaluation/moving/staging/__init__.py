@@ -92,9 +92,8 @@ def _writer(field: Field) -> Callable[[Any], object] | None:
 
 
 def _json(value: Any) -> str:
-    return as_json(
-        asdict(value) if is_dataclass(type(value)) else value
-    )  # msgspec alone would omit defaults.
+    """`asdict`, since msgspec alone would omit defaults."""
+    return as_json(asdict(value) if is_dataclass(type(value)) else value)
 
 
 @contextmanager

@@ -22,7 +22,8 @@ from annotation.question_types.follow_ups import is_asked
 from annotation.rounds.design import LARGEST_CHECK_SHARE
 from annotation.rounds.frames import packed_frame
 from annotation.rounds.models import Frame, Round, RoundGold, Suggestion
-from evaluation.moving.columns import LARGEST_INTEGER, Model
+from annotation.web.schema import LARGEST_INTEGER
+from evaluation.moving.columns import Model
 from evaluation.moving.staging.arrival import Arrival, Rule, checked_time, require
 from evaluation.runs.models import Run
 
