@@ -18,9 +18,9 @@ from annotation.accounts.views import SIGNED_OUT, sign_in
 from annotation.errors import Conflict, Refusal
 from annotation.projects.forms import proposed_username
 from annotation.projects.models import Invitation
-from annotation.sign_on import arrivals, client, queries, services
-from annotation.sign_on.arrivals import Arrival
+from annotation.sign_on import client, pending, queries, services
 from annotation.sign_on.forms import UsernameForm, free_username
+from annotation.sign_on.pending import PendingSignOn
 from annotation.sign_on.results import Purpose
 from annotation.web.addresses import public_url, safe_next_url
 from annotation.web.forms import posted, refusals_on
@@ -62,9 +62,9 @@ def callback(request: HttpRequest) -> HttpResponse:
     if has_own_account(request) and not purpose.link_to:
         return redirect(purpose.next)
     ticket = digest_of(request.GET.get("code", ""))
-    if not arrivals.find(request, ticket):
+    if not pending.find(request, ticket):
         try:
-            arrivals.keep(request, ticket, client.claims_of(request), purpose)
+            pending.keep(request, ticket, client.claims_of(request), purpose)
         except Refusal as refusal:
             return _failed(request, refusal, purpose)
     return redirect("sign_on:link" if purpose.link_to else "sign_on:enter", ticket)
@@ -73,49 +73,49 @@ def callback(request: HttpRequest) -> HttpResponse:
 @never_cache
 @login_not_required
 def enter(request: HttpRequest, ticket: str) -> HttpResponse:
-    arrival = arrivals.find(request, ticket)
-    if arrival is None or arrival.purpose.link_to:
+    sign_on = pending.find(request, ticket)
+    if sign_on is None or sign_on.purpose.link_to:
         return _stale(request)
-    if identity := queries.identity_of(arrival.claims):
-        return _signed_on(request, services.sign_on(identity, arrival.claims), arrival.purpose.next)
-    return _newcomer(request, arrival)
+    if identity := queries.identity_of(sign_on.claims):
+        return _signed_on(request, services.sign_on(identity, sign_on.claims), sign_on.purpose.next)
+    return _newcomer(request, sign_on)
 
 
-def _newcomer(request: HttpRequest, arrival: Arrival) -> HttpResponse:
+def _newcomer(request: HttpRequest, sign_on: PendingSignOn) -> HttpResponse:
     """Asks for a username, if anything admits this person."""
-    link = queries.link_at(arrival.purpose.next)
+    link = queries.link_at(sign_on.purpose.next)
     invitation = link if isinstance(link, Invitation) else None
-    context = {"claims": arrival.claims, "next": arrival.purpose.next, "invitation": invitation}
+    context = {"claims": sign_on.claims, "next": sign_on.purpose.next, "invitation": invitation}
     if not (link or queries.sign_up_is_open()):
         return render(request, "sign_on/no_account.html", context, status=403)
     form = UsernameForm(**posted(request))
     if form.is_valid():
         with refusals_on(form):
-            account = services.admit(arrival.claims, form.cleaned_data["username"], link)
+            account = services.admit(sign_on.claims, form.cleaned_data["username"], link)
             if invitation:
                 return _signed_on(request, account, invitation.project.get_absolute_url())
-            return _signed_on(request, account, reverse("home") if link else arrival.purpose.next)
+            return _signed_on(request, account, reverse("home") if link else sign_on.purpose.next)
     invitee = proposed_username(invitation) if invitation else ""
-    form.initial["username"] = free_username(invitee or arrival.claims.username)
+    form.initial["username"] = free_username(invitee or sign_on.claims.username)
     return render(request, "sign_on/newcomer.html", context | {"form": form})
 
 
 def _signed_on(request: HttpRequest, account: Account, path: str) -> HttpResponse:
-    arrivals.forget(request)
+    pending.forget(request)
     sign_in(request, account)
     return redirect(path)
 
 
 @never_cache
 def link(request: AccountRequest, ticket: str) -> HttpResponse:
-    arrival = arrivals.find(request, ticket)
-    if arrival is None or arrival.purpose.link_to != request.user.pk:
+    sign_on = pending.find(request, ticket)
+    if sign_on is None or sign_on.purpose.link_to != request.user.pk:
         return redirect("accounts:profile")
     if request.method != "POST":
-        return render(request, "sign_on/link.html", {"claims": arrival.claims})
-    services.link_identity(request.user, arrival.claims)
-    arrivals.forget(request)
-    messages.success(request, f"You can now sign in as {arrival.claims.name}.")
+        return render(request, "sign_on/link.html", {"claims": sign_on.claims})
+    services.link_identity(request.user, sign_on.claims)
+    pending.forget(request)
+    messages.success(request, f"You can now sign in as {sign_on.claims.name}.")
     return redirect("accounts:profile")
 
 

@@ -17,7 +17,7 @@ from annotation.rounds.blindness import Blind, blind_rounds, hidden_fields
 from evaluation.moving.packing import Progress, pack
 from evaluation.moving.reading import open_project_file
 from evaluation.moving.staging import stage
-from evaluation.moving.staging.arrival import Arrival
+from evaluation.moving.staging.stored import StagedProject
 
 
 @dataclass(frozen=True)
@@ -59,17 +59,17 @@ def check_slug(slug: str) -> None:
         raise _taken(slug)
 
 
-def stage_project(path: Path, token: UUID, *, limit: int, progress: Progress) -> Arrival:
+def stage_project(path: Path, token: UUID, *, limit: int, progress: Progress) -> StagedProject:
     """Stores the file's project, unseen. Unless it is published, call `discard_staged` with the token."""
     with open_project_file(path, limit) as file:
         return stage(file, staged_slug(token), progress)
 
 
 @transaction.atomic
-def publish_project(arrival: Arrival, account: Account, choices: ImportChoices, source: str) -> Member:
+def publish_project(staged: StagedProject, account: Account, choices: ImportChoices, source: str) -> Member:
     """Makes the project visible, and returns its only member with an account. `source` is the file's name."""
-    project = arrival.project
-    project.slug, project.created_at = choices.slug or free_slug(arrival.slug), arrival.created_at
+    project = staged.project
+    project.slug, project.created_at = choices.slug or free_slug(staged.slug), staged.created_at
     try:
         project.save(update_fields=["slug", "created_at"])
     except IntegrityError:
@@ -77,7 +77,7 @@ def publish_project(arrival: Arrival, account: Account, choices: ImportChoices, 
     project.batches.update(published=True)
     order_passages(project)
     if choices.as_exporter:
-        lead = arrival.exporter
+        lead = staged.exporter
     else:
         lead = Member(project=project, name=free_name(project, account.username), role=Role.LEAD)
     lead.account = account

@@ -67,9 +67,9 @@ def import_project(attempt: Attempt, *, upload: UUID, choices: ImportChoices) ->
     job, stored = attempt.job, Upload.objects.filter(pk=upload)
     try:
         with open_upload(upload) as (path, name):
-            arrival = services.stage_project(path, job.pk, limit=limits.MAX_BYTES, progress=attempt.progress)
+            staged = services.stage_project(path, job.pk, limit=limits.MAX_BYTES, progress=attempt.progress)
         with transaction.atomic():
-            lead = services.publish_project(arrival, job.account, choices, name)
+            lead = services.publish_project(staged, job.account, choices, name)
             project = lead.project
             Job.objects.filter(pk=job.pk).update(project=project, role=lead.role)
             stored.update(project=project)

@@ -8,7 +8,7 @@ from django.test import Client
 
 from annotation.accounts.models import Account, AccountLink
 from annotation.accounts.services import create_account, issue_link, set_active, set_password
-from annotation.sign_on import arrivals
+from annotation.sign_on import pending
 from annotation.sign_on.models import Identity
 from tests.cast import Person
 from tests.crowd import people as crowd
@@ -207,7 +207,7 @@ def test_a_callback_can_be_repeated_and_serves_only_its_own_browser():
 
 
 def test_a_sign_on_that_is_left_waiting_expires(cast, monkeypatch):
-    monkeypatch.setattr(arrivals, "LIFETIME_SECONDS", -1)
+    monkeypatch.setattr(pending, "LIFETIME_SECONDS", -1)
     assert "has expired" in Visitor("s1").sign_on(invitation(cast)).text
 
 

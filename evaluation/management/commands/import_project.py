@@ -30,8 +30,8 @@ class Command(InstallationCommand):
         account, token = find_account(lead), uuid4()
         services.check_slug(choices.slug)
         try:
-            arrival = services.stage_project(file, token, limit=MOST_UNPACKED, progress=lambda *_: None)
-            member = services.publish_project(arrival, account, choices, file.name)
+            staged = services.stage_project(file, token, limit=MOST_UNPACKED, progress=lambda *_: None)
+            member = services.publish_project(staged, account, choices, file.name)
         finally:
             discard_staged(token)
         self.stdout.write(f"Made the project {member.project.slug}, with {member.name} as its lead.")

@@ -22,7 +22,7 @@ from evaluation.moving.columns import Field, Table, tables
 from evaluation.moving.packing import Progress
 from evaluation.moving.reading import Damaged, ProjectFile
 from evaluation.moving.staging import annotation_rules, evaluation_rules, finishing
-from evaluation.moving.staging.arrival import Arrival, checked_time
+from evaluation.moving.staging.stored import StagedProject, checked_time
 
 RULES = annotation_rules.RULES | evaluation_rules.RULES
 BYTES_PER_TRANSACTION = 4 * 10**6
@@ -33,20 +33,20 @@ SIGNS_OF_BAD_ROWS = (
 )
 
 
-def stage(file: ProjectFile, slug: str, progress: Progress) -> Arrival:
+def stage(file: ProjectFile, slug: str, progress: Progress) -> StagedProject:
     """Stores the project under this `slug`, with unpublished batches and no accounts, or raises `Damaged`."""
-    arrival = Arrival(file, slug)
+    staged = StagedProject(file, slug)
     for table in tables():
         with _refusing(file, f"its table {table.name}"):
-            _store(table, arrival, lambda: progress(0.7 * file.position / file.size, "Checking and storing"))
-    for done, (what, step) in enumerate(steps := finishing.steps(arrival)):
+            _store(table, staged, lambda: progress(0.7 * file.position / file.size, "Checking and storing"))
+    for done, (what, step) in enumerate(steps := finishing.steps(staged)):
         progress(0.7 + 0.3 * done / len(steps), "Computing the figures anew")
         with _refusing(file, what):
             step()
-    return arrival
+    return staged
 
 
-def _store(table: Table, arrival: Arrival, on_progress: Callable[[], object]) -> None:
+def _store(table: Table, staged: StagedProject, on_progress: Callable[[], object]) -> None:
     moved = [field for field in table.fields if field.name != "id"]
     left_out = [field for field in table.model._meta.concrete_fields if field not in table.fields]
     writers = [(field.name, _writer(field)) for field in moved]
@@ -58,19 +58,19 @@ def _store(table: Table, arrival: Arrival, on_progress: Callable[[], object]) ->
             ),
             *(field.get_default() for field in left_out),
         ]
-        for row in _checked_rows(table, arrival)
+        for row in _checked_rows(table, staged)
     )
-    for _, some in groupby(rows, lambda _: arrival.file.position // BYTES_PER_TRANSACTION):
+    for _, some in groupby(rows, lambda _: staged.file.position // BYTES_PER_TRANSACTION):
         insert_values(table.model, moved + left_out, some, lambda _: on_progress())
     if table.model is Project:
-        arrival.project = Project.objects.get(slug=arrival.staged_slug)
+        staged.project = Project.objects.get(slug=staged.staged_slug)
 
 
-def _checked_rows(table: Table, arrival: Arrival) -> Iterator[Any]:
+def _checked_rows(table: Table, staged: StagedProject) -> Iterator[Any]:
     """With this installation's keys in place of the file's, but for their own `id`."""
-    references = [(name, arrival.keys(model).new) for name, model in table.references.items()]
-    rule, old_keys = RULES.get(table.model), arrival.old_keys[table.model]
-    for row in arrival.file.rows(table):
+    references = [(name, staged.keys(model).new) for name, model in table.references.items()]
+    rule, old_keys = RULES.get(table.model), staged.old_keys[table.model]
+    for row in staged.file.rows(table):
         if hasattr(row, "id"):
             if old_keys and row.id <= old_keys[-1]:
                 raise Invalid("The rows are out of order.")
@@ -79,7 +79,7 @@ def _checked_rows(table: Table, arrival: Arrival) -> Iterator[Any]:
             if (old := getattr(row, name)) is not None:
                 setattr(row, name, new(old))
         if rule:
-            rule(row, arrival)
+            rule(row, staged)
         yield row
 
 

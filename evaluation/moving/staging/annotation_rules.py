@@ -24,32 +24,32 @@ from annotation.rounds.frames import packed_frame
 from annotation.rounds.models import Frame, Round, RoundGold, Suggestion
 from annotation.web.schema import LARGEST_INTEGER
 from evaluation.moving.columns import Model
-from evaluation.moving.staging.arrival import Arrival, Rule, checked_time, require
+from evaluation.moving.staging.stored import Rule, StagedProject, checked_time, require
 from evaluation.runs.models import Run
 
 
-def _project(row: Any, arrival: Arrival) -> None:
+def _project(row: Any, staged: StagedProject) -> None:
     """While it is staged, `created_at` says since when."""
     require(row.name.strip(), "The project has no name.")
     if row.passages:
         row.passages = msgspec.convert(row.passages, PassageSettings)
         require(0 <= row.passages.around <= MOST_AROUND, "It shows too many passages.")
-    arrival.slug, arrival.created_at = row.slug, checked_time(row.created_at)
-    row.slug, row.created_at = arrival.staged_slug, timezone.now()
+    staged.slug, staged.created_at = row.slug, checked_time(row.created_at)
+    row.slug, row.created_at = staged.staged_slug, timezone.now()
 
 
-def _member(row: Any, arrival: Arrival) -> None:
+def _member(row: Any, staged: StagedProject) -> None:
     require(row.name.strip(), "A member has no name.")
-    arrival.old_members[row.name] = row.id
+    staged.old_members[row.name] = row.id
 
 
-def _activity(row: Any, arrival: Arrival) -> None:
+def _activity(row: Any, staged: StagedProject) -> None:
     if "run" in row.fields:
-        row.fields["run"] = arrival.keys(Run).new(row.fields["run"])
+        row.fields["run"] = staged.keys(Run).new(row.fields["run"])
     Event[row.kind].sentence(row.fields)
 
 
-def _document(row: Any, arrival: Arrival) -> None:
+def _document(row: Any, staged: StagedProject) -> None:
     require(row.key, "A document has no id.")
     check_width(len(row.metadata))
     if row.turns:
@@ -57,16 +57,16 @@ def _document(row: Any, arrival: Arrival) -> None:
         require(fits, "Its messages don't make up its text.")
 
 
-def _revision(row: Any, arrival: Arrival) -> None:
+def _revision(row: Any, staged: StagedProject) -> None:
     if (cleaned := dump_questions(parse_questions(row.questions_json))) != row.questions_json:
         row.questions_json = cleaned
 
 
-def _draft(row: Any, arrival: Arrival) -> None:
+def _draft(row: Any, staged: StagedProject) -> None:
     row.questions_json = read_draft_questions(row.questions_json)
 
 
-def _round(row: Any, arrival: Arrival) -> None:
+def _round(row: Any, staged: StagedProject) -> None:
     """The runs that it names are stored later, so `finishing` replaces their keys."""
     row.sample_json = replace(row.sample_json, ids=None)
     require(row.imported or row.practice or row.overlap, "It has no overlap.")
@@ -77,36 +77,36 @@ def _round(row: Any, arrival: Arrival) -> None:
         require(sizes and share and 0 <= gold.pass_mark <= 1, "Its practice or checks are impossible.")
 
 
-def _frame(row: Any, arrival: Arrival) -> None:
+def _frame(row: Any, staged: StagedProject) -> None:
     gaps, strata = (
-        np.frombuffer(arrival.file.decompress(data), "<i8") for data in (row.documents, row.strata)
+        np.frombuffer(staged.file.decompress(data), "<i8") for data in (row.documents, row.strata)
     )
     fits = len(gaps) == len(strata) and (gaps[1:] > 0).all() and ((strata >= 0) & (strata <= len(gaps))).all()
     require(fits, "Its documents and their strata don't fit.")
-    documents, places = np.unique(arrival.keys(Document).packed(np.cumsum(gaps)), return_index=True)
+    documents, places = np.unique(staged.keys(Document).packed(np.cumsum(gaps)), return_index=True)
     row.documents, row.strata = packed_frame(documents, strata[places])
 
 
-def _answers(row: Any, arrival: Arrival) -> None:
+def _answers(row: Any, staged: StagedProject) -> None:
     if row.answers:
-        row.answers = arrival.answers(row.round, row.answers, row.document)
+        row.answers = staged.answers(row.round, row.answers, row.document)
 
 
-def _label(row: Any, arrival: Arrival) -> None:
-    require((row.round, row.annotator) in arrival.participants, "Its annotator isn't in its round.")
-    _answers(row, arrival)
-    questions = arrival.rounds[row.round].revision.questions
+def _label(row: Any, staged: StagedProject) -> None:
+    require((row.round, row.annotator) in staged.participants, "Its annotator isn't in its round.")
+    _answers(row, staged)
+    questions = staged.rounds[row.round].revision.questions
     for key, value in row.answers.items():
         question = questions[key]
         require(is_asked(question, questions, row.answers), "It answers a follow-up that isn't asked.")
         question.check_over(value, row.answers.get(question.over))
 
 
-def _voiding(row: Any, arrival: Arrival) -> None:
-    row.last_label = arrival.keys(Label).last_up_to(row.last_label)
+def _voiding(row: Any, staged: StagedProject) -> None:
+    row.last_label = staged.keys(Label).last_up_to(row.last_label)
 
 
-def _crowd_link(row: Any, arrival: Arrival) -> None:
+def _crowd_link(row: Any, staged: StagedProject) -> None:
     """Participants are sent to its addresses."""
     for field in CrowdLink._meta.concrete_fields:
         if field.name.endswith("_url"):

@@ -15,7 +15,7 @@ from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import gold_values
 from evaluation.gold.services import fingerprint
 from evaluation.moving.reading import open_zip
-from evaluation.moving.staging.arrival import Arrival, require
+from evaluation.moving.staging.stored import StagedProject, require
 from evaluation.releases.models import Release
 from evaluation.runs.models import Run, RunSource, Score
 from evaluation.runs.rescoring import rescore
@@ -23,48 +23,48 @@ from evaluation.runs.rescoring import rescore
 LARGEST_DIRECTORY_OF_A_RELEASE = 10**7
 
 
-def steps(arrival: Arrival) -> list[tuple[str, Callable[[], None]]]:
+def steps(staged: StagedProject) -> list[tuple[str, Callable[[], None]]]:
     """Each with what it is about."""
-    project = arrival.project
+    project = staged.project
     scores = Score.objects.filter(run__project=project).prefetch_related("gold", "run")
     return [
-        ("the project", partial(_check_project, arrival)),
-        *((f"round {one.number}", partial(_finish_round, one, arrival)) for one in arrival.rounds.values()),
-        *((f"gold version {one.number}", partial(_finish_gold, one)) for one in arrival.versions.values()),
-        *((f"release {one.number}", partial(_check_release, one, arrival)) for one in project.releases.all()),
+        ("the project", partial(_check_project, staged)),
+        *((f"round {one.number}", partial(_finish_round, one, staged)) for one in staged.rounds.values()),
+        *((f"gold version {one.number}", partial(_finish_gold, one)) for one in staged.versions.values()),
+        *((f"release {one.number}", partial(_check_release, one, staged)) for one in project.releases.all()),
         *(("a score", partial(rescore, score)) for score in scores),
     ]
 
 
-def _check_project(arrival: Arrival) -> None:
-    project, exporter = arrival.project, arrival.exporter
+def _check_project(staged: StagedProject) -> None:
+    project, exporter = staged.project, staged.exporter
     require(exporter.role == Role.LEAD and not exporter.removed_at, "Whoever made the file is no lead.")
-    require(arrival.revisions, "It has no guideline.")
-    names = arrival.old_members
+    require(staged.revisions, "It has no guideline.")
+    names = staged.old_members
     require(len(set(map(fold, names))) == len(names), "Two members have the same name.")
     links = CrowdLink.objects.filter(round__project=project)
     require(not links.filter(consents=None).exists(), "A crowd's link has no text to consent to.")
     require(not project.runs.filter(payload=None).exists(), "A run has no predictions.")
-    _check_numbers(arrival)
+    _check_numbers(staged)
 
 
-def _check_numbers(arrival: Arrival) -> None:
+def _check_numbers(staged: StagedProject) -> None:
     """Rounds, gold versions and splits are also referred to by their numbers."""
-    project = arrival.project
+    project = staged.project
     rounds: list[int] = []
     versions: list[int] = []
     splits: list[int] = []
-    for round in arrival.rounds.values():
+    for round in staged.rounds.values():
         earlier = [round.requires] if round.requires else []
         earlier += [round.sample.round or 0] if round.sample.source in FROM_A_ROUND else []
         require(all(number < (round.number or 0) for number in earlier), "A round rests on a later one.")
         rounds += earlier
         versions += [*round.shared_gold, *(round.assessment.gold if round.assessment else [])]
-    for version in arrival.versions.values():
+    for version in staged.versions.values():
         rounds += version.recipe.rounds if version.recipe else []
     for owners in (project.splits, project.releases):
         versions += [number for numbers in owners.values_list("versions", flat=True) for number in numbers]
-    for recipe in (run.recipe for run in arrival.runs.values() if run.source == RunSource.LEARNER):
+    for recipe in (run.recipe for run in staged.runs.values() if run.source == RunSource.LEARNER):
         versions.append(recipe["gold"])
         splits += [] if recipe["split"] is None else [recipe["split"]]
     for numbers, rows in (
@@ -76,8 +76,8 @@ def _check_numbers(arrival: Arrival) -> None:
         require(not missing, f"It refers to a {rows.model._meta.verbose_name} that the file doesn't have.")
 
 
-def _finish_round(round: Round, arrival: Arrival) -> None:
-    new = arrival.keys(Run).new
+def _finish_round(round: Round, staged: StagedProject) -> None:
+    new = staged.keys(Run).new
     for name in ("by_run", "least_sure_of"):
         if round.sample_json[name] is not None:
             round.sample_json[name] = new(round.sample_json[name])
@@ -96,7 +96,7 @@ def _finish_gold(version: GoldVersion) -> None:
     version.save(update_fields=["balance"])
 
 
-def _check_release(release: Release, arrival: Arrival) -> None:
+def _check_release(release: Release, staged: StagedProject) -> None:
     """What the zip says stays its maker's claim. It must be the one that its checksum names, and no bomb."""
     with TemporaryFile() as file:
         file.writelines(release.content())
@@ -105,4 +105,4 @@ def _check_release(release: Release, arrival: Arrival) -> None:
         fits = (size, hashlib.file_digest(file, "sha256").hexdigest()) == (release.size, release.sha256)
         require(fits, "Its checksum isn't that of its zip.")
         entries = open_zip(file, LARGEST_DIRECTORY_OF_A_RELEASE).infolist()
-        arrival.file.check_unpacked(sum(entry.file_size for entry in entries))
+        staged.file.check_unpacked(sum(entry.file_size for entry in entries))

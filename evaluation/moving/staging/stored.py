@@ -26,7 +26,7 @@ from evaluation.moving.reading import ProjectFile
 from evaluation.runs.models import Run
 from evaluation.splits.models import Split
 
-Rule: TypeAlias = Callable[[Any, "Arrival"], None]
+Rule: TypeAlias = Callable[[Any, "StagedProject"], None]
 """Checks a row, whose foreign keys are already the new ones, and replaces the keys that hide in it."""
 
 
@@ -68,7 +68,7 @@ class Keys:
         return new.astype("<i8")
 
 
-class Arrival:
+class StagedProject:
     """Ask only about a table that is stored whole. Everything is by the new primary keys."""
 
     project: Project

@@ -13,7 +13,7 @@ LIFETIME_SECONDS = 15 * 60
 
 
 @dataclass(frozen=True)
-class Arrival:
+class PendingSignOn:
     ticket: str
     """The digest of the provider's code. Someone who has planted the session's cookie doesn't know it."""
     claims: Claims
@@ -22,14 +22,14 @@ class Arrival:
 
 
 def keep(request: HttpRequest, ticket: str, claims: Claims, purpose: Purpose) -> None:
-    arrival = Arrival(ticket, claims, purpose, time.time() + LIFETIME_SECONDS)
-    request.session[SESSION_KEY] = msgspec.to_builtins(arrival)
+    sign_on = PendingSignOn(ticket, claims, purpose, time.time() + LIFETIME_SECONDS)
+    request.session[SESSION_KEY] = msgspec.to_builtins(sign_on)
 
 
-def find(request: HttpRequest, ticket: str) -> Arrival | None:
+def find(request: HttpRequest, ticket: str) -> PendingSignOn | None:
     stored = request.session.get(SESSION_KEY)
-    arrival = msgspec.convert(stored, Arrival) if stored else None
-    return arrival if arrival and arrival.ticket == ticket and arrival.expires_at > time.time() else None
+    sign_on = msgspec.convert(stored, PendingSignOn) if stored else None
+    return sign_on if sign_on and sign_on.ticket == ticket and sign_on.expires_at > time.time() else None
 
 
 def forget(request: HttpRequest) -> None:
