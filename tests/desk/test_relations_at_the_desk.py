@@ -84,3 +84,13 @@ def test_without_two_spans_there_is_nothing_to_answer(open_desk):
     desk.press("ArrowRight", "1", "Enter")
     expect(desk.text).to_be_hidden()
     assert desk.saved() == [("d", {"names": [ANNA], "links": []})]
+
+
+def test_in_a_chapter_only_the_lines_with_a_relation_make_room_for_arcs(open_desk):
+    desk = marked_desk(open_desk, TEXT + "\nNothing happened that day." * 200)
+    expect(desk.text.locator(".under-arcs")).to_have_count(0)
+    desk.press("ArrowRight", "Space", "ArrowRight", "1")
+    expect(desk.text.locator(".under-arcs")).to_have_text(["Anna", "Rome"])
+    expect(desk.page.locator(".arc text")).to_have_text(["lives_in"])
+    desk.press(",", "Delete")
+    expect(desk.text.locator(".under-arcs")).to_have_count(0)

@@ -14,7 +14,8 @@ const passages = new WeakMap();
 
 export const overlap = (a, b) => a.start < b.end && b.start < a.end;
 
-const lookAlike = (a, b) => a?.start === b?.start && a?.end === b?.end && a?.colour === b?.colour && a?.name === b?.name;
+const lookAlike = (a, b) =>
+  a?.start === b?.start && a?.end === b?.end && a?.colour === b?.colour && a?.name === b?.name && a?.linked === b?.linked;
 
 /**
  * The page may put any elements in the passage, and replace them at any time.
@@ -31,6 +32,8 @@ export class Passage extends EventTarget {
   #cut = [];
   #string = "";
   #awake = [];
+  #selected = null;
+  #linked = new Set();
   #frame = null;
 
   static of(element) {
@@ -51,6 +54,7 @@ export class Passage extends EventTarget {
       this.#cut = cutIntoPieces(this.element);
       this.#string = this.element.textContent;
       this.marks = [];
+      this.#selected = null;
       for (const name of this.highlights.keys()) CSS.highlights?.delete(name);
       this.highlights.clear();
     }
@@ -79,8 +83,10 @@ export class Passage extends EventTarget {
   paint(marks, selected = null) {
     const pieces = this.#pieces;
     const within = pieces.map(() => []);
-    for (const mark of marks)
+    for (const plain of marks) {
+      const mark = this.#linked.has(plain.start) ? { ...plain, linked: true } : plain;
       for (let at = firstIndex(pieces, ({ end }) => end > mark.start); pieces[at]?.start < mark.end; at += 1) within[at].push(mark);
+    }
     for (const [at, piece] of pieces.entries()) {
       const selection = selected && overlap(piece, selected) ? selected : null;
       const [drawn, wanted] = [piece.drawn ?? [null], [...within[at], selection]];
@@ -89,7 +95,15 @@ export class Passage extends EventTarget {
       piece.drawn = wanted;
     }
     this.marks = marks;
+    this.#selected = selected;
     this.#drawn();
+  }
+
+  /** Makes room for arcs above the lines of the marks that start at these offsets, and above no others. */
+  link(starts) {
+    if (starts.size === this.#linked.size && [...starts].every((start) => this.#linked.has(start))) return;
+    this.#linked = starts;
+    if (this.#pieces.length) this.paint(this.marks, this.#selected);
   }
 
   /** Tints extents by the style `::highlight(NAME)`, without changing the elements, until the text is replaced. */

@@ -63,12 +63,11 @@ export function drawPiece(piece, string, marks, selected) {
     const start = edges[index];
     const covers = (extent) => extent.start <= start && end <= extent.end;
     const over = marks.filter(covers).sort((a, b) => a.start - b.start || b.end - a.end);
-    const names = over
-      .filter((mark) => mark.start === start)
-      .map((mark) => mark.name)
-      .join(" · ");
+    const starting = over.filter((mark) => mark.start === start);
+    const names = starting.map((mark) => mark.name).join(" · ");
     let part = string.slice(start, end);
     if (selected && covers(selected)) part = element("span", { class: "selected" }, part);
+    if (starting.some((mark) => mark.linked)) part = element("span", { class: "under-arcs" }, part);
     if (names) part = element("span", { "data-names": names }, part);
     return over.reduceRight((within, mark) => element("mark", { class: mark.colour }, within), part);
   });

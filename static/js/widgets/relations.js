@@ -278,6 +278,8 @@ export default class Relations extends Categorical {
     for (const wipe of this.element.querySelectorAll(".plain")) wipe.disabled = relations.length > 0;
     if (drawing.get(this.spans) === this) {
       const extents = (...spans) => spans.filter(Boolean).map((span) => this.spans.extentOf(span));
+      const linked = this.asked ? relations.flatMap((relation) => [relation.head, relation.tail]) : [];
+      this.passage.link(new Set(linked.map((span) => this.spans.extentOf(span).start)));
       this.passage.highlight("relation-end", extents(head, this.#selected?.head, this.#selected?.tail));
       this.passage.highlight("relation-cursor", same(head, cursor) ? [] : extents(cursor));
     }
