@@ -9,6 +9,7 @@ import nh3
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline, newline
 from markdown_it.token import Token
 
 from annotation.files.chats import AFTER_ROLE, BETWEEN_TURNS, Message
@@ -22,6 +23,7 @@ MOST_CELLS = 50_000
 """The parser fills short rows up, so a few lines under a wide header can make millions of cells."""
 ADDRESS = re.compile(r"(?i)https?://|mailto:")
 CELL_BORDER = re.compile(r"(?<!\\)\|")
+TIMES = re.compile(r"(?<=[A-Za-z0-9)\]])\*+(?=[A-Za-z0-9(])")
 ALLOWED = ATTRIBUTES | {"div": {"class", "tabindex"}, "th": {"class"}, "td": {"class"}}
 
 
@@ -38,9 +40,31 @@ def _image(renderer: Any, tokens: Sequence[Token], place: int, *_: object) -> st
     return f'<a href="{escape(image.attrs["src"])}">[{escape(name)}]</a>'
 
 
+def _times(state: StateInline, silent: bool) -> bool:
+    """The stars of `2*3*4` stay, where CommonMark would make it 234."""
+    if not (stars := TIMES.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.pending += stars[0]
+    state.pos = stars.end()
+    return True
+
+
+def _indented_newline(state: StateInline, silent: bool) -> bool:
+    """Code that isn't fenced keeps its indentation."""
+    start = state.pos
+    if not newline(state, silent):
+        return False
+    if not silent:
+        state.pending += "\N{NO-BREAK SPACE}" * len(state.src[start + 1 : state.pos].expandtabs(4))
+    return True
+
+
 # A reference's definition, such as a list of sources, would be shown nowhere.
 parser = _Parser("commonmark", {"html": False, "breaks": True, "maxNesting": DEEPEST})
 parser.enable(["table", "strikethrough"]).disable("reference")
+parser.inline.ruler.before("emphasis", "times", _times)
+parser.inline.ruler.at("newline", _indented_newline)
 parser.add_render_rule("image", _image)
 parser.add_render_rule("table_open", lambda *_: '<div class="wide" tabindex="0"><table>')
 parser.add_render_rule("table_close", lambda *_: "</table></div>")

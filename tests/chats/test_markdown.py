@@ -78,3 +78,9 @@ def test_spans_and_markdown_are_refused_in_either_order(make_cast):
     assert refusal(lead.post("/api/v1/projects/", 400, **new, questions=[SPANS])) == refused
     lead.post("/api/v1/projects/", **new, questions=[TONE])
     assert refusal(lead.post("/api/v1/projects/chats/revisions/", 400, questions=[TONE, SPANS])) == refused
+
+
+def test_code_without_a_fence_keeps_its_stars_and_indentation():
+    html = rendered("def f(i):\n    return i*4 + (i)*2 + i**2 + i**3\n\n- *One*\n  **item**")
+    assert "<br>\n&nbsp;&nbsp;&nbsp;&nbsp;return i*4 + (i)*2 + i**2 + i**3" in html
+    assert "<em>One</em><br>\n<strong>item</strong>" in html
