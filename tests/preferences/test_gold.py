@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import zipfile
 
 import pytest
@@ -89,3 +90,20 @@ def test_other_gold_has_nothing_chosen(cast):
     cast.lead.post("gold/", rounds=[1], strategy="majority")
     assert cast.lead.get("gold/1/preferences.csv", 400)["errors"][0]["code"] == "no_preferences"
     assert "chosen" not in cast.lead.page("gold/1/")
+
+
+def test_dawid_skene_doesnt_depend_on_which_reply_is_called_a(make_cast):
+    cast, ids = study(make_cast, 60)
+    chance, mirror = random.Random(1), {"a": "b", "b": "a"}
+    votes = {id: {who: chance.choice("aab") for who in ("cy", "di", "ed", "flo")} for id in ids}
+    turned = set(ids[::2])
+    cast.add_labels(votes)
+    cast.add_labels(
+        {id: {who: mirror[v] for who, v in votes[id].items()} if id in turned else votes[id] for id in ids}
+    )
+    golds = []
+    for number in (1, 2):
+        cast.lead.post("gold/", rounds=[number], strategy="dawid_skene")
+        golds.append({row["id"]: row["label"] for row in cast.lead.rows(f"gold/{number}/items.jsonl")})
+    assert len(golds[0]) == 60
+    assert golds[1] == {id: mirror[label] if id in turned else label for id, label in golds[0].items()}

@@ -27,7 +27,8 @@ from evaluation.scoring.consensus.results import (
     Votes,
 )
 from evaluation.stats.caching import cached_property
-from evaluation.stats.dawid_skene import dawid_skene
+from evaluation.stats.dawid_skene import DawidSkeneFit, dawid_skene
+from evaluation.stats.ratings import Ints
 
 MOST_PROBABILITIES = 20_000_000
 """Dawid–Skene holds a few arrays of this many numbers at once, and a worker has a gigabyte."""
@@ -65,7 +66,7 @@ class Plurality(Consensus[Categorical]):
         if max(len(resolutions), min(len(answers), len(people) * len(keys))) * len(keys) > MOST_PROBABILITIES:
             raise TooLarge(f"{len(keys):,} categories are too many for Dawid–Skene on this many labels.")
         positions = np.array([self.question.positions.get(key, -1) for key in answers.values])
-        fit = dawid_skene(documents, annotators, positions[answers.codes], categories=len(keys))
+        fit = self._fit(documents, annotators, positions[answers.codes])
 
         best = fit.posterior.max(axis=1)
         tied = (fit.posterior > best[:, None] - ROUNDING).sum(axis=1) > 1
@@ -80,6 +81,9 @@ class Plurality(Consensus[Categorical]):
         reliability = map(Reliability, people.tolist(), sizes.tolist(), fit.reliability.tolist())
         return ConsensusResult(resolutions, tuple(reliability))
 
+    def _fit(self, documents: Ints, annotators: Ints, labels: Ints) -> DawidSkeneFit:
+        return dawid_skene(documents, annotators, labels, categories=len(self.question.positions))
+
 
 class PreferenceVote(Plurality):
     rule = "the answer with the most votes"
@@ -90,6 +94,20 @@ class PreferenceVote(Plurality):
     @property
     def task(self) -> str:
         return "the better of two replies, or a tie"
+
+    def _fit(self, documents: Ints, annotators: Ints, labels: Ints) -> DawidSkeneFit:
+        """Annotators can't tell `a` from `b`, so a habit of choosing one would be noise, and tilt the gold.
+
+        Fitting each pair in both orders leaves the model no such habit to learn.
+        """
+        positions, size = self.question.positions, documents.max() + 1
+        mirror = np.array([positions[self.question.mirrored(key)] for key in positions])
+        fit = super()._fit(
+            np.concatenate([documents, documents + size]),
+            np.tile(annotators, 2),
+            np.concatenate([labels, mirror[labels]]),
+        )
+        return replace(fit, posterior=fit.posterior[:size])
 
 
 class Median(Plurality):
