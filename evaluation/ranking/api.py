@@ -2,15 +2,16 @@ from django.http import HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.guidelines.queries import find_question
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
 from annotation.web.downloads import table_download
 from evaluation.agreement.downloads import filename, naming_question
 from evaluation.agreement.parameters import RoundScope
 from evaluation.ranking import charts, tables
-from evaluation.ranking.parameters import RankingQuery, read_scope
+from evaluation.ranking.parameters import HeadToHeadQuery, RankingQuery, read_head_to_head, read_scope
 from evaluation.ranking.results import Ranking
-from evaluation.ranking.tasks import ranking_report
+from evaluation.ranking.tasks import head_to_head_report, ranking_report
 from evaluation.reports.files import file_schema, paper_download, wait_for_report
 from evaluation.reports.responses import report_response, report_schema
 
@@ -57,3 +58,18 @@ class WinsFile(RankingFileView):
         """The wins, ties and losses of each two systems that met."""
         _, ranking, name = self.read(request, number, "wins")
         return table_download(name, suffix, *tables.wins(ranking))
+
+
+class HeadToHeadFile(ProjectView):
+    needs = Permission.MANAGE
+
+    @file_schema("table", HeadToHeadQuery)
+    def get(self, request: Request, number: int, suffix: str) -> HttpResponseBase:
+        """The pairs of replies by two systems, with the votes on each."""
+        scope = read_head_to_head(self.member, number, request.query_params)
+        found = wait_for_report(
+            request, self.member, head_to_head_report, **scope.arguments(head_to_head_report)
+        )
+        name = filename(f"round-{number}-head-to-head", scope.question, scope.round.revision.questions)
+        question = find_question(self.project, scope.question.key)
+        return table_download(name, suffix, *tables.head_to_head(found.pairs, question))

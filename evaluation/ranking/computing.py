@@ -16,7 +16,16 @@ from annotation.rounds.models import Round
 from evaluation.agreement.loading import load_table
 from evaluation.agreement.measuring import RoundLabels
 from evaluation.agreement.results import Selection
-from evaluation.ranking.results import BY_TEXT, Bias, HeadToHead, LeftOutOfRanking, Ranking, RatedSystem
+from evaluation.ranking.results import (
+    BY_TEXT,
+    Bias,
+    HeadToHead,
+    HeadToHeadPairs,
+    LeftOutOfRanking,
+    PairRecord,
+    Ranking,
+    RatedSystem,
+)
 from evaluation.stats.bradley_terry import rate
 from evaluation.stats.cluster_bootstrap import clustered_share
 from evaluation.stats.estimate import Estimate
@@ -91,6 +100,25 @@ class Votes:
         return Bias(
             clustered_share(won, self.clusters[told]) if len(won) else Estimate.undefined(lack), len(won)
         )
+
+
+def pairs_between(votes: Votes, system: str, opponent: str) -> HeadToHeadPairs:
+    """The documents behind one cell of the table of wins."""
+    places = {fold(name): place for place, name in enumerate(votes.names)}
+    own, other = (places.get(fold(name), len(places)) for name in (system, opponent))
+    wrote_first = (votes.first == own) & (votes.second == other)
+    met = (wrote_first | (votes.first == other) & (votes.second == own)) & (own != other)
+    scores = np.where(wrote_first, votes.scores, 1 - votes.scores)[met]
+    documents, once, rows = np.unique(votes.documents[met], return_index=True, return_inverse=True)
+    records = np.zeros((len(documents), 3), int)
+    np.add.at(records, (rows, (2 - 2 * scores).astype(int)), 1)
+    columns = records.tolist(), documents.tolist(), wrote_first[met][once].tolist()
+    pairs = [
+        PairRecord(wins, ties, losses, pk, first)
+        for (wins, ties, losses), pk, first in zip(*columns, strict=True)
+    ]
+    wins, ties, losses = records.sum(axis=0).tolist()
+    return HeadToHeadPairs(wins, ties, losses, sorted(pairs, key=lambda pair: pair.losses - pair.wins))
 
 
 def rank(round: Round, question: Question, selection: Selection, cluster_by: str) -> Ranking:

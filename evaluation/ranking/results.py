@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from annotation.results import json_property
+from annotation.results import Internal, json_property
 from evaluation.stats.estimate import Estimate
 
 BY_TEXT = "text"
@@ -43,6 +43,21 @@ class RatedSystem(Record):
 class HeadToHead(Record):
     system: str
     opponent: str
+
+
+@dataclass(frozen=True)
+class PairRecord(Record):
+    """A system's record against another on one pair of replies."""
+
+    document: Internal[int]
+    wrote_first: bool
+    """The system wrote reply `a`, and its opponent `b`."""
+
+
+@dataclass(frozen=True)
+class HeadToHeadPairs(Record):
+    pairs: list[PairRecord]
+    """Those that the system won most clearly come first."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,12 @@
 """A ranking as tables: for a page, for a spreadsheet, and typeset for a paper."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 
-from evaluation.ranking.results import Ranking, Record
+from annotation.documents.models import Document
+from annotation.files.writers import batched
+from annotation.question_types import Question
+from evaluation.ranking.results import PairRecord, Ranking, Record
 from evaluation.reports.files import Table
 from evaluation.reports.formatting import APPROXIMATE, figure
 from evaluation.reports.typesetting import PaperTable
@@ -48,10 +52,31 @@ def wins(ranking: Ranking) -> Table:
     return ("system", "opponent", "wins", "ties", "losses", "share"), rows
 
 
+def with_replies(
+    pairs: Sequence[PairRecord], question: Question
+) -> Iterator[tuple[PairRecord, Document, str, str]]:
+    """Each pair with its document, the system's reply and the opponent's."""
+    for some in batched(pairs, 200):
+        documents = Document.objects.in_bulk([pair.document for pair in some])
+        for pair in some:
+            if document := documents.get(pair.document):
+                a, b = question.replies(document.metadata).values()
+                yield (pair, document, a, b) if pair.wrote_first else (pair, document, b, a)
+
+
+def head_to_head(pairs: Sequence[PairRecord], question: Question) -> Table:
+    rows = (
+        (document.key, document.text, own, other, pair.wins, pair.ties, pair.losses)
+        for pair, document, own, other in with_replies(pairs, question)
+    )
+    return ("id", "prompt", "system_reply", "opponent_reply", "wins", "ties", "losses"), rows
+
+
 @dataclass(frozen=True)
 class WinsGrid:
     names: list[str]
-    rows: list[tuple[str, list[Record | None]]]
+    rows: list[tuple[str, list[tuple[str, Record | None]]]]
+    """Each system, with each opponent and its record against that."""
 
 
 def wins_grid(ranking: Ranking) -> WinsGrid:
@@ -61,4 +86,6 @@ def wins_grid(ranking: Ranking) -> WinsGrid:
     for pair in ranking.pairs:
         records[pair.system, pair.opponent] = pair
         records[pair.opponent, pair.system] = Record(pair.losses, pair.ties, pair.wins)
-    return WinsGrid(names, [(name, [records.get((name, other)) for other in names]) for name in names])
+    return WinsGrid(
+        names, [(name, [(other, records.get((name, other))) for other in names]) for name in names]
+    )

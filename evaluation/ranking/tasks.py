@@ -6,7 +6,7 @@ from annotation.projects.models import Project
 from annotation.rounds.queries import get_round
 from evaluation.agreement.results import EVERYTHING, Selection
 from evaluation.agreement.tasks import named_rounds
-from evaluation.ranking.results import Ranking
+from evaluation.ranking.results import HeadToHeadPairs, Ranking
 from evaluation.reports.tasks import report
 
 
@@ -23,3 +23,20 @@ def ranking_report(
 
     project = attempt.member.project
     return rank(get_round(project, round), find_question(project, question), selection, cluster_by)
+
+
+@report("Finding two systems' pairs", basis=rounds_and_revisions)
+def head_to_head_report(
+    attempt: Attempt,
+    *,
+    round: int,
+    question: str,
+    system: str,
+    opponent: str,
+    selection: Selection = EVERYTHING,
+) -> HeadToHeadPairs:
+    from evaluation.ranking.computing import Votes, pairs_between
+
+    project = attempt.member.project
+    votes = Votes.load(get_round(project, round), find_question(project, question), selection, "")
+    return pairs_between(votes, system, opponent)

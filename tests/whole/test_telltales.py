@@ -49,6 +49,8 @@ VALUES = {
     "kind": ["drifting"],
     "a": ["ana"],
     "b": ["ben"],
+    "system": ["Ash"],
+    "opponent": ["Birch"],
     "against": [1, 2],
     "gold": [1, 2],
     "model": ["first"],
