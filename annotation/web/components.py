@@ -1,7 +1,7 @@
 """The tags that pages are made of. Their markup is in `templates/components/`."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from annotation.files.writers import FORMATS
 from annotation.question_types import Part, Question, Value
 from annotation.question_types.follow_ups import is_asked
 from annotation.web.forms import KEY_FIELD
-from annotation.web.highlights import segments
+from annotation.web.highlights import excerpt_segments, segments
 from annotation.web.markdown import render_markdown
 from annotation.web.parameters import file_url
 from annotation.web.texts import render_text
@@ -235,9 +235,18 @@ def answers(questions: Iterable[Question], values: Mapping[str, Value], text: st
 @register.simple_tag
 def marked(text: str, question: Question, value: Value | None) -> SafeString:
     """The text, with the spans that the value marks highlighted, if it marks any."""
-    parts = [] if value is None else question.parts(value)
+    return _highlighted(segments(text, [] if value is None else question.parts(value)))
+
+
+@register.simple_tag
+def excerpt(text: str, parts: Sequence[Part], most: int) -> SafeString:
+    """As much of a text as a list has room for, with the spans of these parts highlighted."""
+    return _highlighted(excerpt_segments(text, parts, most))
+
+
+def _highlighted(cut: Iterable[tuple[str, list[Part]]]) -> SafeString:
     pieces = []
-    for piece, covering in segments(text, parts):
+    for piece, covering in cut:
         if covering:
             overlap = " overlap" if len(covering) > 1 else ""
             names = ", ".join(part.name for part in covering)

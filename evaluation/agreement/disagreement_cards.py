@@ -9,7 +9,6 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from annotation.question_types import Part, Question
-from annotation.web.highlights import segments
 from evaluation.agreement.answer_groups import AnswerGroup, group_by_answer
 from evaluation.agreement.disagreements import Disagreement, DisputedLabel
 from evaluation.agreement.parameters import RoundScope
@@ -17,7 +16,6 @@ from evaluation.agreement.results import DisputedDocuments
 from evaluation.scoring.agreement.measures import DISPUTE_KINDS
 
 LONGEST_VALUE = 60
-LONGEST_TEXT = 3_000
 MOST_PARTS = 20
 MOST_FIELDS = 12
 QuotedPart = tuple[Part, list[tuple[Part, str]]]
@@ -38,9 +36,8 @@ class GroupRow:
 class DisagreementCard:
     disagreement: Disagreement
     metadata: list[tuple[str, str]]
-    pieces: list[tuple[str, list[Part]]]
-    """The start of the text, cut at the edges of the disputed spans."""
-    is_cut: bool
+    disputed: list[Part]
+    """The parts that not all answers have."""
     groups: list[GroupRow]
     common: list[QuotedPart]
     """The parts that all answers have."""
@@ -59,13 +56,11 @@ def disagreement_card(disagreement: Disagreement, question: Question, fields: li
     for group, parts in zip_longest(groups, given):
         own = [part for part in parts or () if part not in common]
         rows.append(GroupRow(group, quoted(own[:MOST_PARTS]), max(len(own) - MOST_PARTS, 0)))
-    disputed = dict.fromkeys(part for part in chain(*given) if part not in common)
-    in_view = [mark for part in disputed for mark in part.marks if mark.span and mark.span[0] < LONGEST_TEXT]
-    pieces = [piece for piece in segments(text[:LONGEST_TEXT], in_view) if piece[0]]
+    disputed = [part for part in chain(*given) if part not in common]
     agreed = quoted(part for part in given[0] if part in common) if common else []
     values = disagreement.document.metadata
     metadata = [(name, values[name]) for name in fields if values.get(name)][:MOST_FIELDS]
-    return DisagreementCard(disagreement, metadata, pieces, len(text) > LONGEST_TEXT, rows, agreed)
+    return DisagreementCard(disagreement, metadata, disputed, rows, agreed)
 
 
 def filter_in_words(scope: RoundScope, found: DisputedDocuments) -> list[SafeString]:

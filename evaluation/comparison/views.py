@@ -23,7 +23,7 @@ from evaluation.comparison.summary import leaderboard_context
 from evaluation.gold.queries import versions_of
 from evaluation.gold.recipes import STRATEGY_NAMES
 from evaluation.runs.budget import runs_left
-from evaluation.runs.display import AnswerLine, model_line
+from evaluation.runs.display import AnswerLine, model_line, side_by_side
 from evaluation.runs.labelled_documents import answers_hidden
 from evaluation.runs.models import RunKind
 from evaluation.runs.queries import has_several_questions, unscored_runs, versions_to_score, with_documents
@@ -164,7 +164,10 @@ def _differences_context(request: ProjectRequest, selection: RunSelection, a: st
         "a": a,
         "b": b,
         "page": page,
-        "documents": [(document, lines(row)) for row, document in with_documents(list(page))],
+        "documents": [
+            side_by_side(document, lines(row), selection.scope.gold.question)
+            for row, document in with_documents(list(page))
+        ],
         "several_seeds": len(selection.models[a]) > 1 or len(selection.models[b]) > 1,
         "a_closer": sum(row.a_loss < row.b_loss for row in rows),
         "b_closer": sum(row.a_loss > row.b_loss for row in rows),

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from annotation.question_types import Category, Question, Value
+from annotation.documents.models import Document
+from annotation.question_types import Category, Part, Question, Value
 from annotation.web.components import percent
 from evaluation.runs.models import Score
 from evaluation.runs.predictions import ReadableRun
@@ -119,6 +120,15 @@ class AnswerLine:
     value: Value
     remark: str = ""
     is_cluster: bool = False
+
+
+def side_by_side(
+    document: Document, lines: list[AnswerLine], question: Question
+) -> tuple[Document, list[AnswerLine], list[Part]]:
+    """An entry of `runs/side_by_side.html`, with the parts that its lines differ in."""
+    given = [question.parts(one.value) for one in lines if one.value is not None and not one.is_cluster]
+    common = set(given[0]).intersection(*given) if len(given) > 1 else set()
+    return document, lines, [part for parts in given for part in parts if part not in common]
 
 
 def error_lines(result: DocumentResult[Value], question: Question, *, of_clusters: bool) -> list[AnswerLine]:

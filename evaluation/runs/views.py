@@ -238,7 +238,9 @@ def errors(request: ProjectRequest, run: RunRequest) -> Context:
     return {
         "page": page,
         "documents": [
-            (document, display.error_lines(decoded(result), question, of_clusters=of_clusters))
+            display.side_by_side(
+                document, display.error_lines(decoded(result), question, of_clusters=of_clusters), question
+            )
             for result, document in with_documents(list(page))
         ],
         "cell": run.cell(),
