@@ -13,6 +13,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotation.documents.models import Document, Passage
+from annotation.documents.queries import annotators_fields, field_names
 from annotation.names import natural_order
 from annotation.projects.models import Project
 from annotation.results import Internal, Omittable
@@ -20,6 +21,8 @@ from annotation.web.texts import render_text
 
 MOST_AROUND = 5
 PASSAGES_LISTED = 12
+OF_A_CUT_FILE = ("file", "passage", "line")
+"""The metadata that an import gives the passages of a text file."""
 LONGEST_SIDE = 3_000
 """The most characters that are shown before a passage, and after it."""
 NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
@@ -102,6 +105,20 @@ def order_summary(project: Project) -> OrderSummary:
 
 def passage_settings(project: Project) -> PassageSettings | None:
     return msgspec.convert(project.passages, PassageSettings) if project.passages else None
+
+
+def place_fields(project: Project) -> list[str]:
+    """The metadata that says where a passage stands in its text, and in the file that it was cut from."""
+    if not (settings := passage_settings(project)):
+        return []
+    names, wanted = field_names(project), {settings.file_field, settings.position_field}
+    if set(OF_A_CUT_FILE) <= set(names):
+        wanted.update(OF_A_CUT_FILE)
+    return [name for name in names if name in wanted and name not in project.system_fields]
+
+
+def released_fields(project: Project) -> list[str]:
+    return list(dict.fromkeys([*annotators_fields(project), *place_fields(project)]))
 
 
 def shows_neighbours(project: Project) -> bool:

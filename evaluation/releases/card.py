@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from annotation.documents.passages import OF_A_CUT_FILE, place_fields
+from annotation.documents.queries import annotators_fields
 from annotation.projects.models import Project
 from annotation.question_types import Question
 from annotation.web.components import counted
@@ -12,7 +14,7 @@ from evaluation.gold.queries import gold_values
 from evaluation.gold.services import fingerprint
 from evaluation.releases.annotations import RoundFacts
 from evaluation.releases.models import LICENCES
-from evaluation.reports.formatting import in_prose
+from evaluation.reports.formatting import in_prose, listed
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.splits.exports import GoldExport
 from evaluation.splits.parquet import MESSAGES, Feature
@@ -39,6 +41,10 @@ CHOSEN = """\
 The `preferences` have the gold as a `prompt`, the `chosen` reply and the `rejected` one, as lists of \
 messages if there are chats. They leave out ties, and documents whose labels are withheld."""
 CONTEXT = "Shown to annotators beside the text"
+PLACE = "Where the passage stands in its longer text"
+FROM_A_LINE = """\
+`line` is the line of the `file` at which a passage starts, counted from 1. Its `text` has the file's \
+lines from there, without white space at their ends, or before the first."""
 CHAT = "`{}` has a chat's turns, each with its `role` and `content`. Its `text` is their transcript."
 CONTENTS = """\
 `parquet/` has the same rows, and `load_dataset` reads those.
@@ -96,8 +102,10 @@ def version_card(
         balance = version.consensus.balance(values.values())
         yield table(["Answer", "Documents"], [(c["name"], c["documents"]) for c in balance])
     columns = dict.fromkeys(feature["name"] for feature in _described(files) if not _is_chat(feature))
-    fields = "\n".join(f"- **{plain(column)}**: {FIELDS.get(column, CONTEXT)}." for column in columns)
-    yield from files_section(files, fields)
+    shown = annotators_fields(version.project)
+    meanings = FIELDS | {column: CONTEXT if name in shown else PLACE for column, name in gold.context.items()}
+    fields = "\n".join(f"- **{plain(column)}**: {meanings.get(column, CONTEXT)}." for column in columns)
+    yield from files_section(version.project, files, fields)
     yield "## Version and licence"
     less = f", less {counted(withdrawn, 'withdrawn document')}" if withdrawn else ""
     digest = fingerprint(version.project, values) if withdrawn else version.fingerprint
@@ -160,17 +168,25 @@ def withheld_note(what: str, documents: int) -> str:
     )
 
 
-def files_section(files: Sequence[DataFile], columns: str) -> Iterator[str]:
+def files_section(project: Project, files: Sequence[DataFile], columns: str) -> Iterator[str]:
     rows = [(f.path, f.config, f.split, f.rows, f.sealed) for f in files]
     chats = dict.fromkeys(feature["name"] for feature in _described(files) if _is_chat(feature))
     yield from (
         "## Files",
         table(["File", "Configuration", "Split", "Rows", "Sealed"], rows),
         columns,
+        _places_note(project),
         *(CHAT.format(name) for name in chats),
         CHOSEN if any(file.of_preferences for file in files) else "",
         CONTENTS,
     )
+
+
+def _places_note(project: Project) -> str:
+    if not (names := place_fields(project)):
+        return ""
+    note = f"The documents are passages of longer texts, placed by {plain(listed(names))}."
+    return f"{note} {FROM_A_LINE}" if set(OF_A_CUT_FILE) <= set(names) else note
 
 
 def _described(files: Sequence[DataFile]) -> list[Feature]:

@@ -173,7 +173,7 @@ class CodebookRelease:
         yield from self._codebook()
         if self.withheld:
             yield card.withheld_note("Each answer", self.withheld)
-        yield from card.files_section(files, COLUMNS)
+        yield from card.files_section(self.gold.project, files, COLUMNS)
         yield "## Versions and licence"
         yield table(["Question", "Gold version", "Made", "Fingerprint"], map(self._version_row, self.facts))
         yield f"Licence: {LICENCES[licence]}."

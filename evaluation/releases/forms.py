@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from annotation.documents.passages import place_fields
 from annotation.projects.models import Project
 from evaluation.gold.forms import version_field
 from evaluation.releases.models import LICENCES
@@ -34,4 +35,5 @@ class ReleaseForm(forms.Form):
                 required=False,
                 help_text="They then count as seen. Otherwise the test texts go out without them.",
             )
+        self.place_fields = place_fields(project)
         self.order_fields(["gold", "split"])

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.documents.models import Document
-from annotation.documents.queries import annotators_fields
+from annotation.documents.passages import released_fields
 from annotation.errors import Conflict, Invalid
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import insert_rows, purge
@@ -70,7 +70,13 @@ class Packed:
 
 def _pack_version(attempt: Attempt, package: Package, split: Split | None, licence: str) -> Packed:
     version, sealed = package.version, package.sealed
-    gold = GoldExport(version, sealed, votes=version.recipe is not None, without_withdrawn=True)
+    gold = GoldExport(
+        version,
+        sealed,
+        votes=version.recipe is not None,
+        without_withdrawn=True,
+        fields=released_fields(version.project),
+    )
     rounds, gone = round_facts(version), withdrawn_since(version)
     methods, withheld = methods_paragraph(gold, rounds, split), sealed.filter(pk__in=gold.documents).count()
     attempt.progress(0.3, "Packing the gold")
@@ -89,7 +95,7 @@ def _pack_version(attempt: Attempt, package: Package, split: Split | None, licen
 def _pack_codebook(
     attempt: Attempt, package: Package, versions: list[GoldVersion], split: Split | None, licence: str
 ) -> Packed:
-    fields = annotators_fields(attempt.member.project)
+    fields = released_fields(attempt.member.project)
     whole = GoldTable(versions, [package.sealed] * len(versions), fields)
     gold = replace(whole, without_withdrawn=True)
     if stale := gold.contradicted():

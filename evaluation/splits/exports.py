@@ -66,6 +66,8 @@ class GoldExport:
     votes: bool = False
     only_source: str | None = None
     without_withdrawn: bool = False
+    fields: Sequence[str] | None = None
+    """The metadata to give. By default, what annotators read."""
 
     @classmethod
     def for_member(
@@ -93,7 +95,7 @@ class GoldExport:
 
     @cached_property
     def context(self) -> dict[str, str]:
-        return context_columns(self.version.project)
+        return context_columns(self.version.project, self.fields)
 
     @property
     def optional_columns(self) -> list[str]:
@@ -184,9 +186,9 @@ class GoldExport:
                 yield MarkedText(comments, item.text, *self.version.question.marks(item.label))
 
 
-def context_columns(project: Project) -> dict[str, str]:
-    """The replies and the context fields, by the names of their columns."""
-    names = annotators_fields(project)
+def context_columns(project: Project, fields: Sequence[str] | None = None) -> dict[str, str]:
+    """These fields, or else the replies and the context fields, by the names of their columns."""
+    names = annotators_fields(project) if fields is None else fields
     return {f"context_{name}" if name.casefold() in OWN_COLUMNS else name: name for name in names}
 
 
