@@ -97,6 +97,11 @@ def reading(rounds: Collection[Round]) -> Iterator[str]:
         yield f"In {numbered('round', in_order)}, passages were given in reading order."
     if around := [round.number for round in rounds if round.showed_neighbours]:
         yield f"In {numbered('round', around)}, annotators could read the text before and after each passage."
+    if paired := [round.number for round in rounds if round.revision.with_replies and not round.imported]:
+        yield (
+            f"In {numbered('round', paired)}, replies were shown on sides drawn at random for each "
+            "annotator, without the names of their systems."
+        )
 
 
 def _labelling(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[str]:

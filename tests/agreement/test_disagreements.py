@@ -71,5 +71,5 @@ def test_only_the_spans_in_dispute_are_marked(make_cast):
     anna, oslo = {"start": 2, "end": 6, "category": "person"}, {"start": 12, "end": 16, "category": "place"}
     cast.add_labels({"d0": {"ana": [anna, oslo], "ben": [anna]}})
     page = cast.lead.page("rounds/1/disagreements/")
-    assert '🙂 Anna left <mark class="colour-1">Oslo</mark>' in page
+    assert '🙂 Anna left <mark class="colour-1" title="place">Oslo</mark>' in page
     assert "All agree on 1 more" in page

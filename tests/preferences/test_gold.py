@@ -10,7 +10,7 @@ from pyarrow import parquet
 
 from tests.cast import PREFERENCE, TONE
 from tests.client import json_lines
-from tests.preferences.studies import study
+from tests.preferences.studies import answer_all, study
 
 
 def with_gold(make_cast):
@@ -107,3 +107,15 @@ def test_dawid_skene_doesnt_depend_on_which_reply_is_called_a(make_cast):
         golds.append({row["id"]: row["label"] for row in cast.lead.rows(f"gold/{number}/items.jsonl")})
     assert len(golds[0]) == 60
     assert golds[1] == {id: mirror[label] if id in turned else label for id, label in golds[0].items()}
+
+
+def test_the_methods_paragraph_tells_of_random_sides_only_for_votes_cast_here(make_cast):
+    cast = with_gold(make_cast)
+    assert "sides" not in cast.lead.post("releases/", gold=1)["methods"]
+    cast.open_round(["ana"], 1)
+    answer_all(cast.ana, lambda values: "a", 2)
+    cast.lead.post("gold/", rounds=[1, 2], strategy="majority")
+    assert (
+        "In round 2, replies were shown on sides drawn at random"
+        in cast.lead.post("releases/", gold=2)["methods"]
+    )

@@ -67,3 +67,4 @@ def test_only_those_who_see_the_systems_can_open_a_cell(voted):
     answer_all(voted.lead, lambda values: "a", 2)
     assert not cells(voted.lead)
     assert voted.lead.get(file, 403)["errors"][0]["code"] == "hidden_field"
+    assert voted.lead.browser.get(voted.lead.url(file.replace(".csv", "/"))).status_code == 403
