@@ -15,7 +15,7 @@ from evaluation.scoring.consensus.results import Outcome, Resolution, Votes
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class DocumentVotes:
     """Documents with the same votes share one."""
 
     votes: Votes = ()
@@ -28,10 +28,12 @@ class Verdict:
         return bool(self.votes) or not self.asked
 
 
-NOT_ASKED, UNANSWERED, DISCARDED = Verdict(asked=0), Verdict(), Verdict(discarded=True)
+NOT_ASKED, UNANSWERED, DISCARDED = DocumentVotes(asked=0), DocumentVotes(), DocumentVotes(discarded=True)
 
 
-def verdicts_of(rounds: Sequence[Round], revision: Revision, key: str, *, blind: bool) -> dict[int, Verdict]:
+def verdicts_of(
+    rounds: Sequence[Round], revision: Revision, key: str, *, blind: bool
+) -> dict[int, DocumentVotes]:
     """By document, in the revision's categories. With `blind`, only of the `usable_labels`."""
     if not rounds:
         return {}
@@ -40,10 +42,13 @@ def verdicts_of(rounds: Sequence[Round], revision: Revision, key: str, *, blind:
     )
 
 
-def _verdicts(resolved: ResolvedQuestion, revision: Revision) -> dict[int, Verdict]:
-    own: dict[int, Verdict] = {}
+def _verdicts(resolved: ResolvedQuestion, revision: Revision) -> dict[int, DocumentVotes]:
+    own: dict[int, DocumentVotes] = {}
     for part in resolved.parts:
-        mapping, known = AnswerMapping(resolved.question.key, part.revision, revision), dict[int, Verdict]()
+        mapping, known = (
+            AnswerMapping(resolved.question.key, part.revision, revision),
+            dict[int, DocumentVotes](),
+        )
         for document in part.documents - part.unanswered:
             voted = resolved.voted[document]
             if id(voted) not in known:
@@ -59,7 +64,7 @@ def _verdicts(resolved: ResolvedQuestion, revision: Revision) -> dict[int, Verdi
     return {document: followed[pair] for document, pair in pairs.items()}
 
 
-def _verdict(voted: Resolution, mapping: AnswerMapping, revision: Revision) -> Verdict:
+def _verdict(voted: Resolution, mapping: AnswerMapping, revision: Revision) -> DocumentVotes:
     if voted.outcome is Outcome.DISCARDED:
         return DISCARDED
     votes = ((voted.value, 1),) if voted.outcome is Outcome.EXPERT else voted.votes
@@ -71,10 +76,10 @@ def _verdict(voted: Resolution, mapping: AnswerMapping, revision: Revision) -> V
             field="rounds",
             code="retired_category",
         )
-    return Verdict(tuple((mapping(value), count) for value, count in votes))
+    return DocumentVotes(tuple((mapping(value), count) for value, count in votes))
 
 
-def _following(follow_up: ResolvedQuestion, parent: Verdict, own: Verdict) -> Verdict:
+def _following(follow_up: ResolvedQuestion, parent: DocumentVotes, own: DocumentVotes) -> DocumentVotes:
     if not parent.votes:
         return parent
     condition = follow_up.question.ask_if

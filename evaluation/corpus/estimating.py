@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from django.utils.functional import cached_property
 
-from evaluation.corpus.answers import Verdict
+from evaluation.corpus.answers import DocumentVotes
 from evaluation.corpus.loading import Ints, crossed
 from evaluation.scoring.consensus.results import Votes
 from evaluation.scoring.corpus.quantities import Predicted, Quantities
@@ -75,7 +75,7 @@ class Corpus:
     """The places of the documents that count."""
     codes: Ints
     """For each of those, its place in `verdicts`."""
-    verdicts: Sequence[Verdict]
+    verdicts: Sequence[DocumentVotes]
 
     @cached_property
     def values(self) -> Values:

@@ -8,7 +8,7 @@ from annotation.files.writers import batched
 from annotation.guidelines.models import Revision
 from annotation.labels.models import Label
 from annotation.question_types import Value
-from evaluation.corpus.answers import Verdict, verdicts_of
+from evaluation.corpus.answers import DocumentVotes, verdicts_of
 from evaluation.corpus.parameters import CorpusScope
 from evaluation.runs.models import Run
 from evaluation.runs.stored_predictions import RunPredictions
@@ -32,7 +32,7 @@ def labelled_corpus(scope: CorpusScope) -> Iterator[tuple[object, ...]]:
     run = load_run(scope.run, scope.revision) if scope.run else None
 
     @cache
-    def of_people(verdict: Verdict) -> tuple[Value | None, str] | None:
+    def of_people(verdict: DocumentVotes) -> tuple[Value | None, str] | None:
         if not verdict.votes:
             return (
                 (None, "discarded") if verdict.discarded else None if verdict.asked else (None, "not_asked")

@@ -10,7 +10,7 @@ from annotation.errors import Invalid, quote
 from annotation.question_types.numeric import number_in
 from evaluation.corpus.dates import into_periods, look_like_dates
 from evaluation.corpus.loading import Ints
-from evaluation.corpus.results import Note, Order, Period
+from evaluation.corpus.results import EstimateOrder, Note, Period
 
 MOST_GROUPS = 1_000
 VALUES_LOOKED_AT = 200
@@ -32,7 +32,7 @@ class Grouping:
         raise Invalid(f"There is no group {quote(value)}.", field=field, code="unknown_group")
 
 
-def group_documents(order: Order, codes: Ints, values: Sequence[str], labelled: int) -> Grouping:
+def group_documents(order: EstimateOrder, codes: Ints, values: Sequence[str], labelled: int) -> Grouping:
     """`codes` has each document's place in the field's `values`."""
     sizes, period = np.bincount(codes, minlength=len(values)), order.period
     if period == Period.AUTO and not look_like_dates(values[:VALUES_LOOKED_AT]):
@@ -61,7 +61,7 @@ def _by_value(codes: Ints, values: Sequence[str], sizes: Ints) -> Grouping:
 
 
 def _by_period(
-    order: Order, period: Period, codes: Ints, values: Sequence[str], sizes: Ints, labelled: int
+    order: EstimateOrder, period: Period, codes: Ints, values: Sequence[str], sizes: Ints, labelled: int
 ) -> Grouping:
     period, found = into_periods(values, period, order.dates, labelled)
     dated = sorted({one for one, size in zip(found, sizes.tolist(), strict=True) if one and size})

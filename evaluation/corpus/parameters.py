@@ -21,7 +21,7 @@ from annotation.web.api import validated
 from annotation.web.schema import FiniteField, optional_number, positive
 from evaluation.agreement.parameters import MOST_POOLED, QuestionQuery
 from evaluation.corpus.randomness import Doubt, doubt_about, usable_labels
-from evaluation.corpus.results import DateOrder, Order, Period
+from evaluation.corpus.results import DateOrder, EstimateOrder, Period
 from evaluation.runs.models import Run, RunKind
 from evaluation.runs.queries import get_run
 from evaluation.scoring import quantities_of
@@ -87,7 +87,7 @@ def _usual_rounds(project: Project, question: Question, assume_random: bool) -> 
     return [round.number or 0 for round in random if round.revision.number >= main]
 
 
-def check_visible(member: Member, order: Order) -> None:
+def check_visible(member: Member, order: EstimateOrder) -> None:
     """A prediction anchors as a colleague's label does, and a small group's count gives single ones away."""
     check_rounds(member, order.rounds)
     if order.run and blind_documents(member).exists():
@@ -99,7 +99,7 @@ def check_visible(member: Member, order: Order) -> None:
 @dataclass(frozen=True)
 class CorpusScope:
     project: Project
-    order: Order
+    order: EstimateOrder
 
     @classmethod
     def read(cls, member: Member, data: QueryDict) -> Self:
@@ -108,7 +108,7 @@ class CorpusScope:
         question = find_question(project, given["question"] or None)
         quantities_of(question)
         rounds = sorted(set(given["rounds"])) or _usual_rounds(project, question, given["assume_random"])
-        scope = cls(project, Order(**given | {"question": question.key, "rounds": rounds}))
+        scope = cls(project, EstimateOrder(**given | {"question": question.key, "rounds": rounds}))
         scope._check(question)
         check_visible(member, scope.order)
         return scope

@@ -45,7 +45,7 @@ class Design:
 
 def design_of(documents: Ints, labelled: Mapping[Round, Flags]) -> Design:
     """Pools random rounds, each with the documents that it has labelled."""
-    draws, pooled = Draws(documents, list(labelled)), dict[Round, Reach]()
+    draws, pooled = RoundReaches(documents, list(labelled)), dict[Round, Reach]()
     for round in sorted(labelled, key=lambda round: -labelled[round].sum()):
         own = draws.reach(round)
         if not any(theirs.displaces(round) or own.displaces(other) for other, theirs in pooled.items()):
@@ -65,7 +65,7 @@ def design_of(documents: Ints, labelled: Mapping[Round, Flags]) -> Design:
     )
 
 
-class Draws:
+class RoundReaches:
     """The reach of a project's rounds. Those that are `named` are taken to be random."""
 
     def __init__(self, documents: Ints, named: Sequence[Round]) -> None:

@@ -23,7 +23,7 @@ class DateOrder(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
+class EstimateOrder:
     """What an estimate is asked for. `CorpusQuery` describes the fields."""
 
     question: str

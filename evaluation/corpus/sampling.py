@@ -9,7 +9,7 @@ from django.utils.functional import cached_property
 from annotation.labels.models import Label
 from annotation.rounds.models import Round
 from annotation.web.components import counted
-from evaluation.corpus.answers import Verdict, verdicts_of
+from evaluation.corpus.answers import DocumentVotes, verdicts_of
 from evaluation.corpus.loading import Flags, Ints, aligned, among
 from evaluation.corpus.parameters import CorpusScope, no_labels
 from evaluation.corpus.randomness import doubt_about, usable_labels
@@ -35,7 +35,7 @@ class LabelledSample:
     design: Design
     done: Flags
     """A random round drew it and has labelled it."""
-    verdicts: list[Verdict]
+    verdicts: list[DocumentVotes]
     codes: Ints
     """Its place in `verdicts`, or -1."""
 

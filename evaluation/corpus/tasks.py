@@ -10,7 +10,7 @@ from evaluation.adjudication.latest_answers import labels_state
 from evaluation.agreement.tasks import round_report
 from evaluation.corpus.computing import estimate_corpus
 from evaluation.corpus.parameters import CorpusScope, check_visible
-from evaluation.corpus.results import CorpusEstimate, Order
+from evaluation.corpus.results import CorpusEstimate, EstimateOrder
 from evaluation.reports.tasks import report
 
 
@@ -23,7 +23,7 @@ def corpus_state(project: Project, **_: object) -> object:
 
 
 @report("Estimating what the corpus contains", basis=corpus_state)
-def corpus_report(attempt: Attempt, *, order: Order) -> CorpusEstimate:
+def corpus_report(attempt: Attempt, *, order: EstimateOrder) -> CorpusEstimate:
     scope = CorpusScope(attempt.member.project, order)
     agreement = {
         round: round_report.result(attempt, round=round.number, question=order.question).summary
@@ -36,4 +36,4 @@ def corpus_report(attempt: Attempt, *, order: Order) -> CorpusEstimate:
 def check_delivery(member: Member, job: Job | None = None, **_: object) -> None:
     """A job keeps its estimate, and whoever started it may have become blind since."""
     if job and job.task == corpus_report.path and job.arguments.get("delivers"):
-        check_visible(member, convert(job.arguments["arguments"]["order"], Order))
+        check_visible(member, convert(job.arguments["arguments"]["order"], EstimateOrder))

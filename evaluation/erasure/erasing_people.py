@@ -1,5 +1,6 @@
 """Erasing a person. Each step can be repeated, and the name goes last, so a second attempt finds all."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -191,6 +192,8 @@ def delete_account(account: Account, job: Job) -> None:
 def _erase_address(address: str) -> None:
     """From the invitations to projects that they never joined."""
     Invitation.objects.filter(Q(note__iexact=address) | Q(email__iexact=address)).delete()
-    Mail.objects.filter(error__icontains=address).delete()
+    whole = re.compile(rf"(?<![\w.+-]){re.escape(address)}(?!\.?[\w-])", re.IGNORECASE)
+    errors = Mail.objects.filter(error__icontains=address).values_list("pk", "error")
+    Mail.objects.filter(pk__in=[pk for pk, error in errors if whole.search(error)]).delete()
     invitations = Activity.objects.filter(kind__in=[Event.MEMBER_INVITED.name, Event.INVITATION_REVOKED.name])
     _rewrite_keys(invitations, "fields", _renaming({address: ""}), ["name"])

@@ -11,7 +11,7 @@ from annotation.errors import Invalid
 from annotation.question_types import AnswerContext, Value
 from annotation.question_types.follow_ups import is_asked
 from evaluation.language_models.models import Completion, Reason
-from evaluation.language_models.prompts import Briefing
+from evaluation.language_models.prompts import PromptBuilder
 
 THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
@@ -49,11 +49,11 @@ def json_object(text: str) -> dict[str, Any] | None:
         return None
 
 
-def read_answers(briefing: Briefing, completion: Completion, document: Document) -> Answers:
-    questions, read = briefing.questions, Answers()
+def read_answers(prompt_builder: PromptBuilder, completion: Completion, document: Document) -> Answers:
+    questions, read = prompt_builder.questions, Answers()
     if completion.fault or (given := json_object(completion.text)) is None:
         return Answers({}, dict.fromkeys(questions, Abstention(Reason(completion.fault or Reason.PROSE))))
-    context, swapped = AnswerContext(document.text, answers=read.values), briefing.is_swapped(document)
+    context, swapped = AnswerContext(document.text, answers=read.values), prompt_builder.is_swapped(document)
     for key, question in questions.items():
         earlier = {
             read.abstentions[other].reason for other in question.depends_on if other in read.abstentions

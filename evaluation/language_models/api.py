@@ -98,8 +98,8 @@ class RunPlan(ProjectView):
     def post(self, request: Request) -> Response:
         """What a run by a language model would send: the prompt, where to, and how much. Nothing is sent."""
         order, using = _ordered(request)
-        commission = services.Commission.of(self.member, order, Using(**using))
-        return Response(to_json(services.plan(self.member, commission)))
+        model_job = services.ModelJob.of(self.member, order, Using(**using))
+        return Response(to_json(services.plan(self.member, model_job)))
 
 
 class RunTrial(ProjectView):

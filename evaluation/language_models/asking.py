@@ -16,7 +16,7 @@ from annotation.web.components import counted
 from evaluation.language_models.answers import json_object
 from evaluation.language_models.client import ChatClient, ServerFailed
 from evaluation.language_models.models import SERVERS_FAULTS, Completion, ModelServer, Prompt, Reason
-from evaluation.language_models.prompts import Briefing, Message
+from evaluation.language_models.prompts import Message, PromptBuilder
 from evaluation.language_models.queries import in_batches, last_completions, usable_server
 from evaluation.runs.stored_predictions import Documents
 
@@ -30,9 +30,11 @@ MOST_UNREADABLE_AT_FIRST = 20
 class Asking:
     """One attempt's requests. Each has a thread, and only the attempt's own thread writes."""
 
-    def __init__(self, attempt: Attempt, server: ModelServer, briefing: Briefing, prompt: Prompt) -> None:
-        self.attempt, self.server, self.briefing, self.prompt = attempt, server, briefing, prompt
-        self.client = ChatClient(server, briefing, prompt.refused)
+    def __init__(
+        self, attempt: Attempt, server: ModelServer, prompt_builder: PromptBuilder, prompt: Prompt
+    ) -> None:
+        self.attempt, self.server, self.prompt_builder, self.prompt = attempt, server, prompt_builder, prompt
+        self.client = ChatClient(server, prompt_builder, prompt.refused)
         self.arrived: SimpleQueue[tuple[Completion | Exception | None, bool]] = SimpleQueue()
         self.under_way = self.total = self.done = self.reused = self.failures = self.unreadable = 0
         self.any_readable = False
@@ -59,11 +61,11 @@ class Asking:
     def _unanswered(self, documents: Documents) -> Iterator[tuple[Message, bool]]:
         """The messages that have yet to get a reply, each with whether it was never sent."""
         for batch in in_batches(
-            self.briefing.revision.project.documents.filter(withdrawn_at=None), documents
+            self.prompt_builder.revision.project.documents.filter(withdrawn_at=None), documents
         ):
             self._report()
             stored = last_completions(self.prompt.pk, batch)
-            for message in self.briefing.messages(batch):
+            for message in self.prompt_builder.messages(batch):
                 last = stored.get(message.document)
                 if last and last.digest == message.digest and last.fault not in SERVERS_FAULTS:
                     self.any_readable = self.any_readable or _is_readable(last)

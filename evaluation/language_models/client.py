@@ -14,7 +14,7 @@ import regex
 
 from annotation.errors import Refusal, quote
 from evaluation.language_models.models import Completion, ModelServer, Reason
-from evaluation.language_models.prompts import Briefing, Message
+from evaluation.language_models.prompts import Message, PromptBuilder
 
 TRIES, TRIES_WHEN_BUSY, TRIES_AT_FIRST_CONTACT = 6, 10, 2
 FIRST_DELAY, LONGEST_DELAY, LONGEST_RETRY_AFTER = 0.5, 60, 600
@@ -69,13 +69,16 @@ def retry_after(headers: Mapping[str, str]) -> float:
 class ChatClient:
     """It takes no address, key, header or proxy from the environment, and follows no redirect."""
 
-    def __init__(self, server: ModelServer, briefing: Briefing, refused: list[str]) -> None:
+    def __init__(self, server: ModelServer, prompt_builder: PromptBuilder, refused: list[str]) -> None:
         import openai  # It takes a second, which the web process is spared.
 
-        self.server, self.briefing, self.refused = server, briefing, set(refused)
+        self.server, self.prompt_builder, self.refused = server, prompt_builder, set(refused)
         self.stopped = threading.Event()
         self._key = server.key.secret if server.has_key else ""
-        self._shared_pieces, self._shared_size = pieces(briefing.text), len(briefing.text.encode())
+        self._shared_pieces, self._shared_size = (
+            pieces(prompt_builder.text),
+            len(prompt_builder.text.encode()),
+        )
         self._reached, self._busy_until = False, 0.0
         http = openai.DefaultHttpxClient(
             trust_env=False, follow_redirects=False, event_hooks={"request": [self._set_headers]}
@@ -166,8 +169,8 @@ class ChatClient:
         return seconds
 
     def _post(self, message: Message, refused: set[str]) -> bytes:
-        schema = {"name": "answers", "strict": True, "schema": self.briefing.schema}
-        body = self.briefing.using.parameters | {
+        schema = {"name": "answers", "strict": True, "schema": self.prompt_builder.schema}
+        body = self.prompt_builder.using.parameters | {
             "response_format": {"type": "json_schema", "json_schema": schema}
         }
         if "max_tokens" in refused:  # Not from the start: Ollama would ignore it, and have no limit.
@@ -175,7 +178,7 @@ class ChatClient:
         with self._openai.chat.completions.with_streaming_response.create(
             model=body["model"],
             messages=[
-                {"role": "system", "content": self.briefing.text},
+                {"role": "system", "content": self.prompt_builder.text},
                 {"role": "user", "content": message.text},
             ],
             extra_body={name: value for name, value in body.items() if name not in refused},
@@ -197,7 +200,7 @@ class ChatClient:
                 "server_redirects",
             )
         elif status in (404, 405):
-            model = quote(self.briefing.using.model)
+            model = quote(self.prompt_builder.using.model)
             what, code = f"has no model {model}, or no chat API at its address: {said}", "no_such_model"
         elif status == 402 or code == "insufficient_quota":
             what, code = f"wants payment: {said}", "no_credit"

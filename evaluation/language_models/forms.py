@@ -8,7 +8,7 @@ from annotation.web.schema import LARGEST_INTEGER
 from evaluation.language_models import recipes
 from evaluation.language_models.models import DEFAULT_PARALLEL, LONGEST_URL, MOST_PARALLEL, ModelServer
 from evaluation.language_models.serializers import LONGEST_KEY
-from evaluation.language_models.services import Commission
+from evaluation.language_models.services import ModelJob
 from evaluation.runs.forms import RunOrderForm, set_choices
 from evaluation.runs.models import LONGEST_NAME
 from evaluation.runs.without_gold import predictable
@@ -109,9 +109,9 @@ class LanguageModelForm(RunOrderForm):
             del self.fields["question"]
 
     @staticmethod
-    def values_of(commission: Commission) -> dict[str, Any]:
+    def values_of(model_job: ModelJob) -> dict[str, Any]:
         """The fields that order the same again."""
-        using, order, sample = commission.using, commission.order, commission.order.sample
+        using, order, sample = model_job.using, model_job.order, model_job.order.sample
         drawn = {"source": sample.source.value, "round": sample.round, "size": sample.size}
         return (
             vars(using)

@@ -38,7 +38,7 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Briefing:
+class PromptBuilder:
     """The requests that ask a revision's questions, or the one with the key `question`."""
 
     revision: Revision

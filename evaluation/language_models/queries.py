@@ -10,7 +10,7 @@ from annotation.errors import Conflict, Invalid, quote
 from annotation.projects.models import Project
 from evaluation.language_models.answers import read_answers
 from evaluation.language_models.models import Completion, ModelServer, Reason
-from evaluation.language_models.prompts import Briefing
+from evaluation.language_models.prompts import PromptBuilder
 from evaluation.language_models.recipes import Recipe
 from evaluation.language_models.results import ModelReply, RunPrompt, ServerDetails, ServerSummary
 from evaluation.runs.models import Run, RunSource
@@ -66,18 +66,18 @@ def last_completions(
 
 
 def replies_to(
-    briefing: Briefing, prompt: int, documents: Documents, until: int | None = None
+    prompt_builder: PromptBuilder, prompt: int, documents: Documents, until: int | None = None
 ) -> Iterator[tuple[Document, Completion, ModelReply]]:
     """The stored replies about these documents, read."""
     for batch in in_batches(Document.with_staged.all(), documents):
         stored = last_completions(prompt, batch, until)
         for document in batch:
             if completion := stored.get(document.pk):
-                read = read_answers(briefing, completion, document)
+                read = read_answers(prompt_builder, completion, document)
                 reply = ModelReply(
                     id=document.key,
                     reply=completion.text,
-                    swapped=briefing.is_swapped(document),
+                    swapped=prompt_builder.is_swapped(document),
                     answers=read.values,
                     abstentions=read.abstentions,
                     prompt_tokens=completion.prompt_tokens,
@@ -95,8 +95,8 @@ def recipe_of(run: Run) -> Recipe:
 def run_replies(run: Run, documents: Documents) -> Iterator[tuple[Document, ModelReply]]:
     """Each has the answers to the run's question, and to those that it depends on."""
     recipe = recipe_of(run)
-    briefing = Briefing(run.revision, recipe.using, run.question_key)
-    found = replies_to(briefing, recipe.prompt_id, documents, recipe.last_completion)
+    prompt_builder = PromptBuilder(run.revision, recipe.using, run.question_key)
+    found = replies_to(prompt_builder, recipe.prompt_id, documents, recipe.last_completion)
     return ((document, reply) for document, _, reply in found)
 
 

@@ -22,7 +22,7 @@ from annotation.web.components import counted
 from evaluation.language_models.asking import Asking
 from evaluation.language_models.client import ServerFailed
 from evaluation.language_models.models import SERVERS_FAULTS, Completion, ModelServer, Prompt, Reason
-from evaluation.language_models.prompts import Briefing
+from evaluation.language_models.prompts import PromptBuilder
 from evaluation.language_models.queries import in_batches, replies_to, usable_server
 from evaluation.language_models.recipes import TRIAL_SIZE, Recipe, Using
 from evaluation.language_models.results import ModelReply, Plan, Trial
@@ -41,7 +41,7 @@ MOST_NAMES = 5
 
 
 @dataclass(frozen=True)
-class Commission:
+class ModelJob:
     """A job's argument: what the lead ordered, with the address and the revision as they were then."""
 
     order: RunOrder
@@ -55,15 +55,17 @@ class Commission:
         server = usable_server(lead.project, using.server)
         return cls(order, using, server.url, lead.project.revisions.latest().number)
 
-    def briefing(self, lead: Member) -> Briefing:
-        return Briefing(lead.project.revisions.get(number=self.revision), self.using, self.order.question)
+    def prompt_builder(self, lead: Member) -> PromptBuilder:
+        return PromptBuilder(
+            lead.project.revisions.get(number=self.revision), self.using, self.order.question
+        )
 
     def server(self, lead: Member) -> ModelServer:
         return usable_server(lead.project, self.using.server, self.url)
 
     def documents(self, lead: Member) -> Documents:
         """Refuses a name that the runs couldn't have, before anything is paid for."""
-        for question in self.briefing(lead).wanted:
+        for question in self.prompt_builder(lead).wanted:
             check_name(lead, self.order.model, question.key)
         return self.order.documents(lead)
 
@@ -83,39 +85,43 @@ def _some(documents: Documents, size: int) -> Documents:
     return np.sort(np.random.default_rng(0).choice(documents, min(size, len(documents)), replace=False))
 
 
-def plan(lead: Member, commission: Commission) -> Plan:
+def plan(lead: Member, model_job: ModelJob) -> Plan:
     """Sends nothing, and stores nothing."""
-    project, briefing, documents = lead.project, commission.briefing(lead), commission.documents(lead)
+    project, prompt_builder, documents = (
+        lead.project,
+        model_job.prompt_builder(lead),
+        model_job.documents(lead),
+    )
     stored = Completion.objects.filter(
-        prompt__project=project, prompt__digest=briefing.digest(commission.url)
+        prompt__project=project, prompt__digest=prompt_builder.digest(model_job.url)
     )
     stored = stored.exclude(fault__in=SERVERS_FAULTS)
     replied = np.fromiter(stored.values_list("document", flat=True).iterator(5_000), dtype=np.int64)
     unsent = np.setdiff1d(documents, replied)
     to_send = len(unsent)
     some = in_batches(project.documents.all(), _some(unsent if to_send else documents, MEASURED_DOCUMENTS))
-    messages = [message.text for batch in some for message in briefing.messages(batch)]
-    size = len(briefing.text.encode()) + sum(len(text.encode()) for text in messages) / len(messages)
+    messages = [message.text for batch in some for message in prompt_builder.messages(batch)]
+    size = len(prompt_builder.text.encode()) + sum(len(text.encode()) for text in messages) / len(messages)
     seen = stored.exclude(prompt_tokens=None).aggregate(
         sent=Sum("size"), read=Sum("prompt_tokens"), written=Avg("completion_tokens")
     )
     bytes_a_token = seen["sent"] / seen["read"] if seen["read"] else BYTES_A_TOKEN
     return Plan(
-        server=commission.using.server,
-        url=commission.url,
-        revision=commission.revision,
-        questions=[question.key for question in briefing.wanted],
+        server=model_job.using.server,
+        url=model_job.url,
+        revision=model_job.revision,
+        questions=[question.key for question in prompt_builder.wanted],
         context=context_fields(project),
         documents=len(documents),
         replies=len(documents) - to_send,
         prompt_tokens=_roughly(to_send * size / bytes_a_token),
         completion_tokens=_roughly(
-            to_send * float(seen["written"] or TOKENS_AN_ANSWER * len(briefing.questions))
+            to_send * float(seen["written"] or TOKENS_AN_ANSWER * len(prompt_builder.questions))
         ),
         measured=bool(seen["read"]),
-        prompt=briefing.text,
+        prompt=prompt_builder.text,
         example=messages[0],
-        schema=briefing.schema,
+        schema=prompt_builder.schema,
     )
 
 
@@ -123,30 +129,37 @@ def _roughly(number: float) -> int:
     return round(float(f"{number:.2g}"))
 
 
-def _ask(attempt: Attempt, commission: Commission, briefing: Briefing, documents: Documents) -> Prompt:
+def _ask(
+    attempt: Attempt, model_job: ModelJob, prompt_builder: PromptBuilder, documents: Documents
+) -> Prompt:
     lead = attempt.member
-    server = commission.server(lead)
+    server = model_job.server(lead)
     prompt, _ = lead.project.prompts.get_or_create(
-        digest=briefing.digest(server.url),
-        defaults={"text": briefing.text, "schema": json.dumps(briefing.schema)},
+        digest=prompt_builder.digest(server.url),
+        defaults={"text": prompt_builder.text, "schema": json.dumps(prompt_builder.schema)},
     )
-    Asking(attempt, server, briefing, prompt).run(documents)
+    Asking(attempt, server, prompt_builder, prompt).run(documents)
     return prompt
 
 
-def try_out(attempt: Attempt, commission: Commission) -> Trial:
-    briefing, documents = commission.briefing(attempt.member), commission.trial_documents(attempt.member)
-    prompt = _ask(attempt, commission, briefing, documents)
-    return Trial(commission.revision, [reply for *_, reply in replies_to(briefing, prompt.pk, documents)])
+def try_out(attempt: Attempt, model_job: ModelJob) -> Trial:
+    prompt_builder, documents = (
+        model_job.prompt_builder(attempt.member),
+        model_job.trial_documents(attempt.member),
+    )
+    prompt = _ask(attempt, model_job, prompt_builder, documents)
+    return Trial(
+        model_job.revision, [reply for *_, reply in replies_to(prompt_builder, prompt.pk, documents)]
+    )
 
 
-def make_runs(attempt: Attempt, commission: Commission) -> NewRuns:
+def make_runs(attempt: Attempt, model_job: ModelJob) -> NewRuns:
     """A run for each question. The replies are stored, and the runs have yet to be."""
-    lead, using = attempt.member, commission.using
-    briefing, documents = commission.briefing(lead), commission.documents(lead)
-    prompt = _ask(attempt, commission, briefing, documents)
-    tally = _Tally(briefing, example_ids(lead.project))
-    for document, completion, reply in replies_to(briefing, prompt.pk, documents):
+    lead, using = attempt.member, model_job.using
+    prompt_builder, documents = model_job.prompt_builder(lead), model_job.documents(lead)
+    prompt = _ask(attempt, model_job, prompt_builder, documents)
+    tally = _Tally(prompt_builder, example_ids(lead.project))
+    for document, completion, reply in replies_to(prompt_builder, prompt.pk, documents):
         attempt.progress(0.97 + 0.03 * len(tally.documents) / len(documents), "Reading the replies")
         tally.add(document, completion, reply)
     if tally.errors == len(tally.documents):
@@ -156,10 +169,10 @@ def make_runs(attempt: Attempt, commission: Commission) -> NewRuns:
     for key, labels in tally.labels.items():
         recipe = Recipe(
             using=using,
-            url=commission.url,
+            url=model_job.url,
             refused=prompt.refused,
             served_by=[name for name, _ in tally.models.most_common(MOST_NAMES) if name],
-            questions=list(briefing.questions),
+            questions=list(prompt_builder.questions),
             prompt_tokens=tally.prompt_tokens,
             completion_tokens=tally.completion_tokens,
             abstentions=dict(tally.reasons[key]),
@@ -169,10 +182,10 @@ def make_runs(attempt: Attempt, commission: Commission) -> NewRuns:
         run = Run(
             project=lead.project,
             author=lead,
-            model=commission.order.model,
+            model=model_job.order.model,
             seed=using.seed,
             question_key=key,
-            revision=briefing.revision,
+            revision=prompt_builder.revision,
             source=RunSource.LANGUAGE_MODEL,
             recipe=msgspec.to_builtins(recipe),
             notes=list(tally.notes(prompt)),
@@ -184,9 +197,9 @@ def make_runs(attempt: Attempt, commission: Commission) -> NewRuns:
 class _Tally:
     """The answers in a job's replies, and their sums. It keeps no reply."""
 
-    def __init__(self, briefing: Briefing, examples: Collection[str]) -> None:
+    def __init__(self, prompt_builder: PromptBuilder, examples: Collection[str]) -> None:
         self.documents: list[int] = []
-        self.labels: dict[str, list[Value]] = {question.key: [] for question in briefing.wanted}
+        self.labels: dict[str, list[Value]] = {question.key: [] for question in prompt_builder.wanted}
         self.reasons: dict[str, Counter[str]] = {key: Counter() for key in self.labels}
         self.models: Counter[str] = Counter()
         self.examples, self.last_error = set(examples), ""

@@ -11,39 +11,39 @@ from annotation.projects.models import Member
 from annotation.results import to_json
 from evaluation.language_models import services
 from evaluation.language_models.recipes import Using
-from evaluation.language_models.services import Commission
+from evaluation.language_models.services import ModelJob
 from evaluation.runs.orders import RunOrder
 from evaluation.runs.tasks import finish_runs
 
 
 @task("Labelling with a language model", waits=True)
-def label(attempt: Attempt, *, commission: Commission) -> None:
-    runs = services.make_runs(attempt, commission)
+def label(attempt: Attempt, *, model_job: ModelJob) -> None:
+    runs = services.make_runs(attempt, model_job)
     finish_runs(attempt, runs, notes=runs[0][0].notes)
 
 
 @task("Trying a language model", waits=True)
-def trial(attempt: Attempt, *, commission: Commission) -> None:
-    tried = services.try_out(attempt, commission)
+def trial(attempt: Attempt, *, model_job: ModelJob) -> None:
+    tried = services.try_out(attempt, model_job)
     attempt.finish(to_json(tried), url=f"{_page(attempt.member)}#trial", status=200)
 
 
 def start(lead: Member, order: RunOrder, **using: Any) -> Job:
-    commission = Commission.of(lead, order, Using(**using))
-    return _start(label, lead, commission, len(commission.documents(lead)))
+    model_job = ModelJob.of(lead, order, Using(**using))
+    return _start(label, lead, model_job, len(model_job.documents(lead)))
 
 
 def start_trial(lead: Member, order: RunOrder, **using: Any) -> Job:
-    commission = Commission.of(lead, order, Using(**using))
-    return _start(trial, lead, commission, len(commission.trial_documents(lead)))
+    model_job = ModelJob.of(lead, order, Using(**using))
+    return _start(trial, lead, model_job, len(model_job.trial_documents(lead)))
 
 
-def _start(work: Task, lead: Member, commission: Commission, documents: int) -> Job:
+def _start(work: Task, lead: Member, model_job: ModelJob, documents: int) -> Job:
     """Jobs with the same prompt share a lane, so that the second finds the replies of the first."""
-    using, digest = commission.using, commission.briefing(lead).digest(commission.url)
+    using, digest = model_job.using, model_job.prompt_builder(lead).digest(model_job.url)
     lead.record(Event.TEXTS_SENT, count=documents, server=using.server, model=using.model)
     return work.start(
-        lead, commission=commission, lane=f"prompt-{lead.project_id}-{digest}", back_url=_page(lead)
+        lead, model_job=model_job, lane=f"prompt-{lead.project_id}-{digest}", back_url=_page(lead)
     )
 
 

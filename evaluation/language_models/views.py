@@ -24,7 +24,7 @@ from evaluation.language_models.forms import LanguageModelForm, NewServerForm, S
 from evaluation.language_models.models import Reason
 from evaluation.language_models.results import ModelReply, Trial
 from evaluation.language_models.serializers import RepliesQuery
-from evaluation.language_models.services import Commission
+from evaluation.language_models.services import ModelJob
 from evaluation.runs.makers import new_run_page
 from evaluation.runs.predictions import PredictionFilter, ReadableRun
 from evaluation.runs.queries import get_run
@@ -73,16 +73,16 @@ def new_run(request: ProjectRequest) -> HttpResponse:
     """Nothing is sent until the lead has seen the plan for just what the form says."""
     lead, usable = request.member, list(queries.servers_for(request.project))
     job = tasks.last_job(lead) if request.method != "POST" else None
-    last = job and LanguageModelForm.values_of(msgspec.convert(job.arguments["commission"], Commission))
+    last = job and LanguageModelForm.values_of(msgspec.convert(job.arguments["model_job"], ModelJob))
     tried = job and job.state == Job.State.DONE and job.task.endswith(".trial") and job
     form = LanguageModelForm(lead, usable, initial=last, **({"data": last} if tried else posted(request)))
     context: dict[str, Any] = {"form": form, "servers": usable, "job": job}
     if form.is_valid():
         with refusals_on(form):
             order, using = form.order(form.cleaned_data.get("question", "")), form.using()
-            commission = Commission.of(lead, order, using)
-            plan = services.plan(lead, commission)
-            seen = hashlib.sha256(msgspec.json.encode([commission, plan.documents, plan.context])).hexdigest()
+            model_job = ModelJob.of(lead, order, using)
+            plan = services.plan(lead, model_job)
+            seen = hashlib.sha256(msgspec.json.encode([model_job, plan.documents, plan.context])).hexdigest()
             start = STARTS.get(request.POST.get("action", ""))
             if start and request.POST.get("seen") == seen:
                 return redirect(start(lead, order, **vars(using)))

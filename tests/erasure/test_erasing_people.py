@@ -161,6 +161,17 @@ def test_whoever_got_a_test_mail_from_an_erased_operator_keeps_their_invitation(
     assert [one["note"] for one in cast.lead.get("invitations/")["results"]] == ["kim@example.org"]
 
 
+def test_mail_to_an_address_that_only_contains_theirs_stays(operator):
+    Account.objects.create(username="ann", email="ann@example.org")
+    errors = [f"<{address}> is unknown." for address in ("joann@example.org", "ann@example.org.uk")]
+    for error in ("Unknown: Ann@example.org.", *errors):
+        operator.account.mails.create(kind=Mail.Kind.TEST, error=error)
+
+    operator.post("/api/v1/accounts/ann/erasure/", labels="keep", confirm="ann")
+
+    assert sorted(Mail.objects.values_list("error", flat=True)) == sorted(errors)
+
+
 def test_the_pages_show_a_preview_and_ask_for_the_name(cast, operator):
     cast.add_labels(VOTES)
     cast.lead.patch("", archived=True)

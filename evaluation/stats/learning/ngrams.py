@@ -31,7 +31,7 @@ MULTIPLIER = np.uint32(0x9E3779B1)
 
 
 @dataclass(frozen=True)
-class Reach:
+class CharactersRead:
     """How many of a text's first characters are read."""
 
     words: int
@@ -45,7 +45,7 @@ class Reach:
 
 @dataclass(frozen=True)
 class Vectoriser:
-    reach: Reach
+    reach: CharactersRead
     idf: NDArray[np.float32]
     """For words' hashes, and then for letters'."""
     columns: NDArray[np.int32]
@@ -55,7 +55,7 @@ class Vectoriser:
     @classmethod
     def fit(cls, texts: Sequence[str], most_columns: int) -> Self:
         """Keeps the n-grams that most texts have."""
-        reach, having = Reach.of(len(texts)), np.zeros((2, 2**BITS), dtype=np.int64)
+        reach, having = CharactersRead.of(len(texts)), np.zeros((2, 2**BITS), dtype=np.int64)
         for chunk in _chunks(texts):
             for total, counts in zip(having, _counts(chunk, reach), strict=True):
                 np.add.at(total, counts.indices, 1)
@@ -98,7 +98,7 @@ def _chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
             start, size = end, 0
 
 
-def _counts(texts: Sequence[str], reach: Reach) -> list[csr_array]:
+def _counts(texts: Sequence[str], reach: CharactersRead) -> list[csr_array]:
     """Two tables of texts × hashes: of words and pairs of them, and of runs of characters."""
     folded = [unicodedata.normalize("NFKC", text[: reach.words]).casefold() for text in texts]
     starts = [" ".join(text[: reach.letters].split()) for text in folded]
