@@ -32,9 +32,14 @@ class MemberMethods(Resource):
         """The invitations that are open."""
         return results_frame(self.api.pages("invitations/"), "id", "role", "note", "expires_at")
 
-    def invite(self, role: str, *, note: str | None = None, member: str | None = None) -> Record:
-        """Makes a link for one person, whom `note` names. Only this result has its `url`."""
-        return Record(self.api.post("invitations/", role=role, note=note, member=member))
+    def invite(
+        self, role: str, *, note: str | None = None, member: str | None = None, email: str | None = None
+    ) -> Record:
+        """Makes a link for one person, whom `note` names. Only this result has its `url`.
+
+        With `email`, the server mails the link instead, and `url` is None.
+        """
+        return Record(self.api.post("invitations/", role=role, note=note, member=member, email=email))
 
     def revoke_invitation(self, id: int) -> None:
         """Makes an invitation's link useless."""

@@ -59,6 +59,9 @@ def test_projects_and_their_people(cast, as_lead):
         assert invitation.url.startswith(URL)
         assert project.invitations()["note"].tolist() == ["Mo"]
         project.revoke_invitation(invitation.id)
+        with pytest.raises(Conflict) as refusal:
+            project.invite("modeller", email="mo@example.org")
+        assert list(refusal.value.codes) == ["mail_off"]
         assert project.invitations()["id"].empty
         assert len(project.activity()) > 3
 
