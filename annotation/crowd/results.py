@@ -88,6 +88,7 @@ class Payment:
     practice_score: float | None
     checks: int
     check_score: float | None
+    """With void checks, since these are often the reason for voiding."""
     consent: int
     """The number of the wording that they agreed to."""
     consented_at: datetime
@@ -111,9 +112,8 @@ def people_of(link: CrowdLink, q: str = "") -> QuerySet[CrowdMember]:
 def payments(link: CrowdLink, people: list[CrowdMember]) -> list[Payment]:
     standings, practice = queries.standings(link, people), queries.practice_round(link.round)
     practised = scores(practice, [each.practice for each in standings if each.practice]) if practice else {}
-    checked = (
-        scores(link.round, [each.work for each in standings if each.work]) if link.round.has_checks else {}
-    )
+    working = [each.work for each in standings if each.work]
+    checked = scores(link.round, working, with_void=True) if link.round.has_checks else {}
     return [
         _payment(each, practised.get(each.person.member_id), checked.get(each.person.member_id))
         for each in standings

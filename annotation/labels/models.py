@@ -130,6 +130,12 @@ class LabelQuerySet(models.QuerySet["Label"]):
         """The practice and check labels that an annotator's score is made of."""
         return self.filter(on_gold=True, current=True, credit__isnull=False)
 
+    def scored_with_void(self) -> Self:
+        """Those that the score would be made of if nothing were void."""
+        newer = Label.objects.filter(**SAME_PLACE, late=False, pk__gt=OuterRef("pk"))
+        latest = Q(current=True) | VOID & ~Exists(newer)
+        return self.filter(latest, on_gold=True, credit__isnull=False)
+
     def given(self) -> Self:
         """What each annotator has done and isn't asked to do again: the current labels, and void ones."""
         return self.filter(Q(current=True) | VOID)

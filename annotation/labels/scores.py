@@ -59,9 +59,9 @@ class Score:
         return self.right / self.documents if self.labels else None
 
 
-def scores(round: Round, participants: Sequence[Participant]) -> dict[int, Score]:
+def scores(round: Round, participants: Sequence[Participant], *, with_void: bool = False) -> dict[int, Score]:
     """The score of each of these participants of the round, by member id, in one query."""
-    labels = round.labels.scored()
+    labels = round.labels.scored_with_void() if with_void else round.labels.scored()
     if len(participants) <= MOST_NAMED_IN_A_QUERY:
         labels = labels.filter(annotator__in=[each.member_id for each in participants])
     by_member = defaultdict(list)

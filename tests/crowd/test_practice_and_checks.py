@@ -32,6 +32,18 @@ def test_practice_comes_before_the_work_and_both_scores_are_in_the_table(cast):
     assert "100%" in cast.lead.page("rounds/2/crowd/")
 
 
+def test_the_table_keeps_the_check_score_of_someone_whose_labels_are_void(cast):
+    link = open_link(cast, each=4, design={"checks": {"gold": [1], "share": 0.25}})
+    Visitor(link, "p1").agree().label(answer=wrong)
+    (before,) = cast.lead.rows("rounds/2/crowd/participants.jsonl")
+
+    cast.lead.post(f"rounds/2/annotators/{before['annotator']}/void/", reason="Failed the checks.")
+
+    (row,) = cast.lead.rows("rounds/2/crowd/participants.jsonl")
+    assert row["void"]
+    assert (row["documents"], row["checks"], row["check_score"]) == (4, 1, 0)
+
+
 def test_who_fails_gets_the_other_code_no_work_and_no_second_try(cast):
     link = open_link(cast, most=1, design={"requires": 1})
     failing = Visitor(link, "p1").agree()
