@@ -161,7 +161,7 @@ def test_whoever_got_a_test_mail_from_an_erased_operator_keeps_their_invitation(
     assert [one["note"] for one in cast.lead.get("invitations/")["results"]] == ["kim@example.org"]
 
 
-def test_mail_to_an_address_that_only_contains_theirs_stays(operator):
+def test_mail_to_an_address_that_only_contains_theirs_stays(cast, operator):
     Account.objects.create(username="ann", email="ann@example.org")
     errors = [f"<{address}> is unknown." for address in ("joann@example.org", "ann@example.org.uk")]
     for error in ("Unknown: Ann@example.org.", *errors):
