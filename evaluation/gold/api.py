@@ -80,11 +80,11 @@ class VersionPreview(ProjectView):
     @report_schema(GoldPreview, serializers.GoldOptionsSerializer)
     def get(self, request: Request) -> Response:
         """What each strategy would give, without building anything."""
-        given = validated(serializers.GoldOptionsSerializer, request.query_params)
-        report = tasks.preview if given.pop("dawid_skene") else tasks.quick_preview
-        recipe = recipe_in(request, self.project, given)
+        recipe = recipe_in(
+            request, self.project, validated(serializers.GoldOptionsSerializer, request.query_params)
+        )
         check_recipe(self.member, recipe)
-        return report_response(request, self.member, report, recipe=recipe)
+        return report_response(request, self.member, tasks.preview, recipe=recipe)
 
 
 class VersionComparison(ProjectView):

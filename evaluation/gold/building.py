@@ -38,6 +38,7 @@ from evaluation.scoring import consensus_for, has_gold
 from evaluation.scoring.answers import Answers
 from evaluation.scoring.consensus.base import Consensus
 from evaluation.scoring.consensus.results import ConsensusResult, Outcome, Resolution, Strategy
+from evaluation.stats.caching import cached_property
 
 Decisions = Mapping[tuple[int, int], Value | None]
 """The experts' values, by document and basis. `None` is a decision to discard."""
@@ -178,6 +179,10 @@ class GoldInputs:
         """The strategy, or the plain vote where it doesn't suit."""
         return strategy if strategy in self.strategies else Strategy.MAJORITY
 
+    @cached_property
+    def _tally(self) -> dict[int, Resolution]:
+        return self.consensus.tally(self.answers)
+
     def gold(self, strategy: Strategy) -> ConsensusResult:
         """The resolution of each of the `documents`."""
         if strategy not in self._golds:
@@ -188,6 +193,7 @@ class GoldInputs:
                 decisions=self.decisions,
                 min_labels=self.recipe.min_labels,
                 min_share=self.recipe.min_share,
+                tally=self._tally,
             )
             resolutions = voted.resolutions
             for document in self.left_out_only - resolutions.keys():

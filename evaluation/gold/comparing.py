@@ -104,10 +104,10 @@ def preview_all(project: Project, recipe: Recipe) -> CodebookPreview:
     return CodebookPreview(questions, len(unresolved), list(dict.fromkeys(notes)))
 
 
-def preview(project: Project, recipe: Recipe, *, without: Strategy | None = None) -> GoldPreview:
+def preview(project: Project, recipe: Recipe) -> GoldPreview:
     inputs = GoldInputs.load(project, recipe)
     strategies, notes = [], list(inputs.notes)
-    for strategy in (one for one in inputs.strategies if one is not without):
+    for strategy in inputs.strategies:
         try:
             strategies.append(StrategyPreview.of(inputs, strategy))
         except TooLarge as refusal:

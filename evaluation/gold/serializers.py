@@ -34,9 +34,7 @@ class OptionsSerializer(Serializer):
 
 
 class GoldOptionsSerializer(OptionsSerializer, AboutQuestionSerializer):
-    dawid_skene = serializers.BooleanField(
-        default=True, help_text="`false` leaves out this strategy, which is slow with many categories."
-    )
+    pass
 
 
 class RecipeForAllSerializer(OptionsSerializer):

@@ -22,10 +22,6 @@ from evaluation.gold.queries import document_count, get_version, revision_with
 from evaluation.gold.recipes import Recipe
 from evaluation.gold.results import BuiltVersions, VersionSummary
 from evaluation.reports.tasks import report, unchanging
-from evaluation.scoring.consensus.results import Strategy
-
-QUICK_TO_WEIGH = 100
-"""With more categories Dawid–Skene takes seconds, so a page shows the other strategies first."""
 
 
 @task("Building the gold", exclusive=True)
@@ -86,16 +82,8 @@ def _inputs(project: Project, recipe: Recipe) -> object:
 
 
 @report("Trying each strategy", basis=_inputs)
-def quick_preview(attempt: Attempt, *, recipe: Recipe) -> GoldPreview:
-    return comparing.preview(attempt.member.project, recipe, without=Strategy.DAWID_SKENE)
-
-
-@report("Trying each strategy", basis=_inputs)
 def preview(attempt: Attempt, *, recipe: Recipe) -> GoldPreview:
-    project = attempt.member.project
-    if len(revision_with(project, recipe.question).question(recipe.question).categories) > QUICK_TO_WEIGH:
-        quick_preview.result(attempt, recipe=recipe)
-    return comparing.preview(project, recipe)
+    return comparing.preview(attempt.member.project, recipe)
 
 
 @report("Trying each question", basis=_inputs)

@@ -92,8 +92,8 @@ def build(request: ProjectRequest) -> HttpResponse:
                 task = tasks.build_gold if question else tasks.build_all_gold
                 return redirect(task.start(request.member, recipe=recipe, back_url=back))
             if question:  # Its preview has every strategy.
-                snapshot: Any = tasks.preview.latest_or(
-                    tasks.quick_preview, request.member, recipe=replace(recipe, strategy=Strategy.MAJORITY)
+                snapshot: Any = tasks.preview.latest(
+                    request.member, recipe=replace(recipe, strategy=Strategy.MAJORITY)
                 )
             else:
                 snapshot = tasks.preview_all.latest(request.member, recipe=recipe)

@@ -42,6 +42,22 @@ def test_matches_the_formula_with_missing_labels_and_an_unused_category():
     assert fit.reliability == pytest.approx(reliability, abs=1e-9)
 
 
+@pytest.mark.parametrize(("overlap", "sparse"), [(1, False), (2, False), (3, True), (5, True)])
+def test_many_categories_match_the_dense_fit_and_need_few_candidates(monkeypatch, overlap, sparse):
+    _, documents, annotators, labels = crowd(
+        [0.9, 0.8, 0.7, 0.6, 0.6][:overlap], documents=200, categories=1000
+    )
+    annotators = (annotators + documents) % 6
+    fit = dawid_skene(documents, annotators, labels, categories=1000)
+    assert (fit.candidates.shape[1] < 50) == sparse
+    monkeypatch.setattr("evaluation.stats.dawid_skene.FEW_CATEGORIES", 1000)
+    dense = dawid_skene(documents, annotators, labels, categories=1000)
+    spread = np.zeros(dense.posterior.shape)
+    np.add.at(spread, (np.arange(200)[:, None], fit.candidates), fit.posterior)
+    assert abs(spread - dense.posterior).max() < 1e-6
+    assert fit.reliability == pytest.approx(dense.reliability, abs=1e-7)
+
+
 def test_recovers_each_annotators_accuracy_and_beats_the_vote():
     accuracies = [0.95, 0.9, 0.5, 0.4, 0.35]
     truth, documents, annotators, labels = crowd(accuracies)

@@ -105,19 +105,21 @@ class Consensus(ABC, Generic[Q]):
         decisions: Mapping[int, Value | None] | None = None,
         min_labels: int = 1,
         min_share: float = 0,
+        tally: dict[int, Resolution] | None = None,
     ) -> ConsensusResult:
         """The resolution of each document that has an answer or a decision.
 
         `decisions` are the experts', by document, with `None` for "discard". One outranks the votes,
         `min_labels` and `min_share`. A winner with less support than `min_share` is left to an expert.
+        Give the answers' `tally` to share it between strategies.
         """
         if strategy not in self.strategies:
             offered = ", ".join(self.strategies)
             raise Invalid(f"For this type of question, the strategies are {offered}.", field="strategy")
-        if strategy is Strategy.DAWID_SKENE:
-            gold = self._dawid_skene(answers)
-        else:
-            gold = ConsensusResult(self.tally(answers))
+        tally = tally or self.tally(answers)
+        gold = (
+            self._dawid_skene(answers, tally) if strategy is Strategy.DAWID_SKENE else ConsensusResult(tally)
+        )
 
         # Most documents share their resolution with others, so the strategy is applied once to each object.
         distinct = {id(voted): voted for voted in gold.resolutions.values()}
@@ -130,7 +132,7 @@ class Consensus(ABC, Generic[Q]):
                 resolutions[document] = Resolution(outcome, votes, value)
         return replace(gold, resolutions=resolutions)
 
-    def _dawid_skene(self, answers: Answers) -> ConsensusResult:
+    def _dawid_skene(self, answers: Answers, tally: dict[int, Resolution]) -> ConsensusResult:
         """The weighted vote. Only for the types that list `dawid_skene` among their strategies."""
         raise NotImplementedError
 

@@ -55,9 +55,9 @@ class Plurality(Consensus[Categorical]):
     def classes_of(self, value: str) -> list[int]:
         return [self.question.positions[value]]
 
-    def _dawid_skene(self, answers: Answers) -> ConsensusResult:
+    def _dawid_skene(self, answers: Answers, tally: dict[int, Resolution]) -> ConsensusResult:
         """The weighted vote. It settles disputes only, and never overrules labels that agree."""
-        resolutions = self.tally(answers)
+        resolutions = dict(tally)
         if not resolutions:
             return ConsensusResult(resolutions)
         keys = list(self.question.positions)
@@ -69,8 +69,8 @@ class Plurality(Consensus[Categorical]):
         fit = self._fit(documents, annotators, positions[answers.codes])
 
         best = fit.posterior.max(axis=1)
-        tied = (fit.posterior > best[:, None] - ROUNDING).sum(axis=1) > 1
-        winners = zip(fit.posterior.argmax(axis=1).tolist(), best.tolist(), tied.tolist(), strict=True)
+        tied = (fit.posterior > best[:, None] - fit.precision).sum(axis=1) > 1
+        winners = zip(fit.winners.tolist(), best.tolist(), tied.tolist(), strict=True)
         for (document, voted), (winner, probability, tie) in zip(resolutions.items(), winners, strict=True):
             if tie and len(voted.votes) > 1:
                 resolutions[document] = Resolution(Outcome.UNRESOLVED, voted.votes)
@@ -107,7 +107,7 @@ class PreferenceVote(Plurality):
             np.tile(annotators, 2),
             np.concatenate([labels, mirror[labels]]),
         )
-        return replace(fit, posterior=fit.posterior[:size])
+        return replace(fit, candidates=fit.candidates[:size], posterior=fit.posterior[:size])
 
 
 class Median(Plurality):
