@@ -12,7 +12,7 @@ from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.stats.metrics import family, leave_one_out
 from evaluation.stats.metrics.labels import LabelCounts
-from evaluation.stats.metrics.resampling import thin_gammas
+from evaluation.stats.metrics.resampling import Grouping, thin_gammas
 from evaluation.stats.significance import documents
 from evaluation.stats.significance.alt_test import alt_test
 from evaluation.stats.significance.permutation import _random_swaps, permutation
@@ -75,6 +75,25 @@ def test_thin_weights_give_the_intervals_of_dense_ones(monkeypatch):
     assert ends() == pytest.approx(dense, abs=0.015)
 
 
+class OneByOne:
+    """Scores each group with a metric family of its own."""
+
+    undefined = ""
+
+    def __init__(self, build, name, gold, runs):
+        self.of = lambda own: build(name, [gold[n] for n in own], [run.take(own) for run in runs])
+
+    def by_group(self, name, grouping):
+        def scores(own, weights):
+            alone = self.of(own)
+            totals = (weights[grouping.blocks[own]].T * grouping.weights[own]) @ alone.patterns[alone.rows[0]]
+            found = alone.statistics[name](totals)
+            return found + alone.shift(name, 0, found)
+
+        members = [np.flatnonzero(grouping.groups == group) for group in range(grouping.size)]
+        return lambda weights: np.array([scores(own, weights) for own in members])
+
+
 @pytest.mark.parametrize("question", ALL_TYPES, ids=lambda question: question["type"])
 def test_annotators_scored_at_once_get_the_scores_of_each_alone(monkeypatch, question):
     rng, values, parsed = np.random.default_rng(0), VALUES[question["key"]], parse_question(question)
@@ -93,8 +112,20 @@ def test_annotators_scored_at_once_get_the_scores_of_each_alone(monkeypatch, que
         return [number for one in estimates for number in (one.value, one.low, one.high)]
 
     at_once = figures()
-    monkeypatch.setattr(family.MetricFamily, "additive", False)
+    build = performance.family
+    monkeypatch.setattr(performance, "family", lambda *args: OneByOne(build, *args))
     assert at_once == pytest.approx(figures(), abs=1e-7)
+
+
+def test_spearman_by_group_bins_a_large_group_as_it_would_alone():
+    rng = np.random.default_rng(0)
+    gold, groups = rng.normal(size=5_000), np.repeat([1, 0], [4_500, 500])
+    run = Predictions((gold + rng.normal(size=5_000)).round(1).tolist())
+    parsed = parse_question(ALL_TYPES[3])
+    build, arguments = performance_class(parsed)(parsed).family, ("spearman", gold.tolist(), [run])
+    grouping, weights = Grouping(groups, np.arange(5_000) % 50, np.ones(5_000)), rng.poisson(1.0, (50, 4))
+    alone = OneByOne(build, *arguments).by_group("spearman", grouping)(weights)
+    assert build(*arguments).by_group("spearman", grouping)(weights) == pytest.approx(alone)
 
 
 def test_the_alt_test_is_scipys_t_test_for_each_annotator():

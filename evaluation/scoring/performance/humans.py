@@ -13,9 +13,10 @@ from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import AltTest, HumanBaseline, HumanComparison
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.metrics.family import MetricFamily, percentiles
+from evaluation.stats.metrics.family import percentiles
 from evaluation.stats.metrics.leave_one_out import leave_one_out_scores
 from evaluation.stats.metrics.resampling import Floats, Ints
+from evaluation.stats.ratings import renumber
 from evaluation.stats.significance.alt_test import alt_test
 from evaluation.stats.significance.results import AltTestResult
 
@@ -31,8 +32,8 @@ class LeaveOneOut:
         shared = _shared(answers)
         own = shared.where(np.isin(shared.documents, predicted))
         self.answers = replace(own, documents=predicted.searchsorted(own.documents))
-        self.documents = len(np.unique(own.documents))
-        self.unpredicted = len(np.unique(shared.documents)) - self.documents
+        self.documents = len(renumber(own.documents)[0])
+        self.unpredicted = len(renumber(shared.documents)[0]) - self.documents
         entries = list(zip(self.answers.documents.tolist(), self.answers.codes.tolist(), strict=True))
         codes = defaultdict(list)
         for document, code in entries:
@@ -75,14 +76,10 @@ class LeaveOneOut:
         humans = Predictions(self.answers.values).take(self.answers.codes[entries])
         runs = [Predictions(run.labels).take(documents) for own in models.values() for run in own]
         reference = [value for pattern in self.patterns for value in tied[pattern]]
-
-        def families_of(own: Ints) -> list[MetricFamily]:
-            voted = [reference[entry] for entry in own.tolist()]
-            return [self.performance.family(name, voted, [side.take(own)]) for side in (humans, *runs)]
-
-        numbered = np.unique(documents, return_inverse=True)[1]
-        values, draws = leave_one_out_scores(families_of, name, numbered, annotators, 1 / ties[entries])
-        why, metric = families_of(np.arange(1))[0].undefined, METRICS[name]
+        families = [self.performance.family(name, reference, [side]) for side in (humans, *runs)]
+        numbered = renumber(documents)[1]
+        values, draws = leave_one_out_scores(families, name, numbered, annotators, 1 / ties[entries])
+        why, metric = families[0].undefined, METRICS[name]
         theirs, rows, start = metric.bounded(_centred(values[0], draws[0], why)), [], 1
         for model, own in models.items():
             sides = slice(start, start + len(own))
@@ -93,7 +90,7 @@ class LeaveOneOut:
                 HumanComparison(model, score, difference, theirs, self.documents, self.unpredicted, self.note)
             )
             start += len(own)
-        return HumanBaseline(theirs, self.documents, len(np.unique(annotators)), rows)
+        return HumanBaseline(theirs, self.documents, len(renumber(annotators)[0]), rows)
 
     def alt_test(
         self, run: Predictions, baseline: Predictions, *, epsilon: float, name_of: Callable[[int], str] = str
@@ -127,14 +124,14 @@ def human_baseline(
     Each model comes with its documents, ascending, and its runs on them. It is compared with the annotators
     on those, so what one model lacks changes nothing for another.
     """
-    shared = np.unique(_shared(answers).documents)
+    shared = renumber(_shared(answers).documents)[0]
     # Models that predict the same documents are scored together.
     groups: dict[bytes, dict[str, list[Predictions]]] = {}
     for model, (documents, runs) in models.items():
         own = np.isin(documents, shared)
         alike = groups.setdefault(documents[own].tobytes(), {})
         alike[model] = [run.take(np.flatnonzero(own)) for run in runs]
-    predicted = np.intersect1d(shared, np.concatenate([documents for documents, _ in models.values()]))
+    predicted = shared[np.isin(shared, np.concatenate([documents for documents, _ in models.values()]))]
     groups.setdefault(predicted.tobytes(), {})
     found = {
         documents: LeaveOneOut(performance, answers, np.frombuffer(documents, np.int64)).human_baseline(

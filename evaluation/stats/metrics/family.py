@@ -64,8 +64,6 @@ class MetricFamily:
 
     undefined = "There is nothing to score."
     """Why a statistic of this family can be undefined."""
-    additive = True
-    """Whether the features of some of the documents, summed, give those documents' metric."""
 
     def __init__(self, patterns: csr_array, rows: Ints, statistics: Mapping[str, Statistic]) -> None:
         self.patterns, self.rows, self.statistics = patterns, rows, statistics

@@ -1,10 +1,10 @@
 """Scores of annotators and models against the same reference: the vote of the other annotators."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
-from evaluation.stats.metrics.family import MetricFamily, evaluate
+from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.resampling import (
     CELLS_AT_ONCE,
     DRAWS,
@@ -21,38 +21,31 @@ from evaluation.stats.ratings import ratio, renumber
 CROWD, DRAWS_FOR_A_CROWD = 1_000, 500
 """The mean of this many annotators has so narrow an interval that more draws would barely move its ends."""
 
-FamiliesOf = Callable[[Ints], Iterable[MetricFamily]]
-
 
 def leave_one_out_scores(
-    families_of: FamiliesOf, name: str, documents: Ints, annotators: Ints, weights: Floats
+    families: Iterable[MetricFamily], name: str, documents: Ints, annotators: Ints, weights: Floats
 ) -> tuple[Floats, Floats]:
     """The metric on each annotator's entries, averaged over the annotators by their number of documents.
 
     Entry i is `annotators[i]` on `documents[i]`, both counted from 0. Where the others are tied, each tied
-    reference is an entry with its share of the weight. `families_of` gives, for some of the entries, a
-    metric family for each side: the annotator, then each run. Returns the value of each side, and the
-    sides × draws of a bootstrap over documents.
+    reference is an entry with its share of the weight. There is a metric family on the entries for each
+    side: the annotator, then each run. Returns the value of each side, and the sides × draws of a bootstrap
+    over documents.
 
     >>> from evaluation.stats.metrics.means import Accuracy
     >>> right, weights = np.array([[True, False, True]]), np.array([0.5, 0.5, 1])
     >>> documents, annotators = np.array([0, 0, 1]), np.zeros(3, int)
-    >>> families_of = lambda own: [Accuracy(right[:, own])]
-    >>> leave_one_out_scores(families_of, "accuracy", documents, annotators, weights)[0]
+    >>> leave_one_out_scores([Accuracy(right)], "accuracy", documents, annotators, weights)[0]
     array([0.75])
     """
     entries = Grouping(renumber(annotators)[1], blocks(int(documents.max()) + 1)[documents], weights)
     once = np.ones(entries.blocks.max() + 1, dtype=np.int64)
     samples = np.vstack([once, with_replacement(once, DRAWS_FOR_A_CROWD if entries.size > CROWD else DRAWS)])
-    families = list(families_of(np.arange(len(documents))))
-    if families[0].additive:
-        means = _all_at_once(families, name, entries, samples)
-    else:
-        means = _one_by_one(families_of, name, entries, samples)
+    means = _mean_scores(families, name, entries, samples)
     return means[:, 0], means[:, 1:]
 
 
-def _all_at_once(families: list[MetricFamily], name: str, entries: Grouping, samples: Floats) -> Floats:
+def _mean_scores(families: Iterable[MetricFamily], name: str, entries: Grouping, samples: Floats) -> Floats:
     scorers = [family.by_group(name, entries) for family in families]
     sizes = sparse_table(entries.groups, entries.blocks, (entries.size, samples.shape[1]), entries.weights)
     step, means = max(FEWEST_DRAWS_AT_ONCE, CELLS_AT_ONCE // len(entries.groups)), []
@@ -69,23 +62,3 @@ def _weighted_mean(scores: Floats, weights: Floats) -> Floats:
     if undefined.any():
         scores, weights = np.where(undefined, 0, scores), np.where(undefined, 0, weights)
     return ratio(np.einsum("gd,gd->d", scores, weights), np.einsum("gd->d", weights))
-
-
-def _one_by_one(families_of: FamiliesOf, name: str, entries: Grouping, samples: Floats) -> Floats:
-    total, size = np.zeros((2, 1, 1))
-    order = np.argsort(entries.groups, kind="stable")
-    for own in np.split(order, np.flatnonzero(np.diff(entries.groups[order])) + 1):
-        used, unit = np.unique(entries.blocks[own], return_inverse=True)
-        drawn, weights = samples[:, used], entries.weights[own]
-        labelled = drawn @ np.bincount(unit, weights)
-        scores = []
-        for family in families_of(own):
-            [row] = family.rows
-            features = (
-                sparse_table(unit, row, (len(used), family.patterns.shape[0]), weights) @ family.patterns
-            )
-            found = evaluate({name: family.statistics[name]}, drawn, features)[name]
-            scores.append(found + family.shift(name, 0, found))
-        total = total + np.nan_to_num(scores) * labelled
-        size = size + ~np.isnan(scores) * labelled
-    return ratio(total, size)

@@ -1,5 +1,7 @@
 """Metrics of predicted numbers. Gold has one per document, predictions are models × documents."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy  # It loads `scipy.stats`, which takes a second, on first use.
 from scipy.sparse import csr_array
@@ -7,8 +9,8 @@ from scipy.sparse import csr_array
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.labels import confusion_cells
 from evaluation.stats.metrics.means import MeanLosses, per_document
-from evaluation.stats.metrics.resampling import Floats, marginalizer
-from evaluation.stats.ratings import ratio
+from evaluation.stats.metrics.resampling import Floats, Grouping, Ints, marginalizer
+from evaluation.stats.ratings import ratio, renumber
 
 CONSTANT = "Gold or the predictions are the same number throughout."
 ROUNDING = 1e-12
@@ -68,11 +70,10 @@ class Spearman(MetricFamily):
     """
 
     undefined = CONSTANT
-    additive = False
 
     def __init__(self, gold: Floats, predicted: Floats) -> None:
         x, y = scipy.stats.rankdata(gold), scipy.stats.rankdata(predicted, axis=1)
-        self.exact = Pearson(x, y)
+        self.exact, self.ranks = Pearson(x, y), (x, y[0])
         scale = 2 if predicted.size <= RANK_BINS**2 else RANK_BINS / (len(gold) + 1)
         golds, labels, rows = confusion_cells((x * scale).astype(np.int64), (y * scale).astype(np.int64))
         self.margins = [marginalizer(golds), marginalizer(labels)]
@@ -81,9 +82,50 @@ class Spearman(MetricFamily):
     def value(self, name: str, model: int = 0) -> float:
         return self.exact.value("pearson", model)
 
+    def by_group(self, name: str, grouping: Grouping) -> Callable[[Floats], Floats]:
+        """Each group ranks its own documents, in bins if they are very many."""
+        groups, sizes = grouping.groups, np.bincount(grouping.groups)
+        scale = np.where(sizes <= RANK_BINS**2, 2, RANK_BINS / (sizes + 1))[groups]
+        before = (np.cumsum(sizes) - sizes)[groups]
+        x, y = (scipy.stats.rankdata(groups * (len(groups) + 1) + side) - before for side in self.ranks)
+        exact, binned = (_GroupedRanks(groups, x * by, y * by) for by in (2, scale))
+        shift = np.nan_to_num(exact.unweighted() - binned.unweighted())
+        table = grouping.table(np.arange(len(groups)), binned.cells, binned.size, np.ones(len(groups)))
+        return lambda weights: binned.correlations(table @ weights) + shift
+
     def _correlation(self, totals: Floats) -> Floats:
         (x, xx), (y, yy) = (_centred_ranks(totals, side) for side in self.margins)
         return np.clip(ratio((totals * x * y).sum(axis=1), np.sqrt(xx * yy)), -1, 1)
+
+
+class _GroupedRanks:
+    """The cells of each group's table of one rank against another. Ranks are cut to whole numbers."""
+
+    def __init__(self, groups: Ints, x: Floats, y: Floats) -> None:
+        rows, columns = (
+            renumber(groups * (int(side.max()) + 1) + side.astype(np.int64))[1] for side in (x, y)
+        )
+        _, first, self.cells = np.unique(rows * len(groups) + columns, return_index=True, return_inverse=True)
+        self.size, self.by_group = len(first), marginalizer(groups[first]).T.tocsr()
+        self.sides = []
+        for levels in (rows[first], columns[first]):
+            group_of = groups[first][np.unique(levels, return_index=True)[1]]
+            self.sides.append(
+                (levels, marginalizer(levels).T.tocsr(), group_of, marginalizer(group_of).T.tocsr())
+            )
+
+    def unweighted(self) -> Floats:
+        return self.correlations(np.bincount(self.cells)[:, None].astype(float))
+
+    def correlations(self, totals: Floats) -> Floats:
+        """Groups × draws, from the counts in cells × draws."""
+        sizes = self.by_group @ totals
+        middles, products, squares = np.cumsum(sizes, axis=0) - sizes / 2, totals, 1
+        for levels, by_level, group_of, by_group in self.sides:
+            counts = by_level @ totals
+            ranks = np.cumsum(counts, axis=0) - counts / 2 - middles[group_of]
+            products, squares = products * ranks[levels], squares * (by_group @ (counts * ranks**2))
+        return np.clip(ratio(self.by_group @ products, np.sqrt(squares)), -1, 1)
 
 
 def _centred_ranks(totals: Floats, side: csr_array) -> tuple[Floats, Floats]:
