@@ -247,11 +247,11 @@ def show_pages(setting, server, lead):
         )
 
 
-def shapes(database):
+def shapes(database, shrink):
     with installation(database, 1) as (server, _, lead, _):
         browser, lead.headers["Prefer"] = server.browser("lead"), "wait=120"
         for shape, measure in SHAPES.items():
-            for what, figure in measure(lead, browser):
+            for what, figure in measure(lead, browser, lambda size: max(size // shrink, 5)):
                 show(f"{database}, {shape}", what, figure)
 
 
@@ -289,6 +289,7 @@ def main():
         "--databases", nargs="+", choices=["sqlite", "postgresql"], default=["sqlite", "postgresql"]
     )
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--shrink", type=int, default=1, help="Divides the sizes of the shapes.")
     parser.add_argument("--team", type=int, default=3_000, help="How many annotators the team has.")
     parser.add_argument("--searched", type=int, default=100_000, help="How many documents are searched.")
     parser.add_argument("--busy", type=int, default=20_000, help="How many documents a busy project has.")
@@ -304,7 +305,7 @@ def main():
         for database in options.databases:
             million_labels(database)
     if "shapes" in options.parts:
-        shapes(options.databases[0])
+        shapes(options.databases[0], options.shrink)
     if "crowd" in options.parts and "postgresql" in options.databases:
         hundred_annotators()
     for part, measure, size in [

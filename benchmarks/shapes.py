@@ -45,18 +45,22 @@ class Study:
         return self.lead.post("gold/1/runs/", json_lines(rows), model=f"model {number}")
 
 
+def codebook(keys):
+    return [{"key": key, "definition": f"When {key} applies. ".ljust(100, "x")} for key in keys]
+
+
 def classified(lead, slug, *, documents, categories, annotators=3):
-    keys, rng = [f"c{n}" for n in range(categories)], random.Random(1)
+    keys, rng = [f"Category {n} ".ljust(40, "x") for n in range(categories)], random.Random(1)
 
     def answer(n, skill):
         return keys[n % categories] if rng.random() < skill else rng.choice(keys)
 
-    question, texts = {"type": "single_label", "categories": keys}, [f"Text {n}" for n in range(documents)]
-    return Study(lead, slug, question, texts, answer, annotators)
+    question = {"type": "single_label", "categories": codebook(keys)}
+    return Study(lead, slug, question, [f"Text {n}" for n in range(documents)], answer, annotators)
 
 
-def many_models(lead, browser):
-    study = classified(lead, "models", documents=10_000, categories=10)
+def many_models(lead, browser, scale):
+    study = classified(lead, "models", documents=scale(10_000), categories=10)
     for number in range(1, 40):
         study.upload(number)
     lead.get("gold/1/leaderboard/")
@@ -66,10 +70,9 @@ def many_models(lead, browser):
     yield "In another metric, with no test made", seconds(lead.get, "gold/1/leaderboard/?metric=macro_recall")
 
 
-def many_categories(lead, browser):
-    study = classified(lead, "categories", documents=10_000, categories=2_000)
-    yield "Gold preview", seconds(lead.get, "gold/preview/?rounds=1&dawid_skene=false")
-    yield "With Dawid–Skene, which the page adds later", seconds(lead.get, "gold/preview/?rounds=1")
+def many_categories(lead, browser, scale):
+    study = classified(lead, "categories", documents=scale(10_000), categories=scale(2_000))
+    yield "Gold preview", seconds(lead.get, "gold/preview/?rounds=1")
     for number in range(19):
         study.upload(number)
     yield "An upload", seconds(study.upload, 19)
@@ -79,18 +82,18 @@ def many_categories(lead, browser):
         yield f"Of {len(sizes)} responses: {path}", f"{sizes[path] / 1000:.0f} KB"
 
 
-def many_annotators(lead, browser):
-    study = classified(lead, "crowd", documents=30_000, categories=5, annotators=3_000)
+def many_annotators(lead, browser, scale):
+    study = classified(lead, "crowd", documents=scale(30_000), categories=5, annotators=scale(3_000))
     run, *_ = map(study.upload, range(3))
     yield "Human baseline, with 3 models", seconds(lead.get, "gold/1/human-baseline/")
     yield "Alt-test", seconds(lead.get, f"runs/{run['id']}/stand-in/")
 
 
-def many_spans(lead, browser):
+def many_spans(lead, browser, scale):
     rng = random.Random(1)
 
     def answer(n, skill):
-        ends = (100 * place + (5 if rng.random() < skill else 11) for place in range(2_000))
+        ends = (100 * place + (5 if rng.random() < skill else 11) for place in range(scale(2_000)))
         return [{"start": end // 100 * 100, "end": end, "category": "name"} for end in ends]
 
     texts = [f"{n:03}" + ("Annie sings. " * 16_000)[3:200_000] for n in range(25)]
@@ -125,7 +128,7 @@ def response_sizes(lead, browser):
     for route, methods in lead.get("/api/v1/schema/?format=json")["paths"].items():
         path = re.sub(r"(?<=runs/)\{\w+\}", str(run), route.replace("{slug}", lead.project))
         path = path.replace("{number}", "1")
-        if "get" in methods and not re.search(r"[{.]|/schema/", path):  # The schema is a file to download.
+        if "get" in methods and not re.search(r"[{.]", path):
             sizes[route.removeprefix("/api/v1/projects/{slug}/")] = len(lead.send("GET", path)[1])
     waiting, seen = [f"/projects/{lead.project}/"], set()
     for path in waiting:

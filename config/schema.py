@@ -7,7 +7,9 @@ from typing import Any, get_origin
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import is_basic_serializer
+from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiYamlRenderer, OpenApiYamlRenderer2
 from drf_spectacular.utils import Direction, OpenApiParameter
+from rest_framework.renderers import JSONRenderer
 
 import config.question_schema  # noqa: F401  Importing it registers it.
 from annotation.idempotency.keys import HEADER, LONGEST_KEY
@@ -120,6 +122,15 @@ class Schema(AutoSchema):
     def _get_response_bodies(self, direction: Direction = "response") -> Any:
         refusal = self._get_response_for_code(RefusalBody, "4XX")
         return super()._get_response_bodies(direction) | {"4XX": refusal}
+
+
+class CompactJson(JSONRenderer):
+    """Indented, the schema would be nearly three times as long."""
+
+    media_type = OpenApiJsonRenderer.media_type
+
+
+RENDERERS = [OpenApiYamlRenderer, OpenApiYamlRenderer2, CompactJson, JSONRenderer]
 
 
 class Generator(SchemaGenerator):

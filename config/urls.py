@@ -15,6 +15,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from annotation.desk.views import projects
 from annotation.installation.views import health, server_error
 from annotation.web import api, views
+from config.schema import RENDERERS
 from evaluation.reports.files import SUFFIXES
 
 STAGES = [
@@ -66,7 +67,9 @@ stages = {stage.partition(".")[2]: import_module(f"{stage}.urls") for stage in S
 routes = [
     path(
         "schema/",
-        SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation),
+        SpectacularAPIView.as_view(
+            content_negotiation_class=DefaultContentNegotiation, renderer_classes=RENDERERS
+        ),
         name="schema",
     ),
     path("docs/", views.ApiDocs.as_view(), name="docs"),

@@ -17,7 +17,7 @@ from annotation.guidelines.diffs import compare
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.queries import memberships
 from annotation.projects.roles import Permission
-from annotation.question_types import dump_questions
+from annotation.question_types import dump_for_widget
 from annotation.rounds.models import Participant
 from annotation.rounds.queries import get_participant
 from annotation.web.api import validated
@@ -66,7 +66,7 @@ def desk(request: ProjectRequest, number: int, label: int | None = None) -> Http
         "emptyTitle": _empty_title(live["work"]),
         "crowd": participant.round.crowd,
         "open": live["work"].open and not request.project.archived_at,
-        "questions": dump_questions(list(revision.questions.values())),
+        "questions": list(map(dump_for_widget, revision.questions.values())),
         "urls": {
             "desk": reverse("desk:round", args=[slug, number]),
             "signIn": reverse("accounts:sign-in"),

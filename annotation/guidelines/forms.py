@@ -15,6 +15,7 @@ from annotation.guidelines.content import (
     fixed_categories,
     read_draft_questions,
 )
+from annotation.guidelines.references import DraftItem
 from annotation.question_types import TYPES
 from annotation.question_types.trees import MAX_DEPTH
 
@@ -75,7 +76,10 @@ class QuestionEditorField(forms.Field):
 
 
 class DraftForm(forms.Form):
-    """The editor. The `base_` fields hold what it was opened on, for combining with others' changes."""
+    """The editor. The `base_` fields hold what it was opened on, for combining with others' changes.
+
+    A page holds each category once, since there may be thousands. Its scripts make the other copies.
+    """
 
     guideline = GuidelineField()
     questions = QuestionEditorField()
@@ -85,12 +89,32 @@ class DraftForm(forms.Form):
 
     def __init__(self, content: DraftContent, published: Sequence[DraftQuestion], **options: Any) -> None:
         shown = {"guideline": content.guideline, "questions": content.questions}
-        base = {f"base_{name}": value for name, value in shown.items()}
-        super().__init__(initial=shown | base | {"version": content.version}, **options)
+        base = {"base_guideline": content.guideline, "version": content.version}
+        super().__init__(initial=shown | base, **options)
+        if not self.is_bound:
+            published = [_by_position(history, content.questions) for history in published]
+        elif self.data.get("base_questions") == "":  # No script has run, so the questions weren't edited.
+            self.data = {**dict(self.data.items()), "base_questions": self.data.get("questions")}
         self.fields["questions"].widget.published = published
 
     def content(self, prefix: str = "") -> DraftContent:
         return DraftContent(self.cleaned_data[f"{prefix}guideline"], self.cleaned_data[f"{prefix}questions"])
+
+
+def _by_position(history: DraftQuestion, questions: list[DraftQuestion]) -> DraftQuestion:
+    """A question's history, with a position in place of each category that is the same in the draft."""
+    last = history["last"]
+    drafted = next((question["categories"] for question in questions if question["key"] == last["key"]), [])
+    positions = {category["key"]: position for position, category in enumerate(drafted)}
+
+    def shortened(category: DraftItem) -> DraftItem | int:
+        position = positions.get(category["key"])
+        return position if position is not None and drafted[position] == category | {"ref": ""} else category
+
+    return {
+        "last": last | {"categories": list(map(shortened, last["categories"]))},
+        "categories": list(map(shortened, history["categories"])),
+    }
 
 
 class EditorStateForm(forms.Form):

@@ -3,6 +3,7 @@
 from annotation.question_types.base import AnswerContext, Category, Condition, Example, Part, Question, Value
 from annotation.question_types.registry import (
     TYPES,
+    dump_for_widget,
     dump_questions,
     parse_question,
     parse_questions,
@@ -18,6 +19,7 @@ __all__ = [
     "Part",
     "Question",
     "Value",
+    "dump_for_widget",
     "dump_questions",
     "parse_question",
     "parse_questions",

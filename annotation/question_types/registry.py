@@ -117,6 +117,13 @@ def dump_questions(questions: Sequence[Question]) -> list[dict[str, Any]]:
     return [_dump_question(question) for question in questions]
 
 
+def dump_for_widget(question: Question) -> dict[str, Any]:
+    """Without the empty fields of its categories, which add up where there are thousands."""
+    data = _dump_question(question)
+    filled = [{name: value for name, value in category.items() if value} for category in data["categories"]]
+    return data | {"categories": filled}
+
+
 def _dump_question(question: Question) -> dict[str, Any]:
     data = {"type": question.type, **asdict(question)}  # msgspec alone would leave out empty tuples.
     data["categories"] = data.pop("tree") or data["categories"]

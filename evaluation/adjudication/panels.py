@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.functional import cached_property
 
 from annotation.projects.models import Member
-from annotation.question_types import Question, dump_questions
+from annotation.question_types import Question, dump_for_widget
 from annotation.question_types.follow_ups import condition_in_words
 from evaluation.adjudication.cases import DocumentCase, QuestionCase
 from evaluation.adjudication.queries import member_names
@@ -46,7 +46,7 @@ class QuestionPanel:
         value = case.stranded or (case.value if case.decision or not alone else None)
         condition = case.ask_if and asdict(case.ask_if)
         return {
-            "question": dump_questions([case.question])[0] | {"ask_if": condition, "optional": False},
+            "question": dump_for_widget(case.question) | {"ask_if": condition, "optional": False},
             "revision": case.revision.pk,
             "value": value,
             "basis": str(case.basis),

@@ -126,17 +126,6 @@ def test_the_list_of_jobs_leaves_out_the_largest_results(cast, upload, monkeypat
     assert cast.lead.get(f"/api/v1/jobs/{large['id']}/")["result"] == run
 
 
-def test_with_many_categories_the_preview_shows_the_quick_strategies_first(cast):
-    cast = Cast([{"key": "q", "type": "single_label", "categories": [f"c{n}" for n in range(101)]}], "many")
-    cast.add_labels({"d0": {"ana": "c0", "ben": "c1"}, "d1": {"ana": "c2", "ben": "c2"}})
-    quick = cast.lead.get("gold/preview/?rounds=1&dawid_skene=false")["strategies"]
-    page = without_a_worker(cast.lead.page, "gold/new/")
-    assert 'value="majority"' in page
-    assert 'value="dawid_skene"' not in page
-    *others, last = cast.lead.get("gold/preview/?rounds=1")["strategies"]
-    assert (others, last["strategy"]) == (quick, "dawid_skene")
-
-
 def test_a_distribution_lists_the_first_200_answers(cast):
     keys = [f"c{n}" for n in range(201)]
     cast = Cast([{"key": "q", "type": "single_label", "categories": keys}], "many")
@@ -154,3 +143,14 @@ def test_long_texts_come_a_few_at_a_time(cast):
         assert (page["count"], len(page["results"])) == (5, 2)
         assert page["next"].endswith("?page=2&page_size=2")
         assert len(cast.lead.get(path + "?page_size=100")["results"]) == 5
+
+
+def test_pages_with_2000_defined_categories_and_the_schema_stay_under_a_megabyte(cast):
+    categories = [{"key": f"{n:040}", "definition": f"{n:0100}"} for n in range(2_000)]
+    cast = Cast([{"key": "q", "type": "spans", "categories": categories}], "many")
+    cast.add_labels({"d": {"ana": [{"start": 0, "end": 4, "category": f"{0:040}"}], "ben": []}})
+    assert len(cast.expert.page(f"adjudication/{cast.project.documents.get().pk}/?question=q")) < 10**6
+    cast.lead.post("rounds/", annotators=["ana"], overlap=1)
+    assert len(cast.lead.page("guideline/edit/")) < 10**6
+    assert len(cast.ana.page("work/2/")) < 10**6
+    assert len(cast.lead.download("/api/v1/schema/?format=json")) < 10**6

@@ -6,6 +6,17 @@ export const setup = JSON.parse(document.getElementById("question-editor-setup")
 const store = editor.querySelector("input[type=hidden]");
 export const questions = JSON.parse(store.value);
 
+// The page holds each category once. It leaves out what the form was opened on, and a published category that
+// is the same in the draft comes as its position there.
+const base = store.form.elements.base_questions;
+if (base) base.value ||= store.value;
+for (const history of setup.published) {
+  const drafted = questions.find(({ key }) => key === history.last.key)?.categories;
+  for (const holder of [history, history.last]) {
+    holder.categories = holder.categories.map((one) => (typeof one === "number" ? structuredClone(drafted[one]) : one));
+  }
+}
+
 /** What conditions and parents call a question or category. A new one has no key, so it gets a `ref`. */
 export const handle = (item) => item.ref || item.key;
 export const newRef = () => `new-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;

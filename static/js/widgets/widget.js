@@ -5,7 +5,9 @@ import { button, element, keycap, keyOf } from "./dom.js";
 /** The widget for a question's JSON. `passage` is the element in which the page shows the text. */
 export async function createWidget(question, passage) {
   const { default: Type } = await import(`./${question.type}.js`);
-  return new Type(question, passage);
+  // A page leaves out the fields that are empty.
+  const categories = question.categories.map((category) => ({ definition: "", examples: [], ...category }));
+  return new Type({ ...question, categories }, passage);
 }
 
 /**
