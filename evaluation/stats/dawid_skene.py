@@ -33,7 +33,7 @@ class DawidSkeneFit:
 
     @property
     def winners(self) -> Ints:
-        return self.candidates[np.arange(len(self.posterior)), self.posterior.argmax(axis=1)]
+        return np.take_along_axis(self.candidates, self.posterior.argmax(axis=1)[:, None], axis=1)[:, 0]
 
 
 def dawid_skene(documents: Ints, annotators: Ints, labels: Ints, *, categories: int) -> DawidSkeneFit:
