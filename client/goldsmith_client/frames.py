@@ -61,8 +61,12 @@ def _cells(result: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def report_frame(report: Mapping[str, Any], rows: str, *columns: str) -> pd.DataFrame:
-    """The list `rows` of a report. The report's other fields are the frame's `attrs`."""
-    frame = results_frame(report[rows], *columns)
+    """The list `rows` of a report. The report's other fields are the frame's `attrs`.
+
+    The `columns` come first, since PostgreSQL doesn't keep the order of the fields in a job's result.
+    """
+    ordered = ({name: row[name] for name in columns if name in row} | row for row in report[rows])
+    frame = results_frame(ordered, *columns)
     left_out = (rows, "count", "next", "previous")
     frame.attrs = {name: with_estimates(value) for name, value in report.items() if name not in left_out}
     return frame
