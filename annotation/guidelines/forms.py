@@ -104,7 +104,9 @@ class DraftForm(forms.Form):
 def _by_position(history: DraftQuestion, questions: list[DraftQuestion]) -> DraftQuestion:
     """A question's history, with a position in place of each category that is the same in the draft."""
     last = history["last"]
-    drafted = next((question["categories"] for question in questions if question["key"] == last["key"]), [])
+    drafted: list[DraftItem] = next(
+        (question["categories"] for question in questions if question["key"] == last["key"]), []
+    )
     positions = {category["key"]: position for position, category in enumerate(drafted)}
 
     def shortened(category: DraftItem) -> DraftItem | int:

@@ -120,7 +120,7 @@ class _GroupedRanks:
     def correlations(self, totals: Floats) -> Floats:
         """Groups × draws, from the counts in cells × draws."""
         sizes = self.by_group @ totals
-        middles, products, squares = np.cumsum(sizes, axis=0) - sizes / 2, totals, 1
+        middles, products, squares = np.cumsum(sizes, axis=0) - sizes / 2, totals, np.ones(sizes.shape)
         for levels, by_level, group_of, by_group in self.sides:
             counts = by_level @ totals
             ranks = np.cumsum(counts, axis=0) - counts / 2 - middles[group_of]
