@@ -6,9 +6,9 @@ import time
 import numpy as np
 from scipy.special import expit
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.bradley_terry import CENTRE, POINTS, rate
 from evaluation.stats.cluster_bootstrap import clustered_share
-from evaluation.stats.ratings import Floats, Ints
 
 rng = np.random.default_rng(0)
 

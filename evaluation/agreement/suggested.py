@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from annotation.question_types import Question
 from annotation.rounds.models import Round
 from evaluation.agreement.loading import LabelTable, load_integers, load_table
-from evaluation.stats.ratings import Floats
+from evaluation.stats.arrays import Floats
 
 
 class SuggestedAnswers:

@@ -22,7 +22,8 @@ from evaluation.corpus.sampling import LabelledSample
 from evaluation.runs.models import RunSource
 from evaluation.runs.queries import get_run
 from evaluation.scoring.corpus.quantities import Predicted
-from evaluation.stats.corpus import Draws, Floats
+from evaluation.stats.arrays import Floats
+from evaluation.stats.corpus import Draws
 from evaluation.stats.estimate import Estimate
 
 MOST_GROUP_SHARES = 2_000

@@ -9,11 +9,12 @@ import numpy as np
 from django.utils.functional import cached_property
 
 from evaluation.corpus.answers import DocumentVotes
-from evaluation.corpus.loading import Ints, crossed
+from evaluation.corpus.loading import crossed
 from evaluation.scoring.consensus.results import Votes
 from evaluation.scoring.corpus.quantities import Predicted, Quantities
 from evaluation.stats import corpus as statistics
-from evaluation.stats.corpus import Draws, Floats, Strata
+from evaluation.stats.arrays import Floats, Ints
+from evaluation.stats.corpus import Draws, Strata
 
 MEAN = ""
 """Stands for the mean among the keys of categories."""

@@ -9,8 +9,8 @@ import numpy as np
 from annotation.errors import Invalid, quote
 from annotation.question_types.numeric import number_in
 from evaluation.corpus.dates import into_periods, look_like_dates
-from evaluation.corpus.loading import Ints
 from evaluation.corpus.results import EstimateOrder, Note, Period
+from evaluation.stats.arrays import Ints
 
 MOST_GROUPS = 1_000
 VALUES_LOOKED_AT = 200

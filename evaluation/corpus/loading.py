@@ -7,13 +7,10 @@ from typing import Any
 import msgspec
 import numpy as np
 from django.db.models import F, QuerySet
-from numpy.typing import NDArray
 
 from annotation.projects.models import Project
 from evaluation.agreement.loading import line_chunks, load_integers
-
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from evaluation.stats.arrays import Flags, Ints
 
 
 def load_documents(project: Project, field: str) -> tuple[Ints, Ints, list[str]]:

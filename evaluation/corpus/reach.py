@@ -14,8 +14,9 @@ from annotation.rounds.by_run import runs_of
 from annotation.rounds.design import OF_THE_CORPUS, Order, SampleSource
 from annotation.rounds.frames import load_frame
 from annotation.rounds.models import Round
-from evaluation.corpus.loading import Flags, Ints, aligned, among, crossed
+from evaluation.corpus.loading import aligned, among, crossed
 from evaluation.corpus.randomness import NEGLIGIBLE, doubt_about, origin_of
+from evaluation.stats.arrays import Flags, Ints
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ from annotation.labels.models import Label
 from annotation.rounds.models import Round
 from annotation.web.components import counted
 from evaluation.corpus.answers import DocumentVotes, verdicts_of
-from evaluation.corpus.loading import Flags, Ints, aligned, among
+from evaluation.corpus.loading import aligned, among
 from evaluation.corpus.parameters import CorpusScope, no_labels
 from evaluation.corpus.randomness import doubt_about, usable_labels
 from evaluation.corpus.reach import Design, design_of
 from evaluation.corpus.results import Missing, Note
 from evaluation.reports.formatting import numbered
+from evaluation.stats.arrays import Flags, Ints
 
 MISSING = {
     "skipped": "skipped",

@@ -12,8 +12,9 @@ from annotation.question_types import Value
 from evaluation.gold.models import GoldVersion
 from evaluation.learner.loading import Text
 from evaluation.splits.models import Split
+from evaluation.stats.arrays import Ints
 from evaluation.stats.learning.cross_fitting import NO_FOLD
-from evaluation.stats.metrics.resampling import SEED, Ints
+from evaluation.stats.metrics.resampling import SEED
 from evaluation.stats.splitting import fill_empty_parts, join, split
 
 FOLDS, MOST_FOLDS = 5, 10

@@ -14,7 +14,7 @@ from annotation.rounds.models import Round
 from evaluation.agreement.loading import MILLISECONDS, load_integers, load_table
 from evaluation.agreement.queries import measured_questions
 from evaluation.agreement.suggested import SuggestedAnswers
-from evaluation.stats.ratings import Floats, Ints
+from evaluation.stats.arrays import Floats, Ints
 
 LENGTHS_ALIKE_WITHIN = 4
 """A factor."""

@@ -20,7 +20,7 @@ from evaluation.stats.alerts.drift import FEWEST_PAIRS, Choice, drifting
 from evaluation.stats.alerts.evidence import Stretch
 from evaluation.stats.alerts.order import comes_in_runs
 from evaluation.stats.alerts.pace import FEWEST_OF_A_KIND, WINDOW, rushing, usual_seconds
-from evaluation.stats.ratings import Floats, Ints
+from evaluation.stats.arrays import Floats, Ints
 
 EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 MOST_POINTS, FEWEST_POINTS, POINTS_IN_ALL = 200, 20, 40_000

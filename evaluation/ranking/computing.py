@@ -26,10 +26,10 @@ from evaluation.ranking.results import (
     Ranking,
     RatedSystem,
 )
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.bradley_terry import rate
 from evaluation.stats.cluster_bootstrap import clustered_share
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.ratings import Floats, Ints
 
 FEW_DOCUMENTS = 30
 """With fewer, and several like votes on each, intervals cover the truth about 90% of the time."""

@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from evaluation.stats.arrays import Floats
 from evaluation.stats.distances import Distance, midranks
 from evaluation.stats.ratings import (
-    Floats,
     Ratings,
     coincidences,
     column,

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.cluster_bootstrap import ClusterBootstrap
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.ratings import Floats, Ints
 
 CENTRE, POINTS = 1000, 400 / np.log(10)
 LONGEST_STEP, PRECISION, MOST_STEPS = 1.5, 1e-8, 200

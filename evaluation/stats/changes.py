@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, triu
 
+from evaluation.stats.arrays import Floats
 from evaluation.stats.draws import joint_draws
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.ratings import Floats, Ratings
+from evaluation.stats.ratings import Ratings
 from evaluation.stats.significance.documents import consistent_with_p
 from evaluation.stats.significance.multiple_testing import holm
 from evaluation.stats.statistic import Statistic

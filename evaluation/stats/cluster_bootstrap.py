@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import ndtri, stdtrit
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.ratings import Floats, Ints
 
 DRAWS = 1_000
 MOST_CLUSTERS = 20_000

@@ -11,13 +11,9 @@ from typing import Self
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
+from evaluation.stats.arrays import Flags, Floats, Ints
 from evaluation.stats.estimate import Estimate
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 
 DRAWS = 4_000
 FEW_LABELS = 5

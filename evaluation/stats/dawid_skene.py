@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from evaluation.stats.arrays import Ints
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
@@ -16,8 +18,6 @@ SETTLED = 1e-4
 FEW_CATEGORIES = 100
 NEGLIGIBLE = 1e-3
 """A count that adds less than this share to its pseudo-count may be left out."""
-
-Ints = NDArray[np.int64]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from evaluation.stats.ratings import Floats, batches, column, entry_rows, renumber, row_sums
+from evaluation.stats.arrays import Floats
+from evaluation.stats.ratings import batches, column, entry_rows, renumber, row_sums
 
 Distance: TypeAlias = Callable[[csr_array], Floats]
 

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from scipy.special import ndtri, stdtrit
 
 from evaluation.stats import intervals
-from evaluation.stats.ratings import Floats, Ints, batches
+from evaluation.stats.arrays import Floats, Ints
+from evaluation.stats.ratings import batches
 from evaluation.stats.statistic import Statistic
 
 TEST_DRAWS = 4_000

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evaluation.stats.alpha import NO_VARIATION, ROUNDING
-from evaluation.stats.ratings import Floats, Ratings, column, ratio
+from evaluation.stats.arrays import Floats
+from evaluation.stats.ratings import Ratings, column, ratio
 from evaluation.stats.statistic import Statistic
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import stdtrit
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.ratings import BATCH, Floats, Ints, batches
+from evaluation.stats.ratings import BATCH, batches
 from evaluation.stats.statistic import NO_SHARED_DOCUMENTS, Statistic
 
 DRAWS = 2_000

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.draws import TEST_DRAWS, pseudo_weights
 from evaluation.stats.intervals import BOOTSTRAP_GROUPS, MOST_PATTERNS
 from evaluation.stats.pairing import Cells, PairMeasure
-from evaluation.stats.ratings import Floats, Ints, Ratings, entry_rows, one_hot, ratio, renumber
+from evaluation.stats.ratings import Ratings, entry_rows, one_hot, ratio, renumber
 from evaluation.stats.significance.results import LEVEL
 from evaluation.stats.statistic import group_of, pseudo_documents
 from evaluation.stats.verdicts import FEWEST_DOCUMENTS_TO_STAND_OUT, SMALLEST_TEAM, Outlier

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evaluation.stats.alpha import NO_VARIATION, ROUNDING
+from evaluation.stats.arrays import Floats
 from evaluation.stats.pairing import Cells, PairFigures, PairMeasure, PairSums
-from evaluation.stats.ratings import Floats, one_hot, ratio
+from evaluation.stats.ratings import one_hot, ratio
 from evaluation.stats.statistic import pseudo_documents
 
 

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, hstack
 
-from evaluation.stats.ratings import Floats, Ints, Ratings, batches, entry_rows, one_hot, ratio, renumber
+from evaluation.stats.arrays import Floats, Ints
+from evaluation.stats.ratings import Ratings, batches, entry_rows, one_hot, ratio, renumber
 from evaluation.stats.statistic import Statistic, group_of
 
 MOST_LABEL_PAIRS_UNPOOLED = 300_000

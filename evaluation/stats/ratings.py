@@ -3,17 +3,15 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.pauses import pause_point
-
-Ints: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
 
 BATCH = 2_000_000
 """How many array elements a step may handle at once, which bounds its memory."""

@@ -6,10 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evaluation.stats.alpha import NO_VARIATION
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.intervals import estimate
 from evaluation.stats.proportions import clopper_pearson
-from evaluation.stats.ratings import Floats, Ints, Ratings, column, entry_rows, ratio, row_sums, with_data
+from evaluation.stats.ratings import Ratings, column, entry_rows, ratio, row_sums, with_data
 from evaluation.stats.statistic import NO_SHARED_DOCUMENTS, Statistic, smoothed
 
 

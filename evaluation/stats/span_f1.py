@@ -10,11 +10,10 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.pairing import Cells, PairFigures, PairMeasure, PairSums
 from evaluation.stats.ratings import (
-    Floats,
-    Ints,
     Ratings,
     coincidences,
     column,

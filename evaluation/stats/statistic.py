@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
-from evaluation.stats.ratings import Floats, Ints, batches, one_hot, renumber
+from evaluation.stats.ratings import batches, one_hot, renumber
 
 NO_SHARED_DOCUMENTS = "No shared documents: none has answers from two annotators."
 MOST_CLASSES_IN_FULL = 12

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.ratings import Floats, Ints
 
 
 def document_means(documents: Ints, values: Floats) -> Floats:

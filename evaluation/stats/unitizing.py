@@ -23,19 +23,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.pairing import GROUPS, MOST_LABEL_PAIRS_UNPOOLED
-from evaluation.stats.ratings import (
-    Floats,
-    Ints,
-    Ratings,
-    batches,
-    coincidences,
-    entry_rows,
-    one_hot,
-    ratio,
-    renumber,
-)
+from evaluation.stats.ratings import Ratings, batches, coincidences, entry_rows, one_hot, ratio, renumber
 from evaluation.stats.span_f1 import NO_SPANS, Spans
 from evaluation.stats.statistic import Statistic, group_of
 from evaluation.stats.verdicts import FEW_DOCUMENTS

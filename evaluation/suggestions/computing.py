@@ -10,8 +10,8 @@ from annotation.rounds.design import Assistance
 from annotation.rounds.models import Round
 from evaluation.agreement.loading import MILLISECONDS, load_table
 from evaluation.agreement.suggested import SuggestedAnswers
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.ratings import Floats, Ints
 from evaluation.stats.two_groups import document_means, mean_difference, share_difference
 from evaluation.suggestions.results import Contrast, LabelGroup, QuestionEffect, SuggestionEffects
 

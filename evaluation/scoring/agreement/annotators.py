@@ -18,11 +18,12 @@ from evaluation.scoring.agreement.results import (
     PairTable,
     TableCell,
 )
+from evaluation.stats.arrays import Ints
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.intervals import estimate, estimates
 from evaluation.stats.outliers import outliers
 from evaluation.stats.pairing import mean_of_pairs, score_pairs
-from evaluation.stats.ratings import Ints, Ratings, defined, one_hot
+from evaluation.stats.ratings import Ratings, defined, one_hot
 
 MOST_PAIRS_LISTED = 20_000
 MOST_INTERVALS = 120

@@ -12,10 +12,11 @@ from scipy.sparse import csr_array
 from annotation.question_types import Question, Value
 from evaluation.scoring.agreement.results import Figures, Heading, PairAgreement
 from evaluation.scoring.answers import Answers
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.distances import Distance
 from evaluation.stats.pairing import PairMeasure, mean_of_pairs
-from evaluation.stats.ratings import Floats, Ints, Ratings, coincidences, renumber, row_sums, tally_rows
+from evaluation.stats.ratings import Ratings, coincidences, renumber, row_sums, tally_rows
 from evaluation.stats.raw_agreement import equal_shares
 from evaluation.stats.statistic import Statistic
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from evaluation.scoring.agreement.base import AnyAgreement
 from evaluation.scoring.agreement.results import ConfusedAnswers, DisputeKind
-from evaluation.stats.ratings import Ints, one_hot, ratio, row_sums
+from evaluation.stats.arrays import Ints
+from evaluation.stats.ratings import one_hot, ratio, row_sums
 
 Mask: TypeAlias = NDArray[np.bool_]
 

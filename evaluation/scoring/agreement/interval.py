@@ -11,13 +11,14 @@ from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.agreement.results import Figures, Heading, PairAgreement
 from evaluation.stats import distances
 from evaluation.stats.alpha import alpha, alpha_without_each
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.icc import icc, is_complete
 from evaluation.stats.intervals import estimates
 from evaluation.stats.pair_measures import pair_alpha
 from evaluation.stats.pairing import PairMeasure
-from evaluation.stats.ratings import Floats, Ints, one_hot
+from evaluation.stats.ratings import one_hot
 from evaluation.stats.raw_agreement import close_shares
 from evaluation.stats.statistic import Statistic
 

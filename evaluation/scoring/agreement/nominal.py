@@ -9,11 +9,12 @@ from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.agreement.results import Figures, PairAgreement
 from evaluation.stats import distances
 from evaluation.stats.alpha import alpha_without_each, category_alphas, nominal_alpha, specific_agreement
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.intervals import estimate
 from evaluation.stats.pair_measures import cohen_kappa
 from evaluation.stats.pairing import PairMeasure
-from evaluation.stats.ratings import Floats, Ints, one_hot
+from evaluation.stats.ratings import one_hot
 from evaluation.stats.raw_agreement import fleiss_kappa, gwet_ac1
 from evaluation.stats.statistic import Statistic
 

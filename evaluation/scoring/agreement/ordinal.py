@@ -4,11 +4,11 @@ from evaluation.scoring.agreement.nominal import NominalAgreement
 from evaluation.scoring.agreement.results import Figures
 from evaluation.stats import distances
 from evaluation.stats.alpha import ordinal_alpha, ordinal_alpha_without_each
+from evaluation.stats.arrays import Floats
 from evaluation.stats.caching import cached_property
 from evaluation.stats.intervals import estimate
 from evaluation.stats.pair_measures import cohen_kappa
 from evaluation.stats.pairing import PairMeasure, mean_of_pairs
-from evaluation.stats.ratings import Floats
 from evaluation.stats.statistic import Statistic
 
 

@@ -8,10 +8,11 @@ from scipy.sparse import csr_array
 from annotation.question_types.relations import End, Relations, as_end, as_triples
 from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.agreement.results import Figures, PairAgreement
+from evaluation.stats.arrays import Floats
 from evaluation.stats.caching import cached_property
 from evaluation.stats.intervals import estimate
 from evaluation.stats.pairing import PairMeasure
-from evaluation.stats.ratings import Floats, Ratings, renumber
+from evaluation.stats.ratings import Ratings, renumber
 from evaluation.stats.relation_f1 import SharedSpansF1
 from evaluation.stats.span_f1 import SpanF1, Spans
 from evaluation.stats.span_matching import exact_matches

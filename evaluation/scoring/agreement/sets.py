@@ -8,10 +8,11 @@ from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.agreement.results import Figures, PairAgreement
 from evaluation.stats import distances
 from evaluation.stats.alpha import alpha, alpha_without_each, category_alphas, specific_agreement
+from evaluation.stats.arrays import Floats
 from evaluation.stats.caching import cached_property
 from evaluation.stats.pair_measures import category_kappas, set_kappa
 from evaluation.stats.pairing import PairMeasure, mean_of_pairs
-from evaluation.stats.ratings import Floats, tally_rows
+from evaluation.stats.ratings import tally_rows
 from evaluation.stats.statistic import Statistic
 
 

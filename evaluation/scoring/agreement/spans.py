@@ -10,10 +10,10 @@ from scipy.sparse import csr_array
 from annotation.question_types.categorical import Categorical
 from evaluation.scoring.agreement.base import Agreement
 from evaluation.scoring.agreement.results import Figures, PairAgreement
+from evaluation.stats.arrays import Floats
 from evaluation.stats.caching import cached_property
 from evaluation.stats.intervals import estimate
 from evaluation.stats.pairing import PairMeasure
-from evaluation.stats.ratings import Floats
 from evaluation.stats.span_f1 import Span, SpanF1, Spans
 from evaluation.stats.span_matching import exact_matches, overlap_matches, overlapping_pairs
 from evaluation.stats.statistic import Statistic

@@ -26,9 +26,9 @@ from evaluation.scoring.consensus.results import (
     Strategy,
     Votes,
 )
+from evaluation.stats.arrays import Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.dawid_skene import DawidSkeneFit, dawid_skene
-from evaluation.stats.ratings import Ints
 
 MOST_PROBABILITIES = 20_000_000
 """Dawid–Skene holds a few arrays of this many numbers at once, and a worker has a gigabyte."""

@@ -11,8 +11,9 @@ from scipy.sparse import csr_array
 from annotation.question_types import Question, Value
 from annotation.question_types.numeric import Numeric
 from evaluation.scoring.performance.predictions import Predictions
+from evaluation.stats.arrays import Floats
 from evaluation.stats.learning.links import Link, Number, OneOfMany, YesOrNo
-from evaluation.stats.metrics.resampling import Floats, sparse_table
+from evaluation.stats.metrics.resampling import sparse_table
 
 
 class Targets(ABC):

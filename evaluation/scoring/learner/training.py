@@ -12,11 +12,11 @@ from evaluation.scoring.learner.curves import learning_curve
 from evaluation.scoring.learner.results import LearningCurve
 from evaluation.scoring.learner.targets import Targets
 from evaluation.scoring.performance.predictions import Predictions
+from evaluation.stats.arrays import Ints
 from evaluation.stats.learning.cross_fitting import CrossFit, TrainingSet
 from evaluation.stats.learning.linear import most_features
 from evaluation.stats.learning.links import YesOrNo
 from evaluation.stats.learning.ngrams import Vectoriser
-from evaluation.stats.metrics.resampling import Ints
 
 SMALLER_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
 SMALLEST_POINT = 8

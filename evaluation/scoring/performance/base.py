@@ -12,10 +12,10 @@ from annotation.question_types import Question, Value
 from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import CategoryScore, CategoryTable, Scorecard
+from evaluation.stats.arrays import Floats
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.labels import MatchCounts
-from evaluation.stats.metrics.resampling import Floats
 
 OUTSCORED_SHARE = 0.25
 """A tuned threshold makes some labels other than the highest score's; columns out of order make many."""

@@ -14,11 +14,11 @@ from evaluation.scoring.performance.curves import with_curves
 from evaluation.scoring.performance.metrics import OF_SCORES, averaged
 from evaluation.scoring.performance.predictions import Predictions, stacked_scores
 from evaluation.scoring.performance.results import Scorecard
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.labels import LabelCounts, OrdinalMetrics
 from evaluation.stats.metrics.means import Accuracy
-from evaluation.stats.metrics.resampling import Floats, Ints
 from evaluation.stats.metrics.scores import RankingMetrics, label_losses
 
 SUM_TOLERANCE = 0.02

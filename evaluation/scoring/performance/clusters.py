@@ -11,9 +11,9 @@ from annotation.question_types.categorical import MAX_CATEGORIES
 from evaluation.scoring.performance.base import Performance
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import ConfusionMatrix, Scorecard
+from evaluation.stats.arrays import Floats
 from evaluation.stats.metrics.clusters import ClusterMetrics
 from evaluation.stats.metrics.family import MetricFamily
-from evaluation.stats.metrics.resampling import Floats
 
 
 def confusion(

@@ -13,11 +13,11 @@ from evaluation.scoring.performance.base import Performance
 from evaluation.scoring.performance.metrics import TESTS, Metric, find_metric
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import DifferenceTest, ModelScore, RankedModel
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.means import Accuracy
-from evaluation.stats.metrics.resampling import Floats, Ints
 from evaluation.stats.metrics.scores import RankingMetrics
 from evaluation.stats.significance import documents, samples
 from evaluation.stats.significance.permutation import permutation

@@ -12,10 +12,10 @@ from evaluation.scoring.performance.base import Performance
 from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import AltTest, HumanBaseline, HumanComparison
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.family import percentiles
 from evaluation.stats.metrics.leave_one_out import leave_one_out_scores
-from evaluation.stats.metrics.resampling import Floats, Ints
 from evaluation.stats.ratings import renumber
 from evaluation.stats.significance.alt_test import alt_test
 from evaluation.stats.significance.results import AltTestResult

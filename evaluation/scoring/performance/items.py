@@ -9,8 +9,8 @@ from annotation.question_types import Value
 from evaluation.scoring import consensus_for
 from evaluation.scoring.consensus.votes import ItemVote
 from evaluation.scoring.performance.base import Performance
+from evaluation.stats.arrays import Floats
 from evaluation.stats.caching import cached_property
-from evaluation.stats.metrics.resampling import Floats
 
 
 class ItemPerformance(Performance):

@@ -12,9 +12,10 @@ from annotation.question_types.numeric import LARGEST, Numeric
 from evaluation.scoring.performance.base import Performance
 from evaluation.scoring.performance.predictions import Predictions
 from evaluation.scoring.performance.results import Scorecard
+from evaluation.stats.arrays import Floats
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.numbers import Pearson, RegressionErrors, Spearman
-from evaluation.stats.metrics.resampling import SEED, Floats
+from evaluation.stats.metrics.resampling import SEED
 
 MOST_POINTS = 2_000
 DECIMALS = 12

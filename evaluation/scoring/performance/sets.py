@@ -10,10 +10,11 @@ from evaluation.scoring.performance.items import ItemPerformance
 from evaluation.scoring.performance.metrics import OF_SCORES, averaged
 from evaluation.scoring.performance.predictions import Predictions, stacked_scores
 from evaluation.scoring.performance.results import Scorecard
+from evaluation.stats.arrays import Floats
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.labels import MatchCounts
 from evaluation.stats.metrics.means import Accuracy, MeanLosses
-from evaluation.stats.metrics.resampling import Floats, sparse_table
+from evaluation.stats.metrics.resampling import sparse_table
 from evaluation.stats.metrics.scores import RankingMetrics, indicator_losses
 
 

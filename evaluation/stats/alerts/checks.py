@@ -3,7 +3,7 @@
 import numpy as np
 
 from evaluation.stats.alerts.evidence import Stretch, cusum, firsts, ordinals, stretches
-from evaluation.stats.ratings import Floats, Ints
+from evaluation.stats.arrays import Floats, Ints
 
 
 def failing_checks(

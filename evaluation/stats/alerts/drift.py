@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evaluation.stats.alerts.evidence import Stretch, cusum, firsts, length_beyond_usual, stretches
-from evaluation.stats.ratings import Floats, Ints
+from evaluation.stats.arrays import Floats, Ints
 
 LIMIT = 10
 GROWTH = 2

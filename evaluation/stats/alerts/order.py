@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from evaluation.stats.ratings import Ints
+from evaluation.stats.arrays import Ints
 
 NEIGHBOURS = 10
 STANDARD_ERRORS = 3

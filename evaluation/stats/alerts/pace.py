@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from evaluation.stats.alerts.evidence import Stretch, first_of_each, length_beyond_usual, ordinals
-from evaluation.stats.ratings import Floats, Ints
+from evaluation.stats.arrays import Floats, Ints
 
 WINDOW = 20
 TIMES_FASTER = 6

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.learning import linear
 from evaluation.stats.learning.linear import Linear
 from evaluation.stats.learning.links import Link
-from evaluation.stats.metrics.resampling import SEED, Floats, Ints
+from evaluation.stats.metrics.resampling import SEED
 
 NO_FOLD = -1
 CELLS_TO_CALIBRATE = 40_000

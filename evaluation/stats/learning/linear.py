@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from sklearn.linear_model import Ridge
 
-from evaluation.stats.metrics.resampling import Floats
+from evaluation.stats.arrays import Floats
 
 PENALTY = 0.5
 WORK = 1_500_000_000

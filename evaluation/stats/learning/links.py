@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit, logsumexp, softmax
 
-from evaluation.stats.metrics.resampling import Floats
+from evaluation.stats.arrays import Floats
 
 NEVER = 1e-30
 

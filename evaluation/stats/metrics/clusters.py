@@ -6,10 +6,11 @@ import numpy as np
 import scipy
 from scipy.special import entr
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.labels import confusion_cells
-from evaluation.stats.metrics.resampling import Floats, Ints, marginalizer
+from evaluation.stats.metrics.resampling import marginalizer
 from evaluation.stats.ratings import ratio
 
 ROUNDING = 1e-12

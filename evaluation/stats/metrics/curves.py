@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from evaluation.stats.metrics.resampling import Floats
+from evaluation.stats.arrays import Floats
 
 Points: TypeAlias = list[tuple[float, float]]
 

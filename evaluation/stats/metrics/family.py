@@ -8,14 +8,13 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.resampling import (
     DRAWS,
     MOST_UNITS,
     SEED,
-    Floats,
     Grouping,
-    Ints,
     ResamplingUnits,
     SplitWeights,
     thin_gammas,

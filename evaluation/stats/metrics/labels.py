@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.family import PseudoDocuments, SmoothedFamily, Statistic, evaluate, percentiles
 from evaluation.stats.metrics.means import mean_of
-from evaluation.stats.metrics.resampling import Floats, Grouping, Ints, sparse_table
+from evaluation.stats.metrics.resampling import Grouping, sparse_table
 from evaluation.stats.ratings import ratio, renumber
 
 MOST_PSEUDO_PAIRS = 250

@@ -4,14 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.resampling import (
     CELLS_AT_ONCE,
     DRAWS,
     FEWEST_DRAWS_AT_ONCE,
-    Floats,
     Grouping,
-    Ints,
     blocks,
     sparse_table,
     with_replacement,

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from evaluation.stats.arrays import Floats
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.family import MetricFamily, PseudoDocuments, SmoothedFamily, Statistic
-from evaluation.stats.metrics.resampling import DRAWS, Floats
+from evaluation.stats.metrics.resampling import DRAWS
 from evaluation.stats.proportions import clopper_pearson
 from evaluation.stats.ratings import ratio
 

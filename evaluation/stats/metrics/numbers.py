@@ -6,10 +6,11 @@ import numpy as np
 import scipy  # It loads `scipy.stats`, which takes a second, on first use.
 from scipy.sparse import csr_array
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.labels import confusion_cells
 from evaluation.stats.metrics.means import MeanLosses, per_document
-from evaluation.stats.metrics.resampling import Floats, Grouping, Ints, marginalizer
+from evaluation.stats.metrics.resampling import Grouping, marginalizer
 from evaluation.stats.ratings import ratio, renumber
 
 CONSTANT = "Gold or the predictions are the same number throughout."

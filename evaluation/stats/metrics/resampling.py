@@ -7,17 +7,15 @@ documents, so resampling them has the same variance, and swapping them is still 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.pauses import pause_point
 from evaluation.stats.ratings import one_hot, renumber
-
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
 
 DRAWS = 2_000
 MOST_UNITS = 1_000

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.means import MeanLosses
-from evaluation.stats.metrics.resampling import Floats, Ints
 from evaluation.stats.ratings import ratio
 
 EPSILON = np.finfo(float).eps

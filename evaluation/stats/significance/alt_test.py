@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import stdtr
 
-from evaluation.stats.metrics.resampling import Floats, Ints
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.ratings import ratio
 from evaluation.stats.significance.multiple_testing import benjamini_yekutieli
 from evaluation.stats.significance.results import LEVEL, AltTestResult, AnnotatorResult

@@ -8,8 +8,9 @@ import numpy as np
 import scipy  # It loads `scipy.stats`, which takes a second, on first use.
 from numpy.typing import NDArray
 
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.metrics.family import MetricFamily
-from evaluation.stats.metrics.resampling import SEED, Floats, Ints, ResamplingUnits, weighted_totals
+from evaluation.stats.metrics.resampling import SEED, ResamplingUnits, weighted_totals
 from evaluation.stats.significance.results import Alternative
 
 PERMUTATIONS = 9_999

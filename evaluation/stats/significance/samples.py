@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import scipy  # It loads `scipy.stats`, which takes a second, on first use.
 
+from evaluation.stats.arrays import Floats
 from evaluation.stats.estimate import Estimate
-from evaluation.stats.metrics.resampling import Floats
 from evaluation.stats.significance.results import DETECTABLE, LEVEL, Alternative, SignificanceResult, p_value
 
 DECIMALS = 12
