@@ -166,12 +166,15 @@ class TableFile(ProjectView):
     def get(self, request: Request, suffix: str) -> HttpResponseBase:
         """The gold of all questions: `id`, `text`, the metadata, and each question's `KEY` and `KEY_status`.
 
+        Without `versions`, leads and experts also get a column for each free-text question.
         A modeller gets only the context fields, and the status `withheld` in place of a withheld answer.
         """
         asked = validated(serializers.TableQuerySerializer, request.query_params)
         versions = find_versions(self.project, asked["versions"])
         split = find_split(self.project, asked["split"], asked["part"])
-        table = GoldTable.for_member(self.member, versions, split, asked["part"])
+        table = GoldTable.for_member(
+            self.member, versions, split, asked["part"], with_texts=not asked["versions"]
+        )
         if suffix == "parquet":
             content = typed_parquet(*with_typed_messages(self.project, table.rows(), table.features))
             return download(content, f"{table.name}.{suffix}", FORMATS[suffix].content_type)

@@ -10,12 +10,14 @@ from django.utils.functional import cached_property
 from annotation.documents.models import Document
 from annotation.files.writers import batched
 from annotation.projects.models import Member, Project
+from annotation.projects.roles import Permission
 from annotation.question_types import Question, Value
 from annotation.question_types.follow_ups import is_asked
 from annotation.rounds.blindness import visible_fields
 from evaluation.gold.models import GoldItem, GoldVersion, Omission
 from evaluation.gold.queries import gold_values
 from evaluation.scoring.consensus.results import Outcome
+from evaluation.splits.free_texts import FreeTexts
 from evaluation.splits.models import Split
 from evaluation.splits.parquet import BOOLEAN, STRING, Feature
 from evaluation.splits.queries import in_part
@@ -56,17 +58,28 @@ class GoldTable:
     split: Split | None = None
     part: str | None = None
     without_withdrawn: bool = False
+    free_texts: FreeTexts | None = None
 
     @classmethod
     def for_member(
-        cls, member: Member, versions: Sequence[GoldVersion], split: Split | None, part: str | None
+        cls,
+        member: Member,
+        versions: Sequence[GoldVersion],
+        split: Split | None,
+        part: str | None,
+        *,
+        with_texts: bool,
     ) -> Self:
         """A table of what the member may see. What a modeller gets is recorded as handed out."""
         withheld = []
         for version in versions:
             hand_out(member, version, in_part(version.omissions.all(), split, part))
             withheld.append(hand_out(member, version, in_part(version.items.all(), split, part)))
-        return cls(versions, withheld, visible_fields(member), split, part)
+        built = [version for version in versions if version.recipe]
+        free_texts = None
+        if with_texts and built and member.may(Permission.REVIEW):  # A free text can tell a sealed answer.
+            free_texts = FreeTexts(max(built, key=lambda version: version.number))
+        return cls(versions, withheld, visible_fields(member), split, part, free_texts=free_texts)
 
     @property
     def project(self) -> Project:
@@ -96,6 +109,9 @@ class GoldTable:
         """Each column's name and type. Where names collide, a question's key comes first."""
         names = ColumnNames("id", "text", "part")
         keys = [names.take(version.question_key, "answer") for version in self.versions]
+        texts = (
+            [names.take(one.key, "answer") for one in self.free_texts.questions] if self.free_texts else []
+        )
         answers: list[Feature] = []
         for key, version in zip(keys, self.versions, strict=True):
             answers.append({"name": key, **version.consensus.feature})
@@ -104,6 +120,7 @@ class GoldTable:
                 {"name": names.take(f"{key}__{category}", "answer"), "dtype": "int8"}
                 for category in version.consensus.indicators
             )
+        answers += ({"name": name, **STRING} for name in texts)
         if self._has_assisted:
             answers.append({"name": names.take("assisted", "gold"), **BOOLEAN})
         metadata = [names.take(field, "metadata") for field in self.fields]
@@ -121,7 +138,8 @@ class GoldTable:
     def rows(self) -> Iterator[Sequence[object]]:
         indicators = [version.consensus.indicators for version in self.versions]
         for chunk in self._chunks():
-            columns, parts = list(self._cells(chunk).values()), None
+            gold = self._cells(chunk)
+            columns, texts, parts = list(gold.values()), list(self._texts(chunk, gold)), None
             if self.split and not self.part:
                 parts = dict(
                     self.split.assignments.filter(document__in=chunk).values_list("document", "part")
@@ -136,6 +154,7 @@ class GoldTable:
                 for cells, categories in zip(columns, indicators, strict=True):
                     value, status = cells[pk]
                     row += value, status, *(None if value is None else int(c in value) for c in categories)
+                row += (column.get(pk) for column in texts)
                 if self._has_assisted:
                     row.append(None if any(one[pk][1] == WITHHELD for one in columns) else pk in assisted)
                 yield row
@@ -154,6 +173,18 @@ class GoldTable:
 
     def _chunks(self) -> Iterator[list[int]]:
         return batched(list(self.documents.values_list("pk", flat=True)), DOCUMENTS_AT_ONCE)
+
+    def _texts(self, documents: list[int], gold: dict[str, dict[int, Cell]]) -> Iterator[dict[int, str]]:
+        """For each free-text question, its texts by document, except where the gold doesn't ask it."""
+        if self.free_texts is None:
+            return
+        texts = self.free_texts.on(documents)
+        by_key = {version.question_key: version for version in self.versions}
+        for question in self.free_texts.questions:
+            cells: dict[int, Cell] = {pk: (text, GOLD) for pk, text in texts[question.key].items()}
+            if question.ask_if and (parent := by_key.get(question.ask_if.question)):
+                cells = _following(question.key, cells, parent, gold[parent.question_key])
+            yield {pk: texts[question.key][pk] for pk in cells if cells[pk][1] != Outcome.NOT_ASKED}
 
     def _cells(self, documents: list[int]) -> dict[str, dict[int, Cell]]:
         """By question and document."""

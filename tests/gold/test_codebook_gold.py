@@ -196,6 +196,28 @@ def test_the_table_tells_not_asked_from_unresolved(study):
     study.lead.get("gold/table.csv?versions=9", expect=400)
 
 
+def test_the_table_has_the_free_texts_that_the_gold_asks_for(make_cast):
+    cast = make_cast([*CODEBOOK[:-1], CODEBOOK[-1] | {"ask_if": {"question": "topic", "any_of": ["flood"]}}])
+    water, rain = FLOOD | {"why": "Water"}, FLOOD | {"why": "Rain"}
+    cast.add_labels(
+        {
+            "agreed": {"A": water, "B": rain, "C": water},
+            "outvoted": {"A": water, "B": NO, "C": NO},
+            "tied": {"A": water, "B": NO},
+        }
+    )
+
+    def texts():
+        return {id: row["why"] for id, row in table(cast.lead).items()}
+
+    build(cast)
+    assert texts() == {"agreed": "Rain\n\nWater", "outvoted": None, "tied": "Water"}
+    assert "why" in parquet.read_table(BytesIO(cast.lead.download("gold/table.parquet"))).column_names
+    assert "why" not in table(cast.modeller)["agreed"]
+    build(cast, leave_out=["b"])
+    assert texts()["agreed"] == "Water"
+
+
 def test_the_table_follows_a_parent_that_was_built_anew(study):
     build(study)
     study.expert.post("adjudications/", question="relevant", document="agreed", value="no")
