@@ -163,6 +163,12 @@ E,number,A = yes and D = x,,,many
     ]
 
 
+@pytest.mark.django_db
+def test_a_number_without_a_highest_value_is_pointed_out():
+    notes = read("question,type,max\nSample size,number,\nShare,number,100\nWhy?,text,\n")["notes"]
+    assert notes == ["These have no “max”, so they take no number above 100: “Sample size”."]
+
+
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_downloaded_codebook_imports_unchanged(make_cast, suffix):
     cast = make_cast([*CODEBOOK, AWKWARD, AFTER_IT, *ALL_TYPES])

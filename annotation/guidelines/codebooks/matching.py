@@ -153,6 +153,9 @@ class Matcher:
         if "section" in self.listing.roles:
             question["section"] = entry.cells["section"]
         self._set_settings(entry, question)
+        highest = SETTINGS["max"].default
+        if not entry.cells.get("max") and question.get("max") == highest != (old or {}).get("max"):
+            self._noted[f"These have no “max”, so they take no number above {highest}"].append(_title(entry))
         if not entry.categories and plain(entry.cells.get("type", "")) in YES_OR_NO:
             entry.categories = [ListedCategory(entry.row, name) for name in ("Yes", "No")]
         if entry.categories or not TYPES[kind].fewest_categories:
