@@ -31,6 +31,9 @@ class NewDocuments(ImportTarget):
     def url(self, *job: UUID) -> str:
         return reverse("imports:documents", args=[self.starter.project.slug, *job])
 
+    def has_earlier_imports(self) -> bool:
+        return document_imports(self.starter.project).exists()
+
     def start_import(self, upload: Upload, choices: ImportSettings, back_url: str) -> Job:
         return tasks.import_documents.start(
             self.starter, upload=upload.pk, options=choices.options, back_url=back_url

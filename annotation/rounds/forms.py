@@ -99,6 +99,8 @@ class RoundForm(RoundSettingsForm, GoldOptions, SuggestionOptions):
         self._offer_runs(initial)
         self.offer_gold(project)
         self.offer_suggestions(project)
+        # A team's first round seldom has listed ids or a crowd, so those are among the rare fields.
+        self.is_plain = len(able) > 1 and not (rounds or self.gold_versions or self.given_filter)
 
     @property
     def given_filter(self) -> Filter | None:
@@ -119,7 +121,8 @@ class RoundForm(RoundSettingsForm, GoldOptions, SuggestionOptions):
 
     @property
     def rare_fields_changed(self) -> bool:
-        return self.is_bound and any(name in self.changed_data for name in RARELY_CHANGED)
+        rare = (*RARELY_CHANGED, "source", "crowd") if self.is_plain else RARELY_CHANGED
+        return self.is_bound and any(name in self.changed_data for name in rare)
 
     def _offer_annotators(self, able: list[Member]) -> None:
         """A box for each member or, among many, a list of names, which `check_design` checks."""

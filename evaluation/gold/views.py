@@ -13,7 +13,7 @@ from annotation.guidelines.queries import find_question, published_questions
 from annotation.imports.pages import import_page
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.models import Project
-from annotation.projects.roles import Permission
+from annotation.projects.roles import Permission, Role
 from annotation.question_types import Question
 from annotation.web.forms import refusals_on
 from annotation.web.pagination import Counted, paginate
@@ -133,6 +133,7 @@ def detail(request: ProjectRequest, number: int) -> HttpResponse:
     context: dict[str, Any] = {
         "decided_since": decided_since(version) if is_newest else 0,
         "voided_since": len(on_void_labels(version)),
+        "has_modellers": request.project.members.filter(role=Role.MODELLER).exists(),
         "withdrawn_since": withdrawn_since(version),
         "erased_since": version.items.filter(document__in=erased_documents([version.project_id])).count(),
         "sources": outcome_rows(version.outcomes, SOURCES),

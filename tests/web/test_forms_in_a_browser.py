@@ -81,6 +81,7 @@ class TestTypedWork:
         self.expect_typed(page)
         expect(page.get_by_role("heading", name="Look")).to_be_visible()
         assert_accessible(page)
+        page.get_by_text("Start from a file instead").click()
         page.get_by_role("link", name="start from their file").click()
         page.wait_for_url("**/from-labels/")
         page.go_back()
