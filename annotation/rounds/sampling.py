@@ -100,7 +100,7 @@ def draw(project: Project, sample: Sample, pool: list[int]) -> list[int]:
         check_field(project, sample.stratify_by, field="stratify_by")
     size = size_of(sample, len(pool))
     if sample.size is None:
-        return pool
+        return list(pool)  # A copy, since it may be shuffled, and the round's frame needs the pool in order.
     rng = random.Random(sample.seed)
     if sample.by_run:
         return by_run.equally(pool, by_run.runs_of(project).strata(sample.by_run, pool), size, rng)
