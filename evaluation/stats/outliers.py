@@ -129,7 +129,7 @@ class _OutlierTest:
     @cached_property
     def _draws(self) -> tuple[Ints, Floats, list[Floats], list[Floats]]:
         """Each document's unit; units × draws; the pseudo-documents' totals; and everyone's, smoothed."""
-        documents, rng = self.ratings.documents, np.random.default_rng(0)
+        documents, rng = np.arange(len(self.ratings.documents)), np.random.default_rng(0)
         is_large = len(documents) > MOST_PATTERNS
         distinct, units = renumber(group_of(documents, BOOTSTRAP_GROUPS) if is_large else documents)
         weights = rng.standard_exponential((len(distinct), TEST_DRAWS))

@@ -61,6 +61,10 @@ class Statistic:
         """The statistic with only these of its figures."""
         return replace(self, formula=lambda *totals: self.evaluate(totals)[list(figures)])
 
+    def by_position(self, documents: Ints) -> Self:
+        """With its documents' places among these for ids, which stay the same when a project is moved."""
+        return self if self.groups else replace(self, units=np.searchsorted(documents, self.units))
+
     def pooled(self, groups: int) -> Self:
         """The same figures from fewer rows: random groups of documents, to be resampled as wholes."""
         if self.groups:
