@@ -25,6 +25,7 @@ from annotation.rounds.models import Participant
 from annotation.rounds.suggestions import shown_on
 from annotation.sql import insert, select
 
+FEWEST_SKIPS_ALLOWED = 10
 CONTENT_FIELDS = ("answers", "skipped", "unsure", "comment")
 EARLIER_LABELS = """
     SELECT label.* FROM annotation_participant AS part CROSS JOIN annotation_label AS label
@@ -238,6 +239,8 @@ def _store(participant: Participant, label: Label, *, seen: list[int] | None, cl
         has_place = not closed and not label.skipped and places.fill(participant, label.document)
     if not has_place and not label.round.has(label.document):
         raise Invalid(f"The document {quote(label.document.key)} isn't in this round.", field="document")
+    if label.round.crowd and not earlier and (label.skipped or not has_place):
+        _check_skips(participant)
     if closed or not (has_place or label.skipped):
         label.current, label.late = False, True
         if not (earlier and _is_outdated_or_repeat(label, earlier[0])):
@@ -252,6 +255,14 @@ def _store(participant: Participant, label: Label, *, seen: list[int] | None, cl
     if label.skipped:
         places.free_after_skip(participant, label.document)
     return True
+
+
+def _check_skips(participant: Participant) -> None:
+    """Otherwise anyone with a crowd's link could read the whole round. A late label shows its text too."""
+    allowed = max(participant.round.cap or 0, FEWEST_SKIPS_ALLOWED)
+    if participant.skips + participant.late >= allowed:
+        message = f"You can leave out {allowed:,} documents at most. Please answer those that you were given."
+        raise Conflict(message, code="too_many_skips")
 
 
 def _is_outdated_or_repeat(label: Label, last: Label) -> bool:

@@ -42,3 +42,5 @@ def checks(round: Round, scored: LabelQuerySet) -> Iterator[str]:
             f"In round {round.number}, annotators also answered {counted(found['count'], 'hidden check')} "
             f"against gold, and scored {percent(found['right'])}."
         )
+        if round.labels.on_gold().void().exclude(pk__in=scored.values("pk")).exists():
+            yield "That leaves out the checks among the labels that were excluded."

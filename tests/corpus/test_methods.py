@@ -27,6 +27,10 @@ def test_it_reports_practice_checks_and_agreement(cast):
     assert (
         f"CI {alpha['low']:.2f} to {alpha['high']:.2f}) among 2 annotators, over the 20 documents" in methods
     )
+    assert "leaves out the checks" not in methods
+    cast.lead.post("rounds/2/annotators/ben/void/", reason="Careless.")
+    cast.lead.post("rounds/2/close/")
+    assert "leaves out the checks" in cast.lead.get("corpus/")["methods"]
 
 
 def test_downloads_name_the_period_and_give_the_difference(cast):

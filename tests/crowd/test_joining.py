@@ -185,6 +185,23 @@ def test_skipping_everything_earns_no_completion_code(cast):
     assert statuses(cast) == {"p1": "no_work"}
 
 
+def test_nobody_reads_a_whole_round_by_skipping(make_cast):
+    cast = make_cast(slug="large")
+    cast.add_documents(30)
+    visitor = Visitor(open_link(cast), "p1").agree()
+    visitor.go_on()
+    for _ in range(10):
+        visitor.call("labels/", document=visitor.call("next/")["next"]["id"], skip=True, comment="No")
+
+    refusal = visitor.call("labels/", 409, document=visitor.call("next/")["next"]["id"], skip=True)
+    assert refusal["errors"][0]["code"] == "too_many_skips"
+    assert len(visitor.label()) == 2
+    unseen = cast.project.documents.filter(labels=None).first().key
+    visitor.call("labels/", 409, document=unseen, answers={"tone": "pos"})
+    assert len(cast.lead.rows("rounds/1/labels.jsonl?history=true")) == 12
+    assert "DONE42" in visitor.go_on()
+
+
 def test_someone_who_is_taken_out_gets_no_code_and_makes_room(cast):
     link = open_link(cast, most=1)
     visitor = Visitor(link, "p1").agree()
