@@ -14,7 +14,7 @@ from tests.model_server import FakeServer
 
 IMPORTS, MODELS, METRICS = 3, 20, ("accuracy", "macro_f1", "weighted_f1")
 CATEGORIES = [f"c{n}" for n in range(50)]
-SMALL_DOCUMENTS, REPORTS = 200, 11
+SMALL_DOCUMENTS, REPORTS = 200, 21
 
 
 def new_project(lead, slug, documents):

@@ -14,6 +14,8 @@ from typing import Any
 from django.db import connection
 
 SHORT_SECONDS = 2
+SHORT_SECONDS_OF_A_WRITE = 0.3
+"""Imports and the like are done at once or take long, and meanwhile hold SQLite's lock."""
 POLLING_SECONDS = 0.02
 
 
@@ -28,10 +30,10 @@ _by_thread: dict[int, Work] = {}
 
 
 @contextmanager
-def working(*, may_be_short: bool) -> Iterator[None]:
+def working(*, short_for: float) -> Iterator[None]:
     """Marks what this thread does as one piece of work, which gives way once it is no longer short."""
     now = monotonic()
-    _by_thread[threading.get_ident()] = Work(now, now + SHORT_SECONDS if may_be_short else now)
+    _by_thread[threading.get_ident()] = Work(now, now + short_for)
     try:
         with connection.execute_wrapper(_give_way_before_query):
             yield

@@ -58,7 +58,7 @@ def delete_expired() -> None:
 
 def start(hourly: Iterable[Callable[[], None]], often: Iterable[Callable[[], None]]) -> None:
     """Starts a thread for each duty, so that a broker which doesn't answer can't hold up the heartbeats."""
-    in_background = working(may_be_short=False)
+    in_background = working(short_for=0)
     seconds_between: dict[Callable[[], None], float] = {
         store_heartbeats: 0.5,
         look_for_jobs: 0.25 if settings.REDIS_URL else 0.1,

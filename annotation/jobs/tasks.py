@@ -22,7 +22,7 @@ from annotation.errors import Conflict, Invalid, Problem
 from annotation.jobs import attempts
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.models import Job, owners
-from annotation.jobs.pausing import working
+from annotation.jobs.pausing import SHORT_SECONDS, SHORT_SECONDS_OF_A_WRITE, working
 from annotation.jobs.queries import may_run
 from annotation.jobs.turns import Turn, Turns
 from annotation.projects.models import Member, Project
@@ -49,10 +49,16 @@ def run_next_job() -> None:
         _run(turn)
 
 
+def _short_for(turn: Turn) -> float:
+    if turn.waits:
+        return 0
+    return SHORT_SECONDS_OF_A_WRITE if turn.exclusive else SHORT_SECONDS
+
+
 def _run(turn: Turn) -> None:
     try:
         call_for_next_job()
-        with working(may_be_short=not turn.waits):
+        with working(short_for=_short_for(turn)):
             attempts.run(turn.job)
     except attempts.DATABASE_OUTAGES as error:
         logger.warning("Job %s can't be claimed: %s", turn.job, error)

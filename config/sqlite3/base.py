@@ -1,11 +1,13 @@
 """Django's SQLite backend, with a `prefetch_related` for any number of rows, and a shorter wait to write."""
 
-from contextlib import suppress
+import sqlite3
+import time
+from typing import Any
 
-from django.db import OperationalError
 from django.db.backends.sqlite3 import base, features
 
-QUICK_TRIES, MILLISECONDS_EACH = 100, 8
+MILLISECONDS_A_TRY, SECONDS_OF_TRIES = 8, 30
+LOCKED_FOR_NOW = ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY")
 
 
 class DatabaseFeatures(features.DatabaseFeatures):
@@ -13,19 +15,31 @@ class DatabaseFeatures(features.DatabaseFeatures):
     supports_tuple_lookups = True
 
 
+class Cursor(base.SQLiteCursorWrapper):
+    """Asks for the lock again and again. SQLite alone soon slows down, and misses the gaps in an import.
+
+    `executemany` can't be repeated, so it belongs in a transaction, which has the lock from its start.
+    """
+
+    def execute(self, query: str, params: Any = None) -> Any:
+        until = time.monotonic() + SECONDS_OF_TRIES
+        while True:
+            try:
+                return super().execute(query, params)
+            except sqlite3.OperationalError as error:
+                is_locked = getattr(error, "sqlite_errorname", "") in LOCKED_FOR_NOW
+                if not is_locked or self.connection.in_transaction or time.monotonic() > until:
+                    raise
+            time.sleep(0.001)
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     features_class = DatabaseFeatures
 
-    def _start_transaction_under_autocommit(self) -> None:
-        """SQLite alone soon asks for the lock only ten times a second, and misses the gaps in an import."""
-        begin = super()._start_transaction_under_autocommit  # type: ignore[misc]
-        (usual,) = self.connection.execute("PRAGMA busy_timeout").fetchone()
-        self.connection.execute(f"PRAGMA busy_timeout = {min(usual, MILLISECONDS_EACH)}")
-        try:
-            for _ in range(QUICK_TRIES):
-                with suppress(OperationalError):
-                    begin()
-                    return
-        finally:
-            self.connection.execute(f"PRAGMA busy_timeout = {usual}")
-        begin()
+    def get_new_connection(self, conn_params: Any) -> Any:
+        connection = super().get_new_connection(conn_params)
+        connection.execute(f"PRAGMA busy_timeout = {MILLISECONDS_A_TRY}")
+        return connection
+
+    def create_cursor(self, name: str | None = None) -> Cursor:
+        return self.connection.cursor(factory=Cursor)  # type: ignore[no-any-return]

@@ -1,9 +1,14 @@
+import sqlite3
+from contextlib import closing, nullcontext
+from types import SimpleNamespace
+
 import pytest
 from django.db import IntegrityError, OperationalError, connection, transaction
 
+from annotation.accounts.models import Account
 from annotation.documents.models import Document
 from annotation.jobs import bulk
-from config.sqlite3.base import QUICK_TRIES
+from config.sqlite3 import base as backend
 from tests.cast import Cast
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -24,21 +29,31 @@ def test_rows_are_stored_in_order_or_a_failed_commit_is_raised(monkeypatch, orph
             bulk.insert_rows(template, ["key", "batch"], rows)
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL has no lock on the whole database.")
-@pytest.mark.parametrize("refusals", [0, 2, QUICK_TRIES])
-def test_a_writer_asks_often_for_the_lock_and_then_waits_as_usual(refusals):
-    timeouts = []
+@pytest.fixture
+def other_writer():
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL has no lock on the whole database.")
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield other
 
-    def timeout():
-        return connection.connection.execute("PRAGMA busy_timeout").fetchone()[0]
 
-    def locked_at_first(execute, *arguments):
-        timeouts.append(timeout())
-        if len(timeouts) <= refusals:
-            raise OperationalError("database is locked")
-        return execute(*arguments)
+@pytest.mark.parametrize("around", [nullcontext, transaction.atomic])
+def test_a_writer_asks_for_the_lock_until_it_is_free_and_writes_once(other_writer, monkeypatch, around):
+    waits = []
 
-    with connection.execute_wrapper(locked_at_first), transaction.atomic():
-        assert connection.connection.in_transaction
-    assert timeouts == [*[8] * QUICK_TRIES, 30_000][: refusals + 1]
-    assert timeout() == 30_000
+    def sleep(seconds):
+        waits.append(seconds)
+        if len(waits) == 3:
+            other_writer.execute("ROLLBACK")
+
+    monkeypatch.setattr(backend, "time", SimpleNamespace(sleep=sleep, monotonic=lambda: 0))
+    with around():
+        Account.objects.create(username="ana")
+    assert (len(waits), Account.objects.count()) == (3, 1)
+
+
+def test_a_writer_gives_up_in_the_end(other_writer, monkeypatch):
+    monkeypatch.setattr(backend, "SECONDS_OF_TRIES", 0)
+    with pytest.raises(OperationalError, match="locked"):
+        Account.objects.create(username="ana")

@@ -183,7 +183,7 @@ def clock(transactional_db, monkeypatch):
     monkeypatch.setattr(pausing, "sleep", sleep)
     monkeypatch.setattr(pausing, "_by_thread", {})
     monkeypatch.setattr(pauses, "handlers", [pausing.give_way])
-    with pausing.working(may_be_short=True):
+    with pausing.working(short_for=pausing.SHORT_SECONDS):
         yield clock
 
 
