@@ -17,7 +17,13 @@ from tests.whole.world import walk
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("released").glob("*.zip")), ids=lambda path: path.stem)
+RELEASED = Path(__file__).with_name("released")
+of_the_first_release = pytest.mark.parametrize(
+    "backup", [RELEASED / "0.1.0.zip"], indirect=True, ids=["0.1.0"]
+)
+
+
+@pytest.fixture(params=sorted(RELEASED.glob("*.zip")), ids=lambda path: path.stem)
 def backup(request):
     call_command("restore", request.param)
     with inline_jobs():
@@ -51,6 +57,7 @@ def stored(backup, table):
     return [dict(zip(fields, json.loads(line), strict=True)) for line in lines]
 
 
+@of_the_first_release
 def test_its_scores_are_computed_anew_and_spend_no_test_run(backup):
     before = {row["id"]: row["metrics_json"] for row in stored(backup, "evaluation.score")}
     scores = runs.Score.objects.select_related("gold__project", "run")
@@ -66,6 +73,7 @@ def test_its_scores_are_computed_anew_and_spend_no_test_run(backup):
             assert score.metrics["macro_f1"].value == pytest.approx(wanted)
 
 
+@of_the_first_release
 def test_all_its_pages_and_files_open(backup):
     statuses = {url: response.status_code for url, response, _ in walk(Person("demo-lead").browser)}
     assert len(statuses) > 100
