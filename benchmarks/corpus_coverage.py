@@ -13,7 +13,12 @@ from evaluation.stats.corpus import Strata, mean, share
 
 DOCUMENTS = 10_000
 SIZES, ACCURACIES = (50, 200), (0.6, 0.9)
-FIFTEEN = 1 / np.arange(1, 16) / (1 / np.arange(1, 16)).sum()
+
+
+def falling(categories):
+    """Shares in proportion to 1, ½, ⅓ and so on."""
+    shares = 1 / np.arange(1, categories + 1)
+    return shares / shares.sum()
 
 
 def simulated(rng, shares, accuracy):
@@ -97,8 +102,10 @@ CASES = {
     "Half and half, without a model": category([0.5, 0.5], 1, with_model=False),
     "A share of 2%": category([0.98, 0.02], 1),
     "A share of 2%, drawn by predictions": category([0.98, 0.02], 1, by_prediction),
-    "The commonest of 15 categories": category(FIFTEEN, 0),
-    "The eighth of 15": category(FIFTEEN, 7),
+    "The commonest of 15 categories": category(falling(15), 0),
+    "The commonest of 200": category(falling(200), 0),
+    "A share of 70%, beside 14 other categories": category([0.7, *[0.3 / 14] * 14], 0),
+    "The eighth of 15": category(falling(15), 7),
     "The difference between two groups": difference,
     "A follow-up's share": follow_up,
     "The mean of an even scale": scale([0.1, 0.2, 0.4, 0.2, 0.1]),

@@ -61,9 +61,7 @@ class Strata:
     def part(self, hits: Floats, own: Flags, rates: Floats, rng: Generator) -> "Strata":
         """Only the documents of a kind, such as those of which a follow-up is asked. See `share`."""
         drawn = np.zeros((DRAWS, len(hits)), dtype=np.int64)
-        live = self.unlabelled.any(axis=0)
-        prior = _prior(self.unlabelled[:, live].mean(axis=0), own[live])
-        drawn[:, live] = _draw(self.unlabelled[:, live], hits[live], self.labelled[live], prior, rng)
+        drawn[:, self.unlabelled.any(axis=0)] = _Posterior.of(self, hits, own).draw(rng)
         return Strata(self.sizes * rates, hits, drawn)
 
     def rates(self, totals: Floats, otherwise: Floats) -> Floats:
@@ -85,50 +83,73 @@ def share(strata: Strata, hits: Floats, own: Flags, otherwise: Floats, rng: Gene
     """The share of a category, which `hits` of each stratum's labelled documents have.
 
     `θ_h ~ Beta(y_h + a_h, n_h − y_h + 1 − a_h)`, and `Binomial(M_h, θ_h)` of the others have it. `own` marks
-    the strata that were predicted to have it, and `_prior` gives `a_h`.
+    the strata that were predicted to have it, and `_Posterior` gives `a_h`.
 
     >>> one = np.ones(1)
     >>> share(Strata.of(50 * one, 50 * one), 10 * one, one > 0, one, np.random.default_rng(0)).estimate
     Estimate(value=0.2, low=0.2, high=0.2, reason=None, note=None)
     """
-    live = strata.unlabelled.any(axis=0)
-    unlabelled, y, n = strata.unlabelled[:, live], hits[live], strata.labelled[live]
-    prior = _prior(unlabelled.mean(axis=0), own[live])
-    if (without := (y == 0) & ~own[live]).sum() > MOST_STRATA_WITHOUT:
-        unlabelled, y, n, prior = _merged(without, unlabelled, y, n, prior)
-    drawn = _draw(unlabelled, y, n, prior, rng)
-    all_alike = (y > n - ROUNDING) & ((n > 0) | (prior > 0.5 - ROUNDING))
-    lower, upper = drawn[:, y > 0].sum(axis=1), np.where(all_alike, unlabelled, drawn).sum(axis=1)
+    posterior = _Posterior.of(strata, hits, own).merged()
+    drawn, y, n = posterior.draw(rng), posterior.hits, posterior.labelled
+    all_alike = (y > n - ROUNDING) & ((n > 0) | posterior.own | (posterior.wrong > 0.5 - ROUNDING))
+    lower, upper = drawn[:, y > 0].sum(axis=1), np.where(all_alike, posterior.unlabelled, drawn).sum(axis=1)
     return strata.result(strata.rates(hits, otherwise), hits.sum() + lower, hits.sum() + upper)
 
 
-def _prior(unlabelled: Floats, own: Flags) -> Floats:
-    """The other strata share half a hit, and the category's own half a miss, in proportion to M_h.
+@dataclass(frozen=True)
+class _Posterior:
+    """The strata that have unlabelled documents, each with a prior that weighs one document.
 
-    Half a hit in each of many strata would add up to far too many.
+    The prediction is wrong on the part `wrong + borrowed·e` of that document, where e is the model's rate of
+    errors in all the strata that are `own`, or in all the others.
     """
-    part = 0.5 * unlabelled / np.where(own, unlabelled[own].sum(), unlabelled[~own].sum())
-    return np.asarray(np.where(own, 1 - part, part))
 
+    unlabelled: Ints
+    hits: Floats
+    labelled: Floats
+    own: Flags
+    wrong: Floats
+    """Each side shares half an error, in proportion to M_h. Half in each of many strata is far too much."""
+    borrowed: Floats
+    """Without it, many strata of a few labels would together vouch for the model. A lone stratum has 0."""
+    records: tuple[tuple[float, float], ...]
+    """The labels on which the model is wrong and right: in the own strata, then in the others."""
 
-def _draw(unlabelled: Ints, hits: Floats, labelled: Floats, prior: Floats, rng: Generator) -> Ints:
-    misses = np.maximum(labelled - hits, 0)
-    return rng.binomial(unlabelled, rng.beta(hits + prior, misses + 1 - prior, size=(DRAWS, len(hits))))
+    @classmethod
+    def of(cls, strata: Strata, hits: Floats, own: Flags) -> Self:
+        live, misses = strata.unlabelled.any(axis=0), np.maximum(strata.labelled - hits, 0)
+        records = (misses[own].sum(), hits[own].sum()), (hits[~own].sum(), misses[~own].sum())
+        unlabelled, own = strata.unlabelled[:, live], own[live]
+        sizes = unlabelled.mean(axis=0)
+        wrong = 0.5 * sizes / np.where(own, sizes[own].sum(), sizes[~own].sum())
+        return cls(unlabelled, hits[live], strata.labelled[live], own, wrong, 1 - 2 * wrong, records)
 
+    def draw(self, rng: Generator) -> Ints:
+        """Draws × strata: the hits among the unlabelled documents."""
+        hits, own = self.hits, self.own
+        misses = np.maximum(self.labelled - hits, 0)
+        wrong = np.tile(self.wrong, (DRAWS, 1))
+        for side, (errors, right) in zip((own, ~own), self.records, strict=True):
+            if errors > ROUNDING and self.borrowed[side].any():
+                wrong[:, side] += rng.beta(errors, right + 1, size=(DRAWS, 1)) * self.borrowed[side]
+        prior = np.where(own, 1 - wrong, wrong)
+        return rng.binomial(self.unlabelled, rng.beta(hits + prior, misses + 1 - prior))
 
-def _merged(
-    which: Flags, unlabelled: Ints, hits: Floats, labelled: Floats, prior: Floats
-) -> tuple[Ints, Floats, Floats, Floats]:
-    """Joins strata without a hit in which a label stands for about as many documents, for speed.
+    def merged(self) -> "_Posterior":
+        """For speed, joins many strata without a hit in which a label stands for about as many documents.
 
-    Each adds about `Gamma(a_h) · M_h / (n_h + 1)`, and such terms sum to one of the same kind.
-    """
-    scales = np.rint(np.log2(unlabelled.mean(axis=0) / (labelled + 1)))
-    _, places = np.unique(np.where(which, scales, 100 + np.arange(len(hits))), return_inverse=True)
-    order = np.argsort(places)
-    joined = np.add.reduceat(unlabelled[:, order], np.unique(places[order], return_index=True)[1], axis=1)
-    y, n, a = (np.bincount(places, column).astype(float) for column in (hits, labelled + 1, prior))
-    return joined, y, n - 1, a
+        Each adds about `Gamma(a_h) · M_h / (n_h + 1)`, and such terms sum to one of the same kind.
+        """
+        if (without := (self.hits == 0) & ~self.own).sum() <= MOST_STRATA_WITHOUT:
+            return self
+        scales = np.rint(np.log2(self.unlabelled.mean(axis=0) / (self.labelled + 1)))
+        _, places = np.unique(np.where(without, scales, 100 + np.arange(len(scales))), return_inverse=True)
+        order = np.argsort(places)
+        starts = np.unique(places[order], return_index=True)[1]
+        joined = np.add.reduceat(self.unlabelled[:, order], starts, axis=1)
+        columns = self.hits, self.labelled + 1, self.own, self.wrong, self.borrowed
+        hits, weight, own, wrong, borrowed = (np.bincount(places, one).astype(float) for one in columns)
+        return _Posterior(joined, hits, weight - 1, own > 0, wrong, borrowed, self.records)
 
 
 def mean(

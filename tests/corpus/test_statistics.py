@@ -39,9 +39,25 @@ def test_a_difference_is_of_the_opposite_bounds():
     assert (a - b).estimate.low == pytest.approx(0.93, abs=0.01)
 
 
-def test_joining_strata_without_a_hit_hardly_moves_the_interval(monkeypatch):
+@pytest.mark.parametrize(("categories", "labels"), [(15, 50), (100, 200)])
+def test_a_common_category_that_the_model_scatters_over_many_is_covered(monkeypatch, categories, labels):
+    monkeypatch.setattr(corpus, "DRAWS", 400)
+    rng = np.random.default_rng(0)
+    has = rng.random(10_000) < 0.7
+    predicted = np.where(has & (rng.random(10_000) < 0.6), 0, rng.integers(categories, size=10_000))
+    covered = 0
+    for _ in range(100):
+        drawn = rng.choice(10_000, labels, replace=False)
+        labelled, hits = (np.bincount(predicted[drawn], one, categories) for one in (None, has[drawn]))
+        found = of(np.bincount(predicted), labelled, hits, np.eye(categories)[0]).estimate
+        covered += found.low <= has.mean() <= found.high
+    assert covered >= 88
+
+
+@pytest.mark.parametrize("missed", [0, 12])
+def test_joining_strata_without_a_hit_hardly_moves_the_interval(monkeypatch, missed):
     sizes = np.geomspace(50, 5_000, 30).round()
-    arguments = sizes, (sizes / 60).round(), np.eye(30)[25] * 30, np.eye(30)[25]
+    arguments = sizes, (sizes / 60).round(), np.eye(30)[25] * 30 + np.eye(30)[29] * missed, np.eye(30)[25]
     joined = of(*arguments).estimate
     monkeypatch.setattr(corpus, "MOST_STRATA_WITHOUT", 100)
     apart = of(*arguments).estimate
