@@ -23,7 +23,8 @@ MOST_CELLS = 50_000
 """The parser fills short rows up, so a few lines under a wide header can make millions of cells."""
 ADDRESS = re.compile(r"(?i)https?://|mailto:")
 CELL_BORDER = re.compile(r"(?<!\\)\|")
-TIMES = re.compile(r"(?<=[A-Za-z0-9)\]])\*+(?=[A-Za-z0-9(])")
+TIMES = re.compile(r"(?<=[A-Za-z0-9)\]])(?<!(?<![\w)\]])\*\*[A-Za-z])\*+(?=[A-Za-z0-9(])")
+"""Stars within a word or a formula, but for those that end a bold initial, as in `**N**atural`."""
 ALLOWED = ATTRIBUTES | {"div": {"class", "tabindex"}, "th": {"class"}, "td": {"class"}}
 
 

@@ -84,3 +84,8 @@ def test_code_without_a_fence_keeps_its_stars_and_indentation():
     html = rendered("def f(i):\n    return i*4 + (i)*2 + i**2 + i**3\n\n- *One*\n  **item**")
     assert "<br>\n&nbsp;&nbsp;&nbsp;&nbsp;return i*4 + (i)*2 + i**2 + i**3" in html
     assert "<em>One</em><br>\n<strong>item</strong>" in html
+
+
+def test_bold_initials_are_bold():
+    assert "<strong>N</strong>atural <strong>L</strong>anguage" in rendered("**N**atural **L**anguage")
+    assert "x**y**2 + z**2" in rendered("x**y**2 + z**2")
