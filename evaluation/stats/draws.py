@@ -18,11 +18,10 @@ TEST_DRAWS = 4_000
 def joint_draws(statistics: Sequence[Statistic]) -> Iterator[Floats]:
     """Each statistic's figures × draws. Pseudo-documents get weights of their own in each statistic."""
     groups = min(filter(None, map(_groups_needed, statistics)), default=None)
-    if not any(statistic.groups for statistic in statistics):  # Otherwise all must be pooled as those were.
-        documents = np.unique(np.concatenate([statistic.units for statistic in statistics]))
-        statistics = [statistic.by_position(documents) for statistic in statistics]
-        if not groups and len(documents) > intervals.MOST_PATTERNS:
-            groups = intervals.BOOTSTRAP_GROUPS
+    documents = np.unique(np.concatenate([statistic.documents for statistic in statistics]))
+    statistics = [statistic.by_position(documents) for statistic in statistics]
+    if not groups and len(documents) > intervals.MOST_PATTERNS:
+        groups = intervals.BOOTSTRAP_GROUPS
     if groups:
         statistics = [statistic.pooled(groups) for statistic in statistics]
     rng = np.random.default_rng(0)

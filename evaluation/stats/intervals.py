@@ -53,7 +53,7 @@ def bootstrap(statistic: Statistic) -> tuple[Floats, Floats]:
     """
     rows, counts = _patterns(statistic)
     if len(rows) > MOST_PATTERNS:
-        statistic = statistic.by_position(statistic.units).pooled(BOOTSTRAP_GROUPS)
+        statistic = statistic.by_position(statistic.documents).pooled(BOOTSTRAP_GROUPS)
         rows, counts = _patterns(statistic)
     rows = np.r_[rows, len(statistic.units) + np.arange(len(statistic.pseudo_counts))]
     shapes = np.r_[counts, statistic.pseudo_counts]
@@ -78,7 +78,7 @@ def jackknife(statistic: Statistic) -> tuple[Floats, Floats]:
     """
     affordable = affordable_jackknife(statistic)
     if len(statistic.units) > affordable:
-        statistic = statistic.by_position(statistic.units).pooled(affordable)
+        statistic = statistic.by_position(statistic.documents).pooled(affordable)
     values, units = statistic.values, len(statistic.units)
     error = np.sqrt((units - 1) * np.hstack(list(leaving_one_out(statistic))).var(axis=1))
     margin = stdtrit(max(units - 1, 1), 0.975) * np.where(error > NO_SPREAD, error, np.nan)

@@ -5,6 +5,7 @@ With X the indicator of documents × (annotator, value), XᵀX holds every pair'
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from scipy.sparse import csr_array, hstack
 
 from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.ratings import Ratings, batches, entry_rows, one_hot, ratio, renumber
-from evaluation.stats.statistic import Statistic, group_of
+from evaluation.stats.statistic import PooledDocuments, Statistic, group_of
 
 MOST_LABEL_PAIRS_UNPOOLED = 300_000
 GROUPS = 32
@@ -167,10 +168,14 @@ def mean_of_pairs(ratings: Ratings, measure: PairMeasure, *, categories: int = 0
     for each of `categories`, the mean for each of those. Weighting keeps pairs with few documents, whose
     figures are noisy and biased, from dominating.
     """
+    return _mean_of_pairs(ratings, measure, categories, np.arange(len(ratings.documents)))
+
+
+def _mean_of_pairs(ratings: Ratings, measure: PairMeasure, categories: int, positions: Ints) -> Statistic:
     people = len(ratings.annotators)
     label_pairs = (ratings.sizes * (ratings.sizes - 1)).sum() / 2
     groups = GROUPS if label_pairs > MOST_LABEL_PAIRS_UNPOOLED else None
-    units, unit = renumber(group_of(ratings.documents, groups) if groups else ratings.documents)
+    units, unit = renumber(group_of(positions, groups) if groups else ratings.documents)
     pseudo_counts: Floats = np.empty(0)
     batch_sums, means = [], []
     for tables in _tables(ratings, unit):
@@ -201,7 +206,11 @@ def mean_of_pairs(ratings: Ratings, measure: PairMeasure, *, categories: int = 0
         return ratio(weighted, weights)
 
     terms = tuple(term for sums in batch_sums for term in sums.terms)
-    statistic = Statistic(units, terms, formula, measure.why_undefined, pseudo_counts, groups)
+    again = partial(_mean_of_pairs, ratings, measure, categories)
+    pooled = PooledDocuments(ratings.documents, again) if groups else None
+    statistic = Statistic(
+        units, terms, formula, measure.why_undefined, pseudo_counts, groups, pooled_documents=pooled
+    )
     # Pseudo-documents must not bring in a pair for which the real ones define nothing.
     defined = [~np.isnan(figure) for figure, _ in scored(*statistic.totals)]
     return statistic

@@ -17,6 +17,15 @@ SAMPLED_PSEUDO_DOCUMENTS = 64
 
 
 @dataclass(frozen=True)
+class PooledDocuments:
+    """The documents of a statistic that is too large for a row each, and was summed by group at once."""
+
+    ids: Ints
+    at_positions: Callable[[Ints], "Statistic"]
+    """Sums it again, with the groups of these positions instead of 0, 1, 2 and so on."""
+
+
+@dataclass(frozen=True)
 class Statistic:
     """One or more figures, as a formula of the column totals of some matrices.
 
@@ -25,7 +34,7 @@ class Statistic:
     """
 
     units: Ints
-    """Document ids; or, if `groups` is set, the groups that `group_of` puts documents in."""
+    """Document ids; or, if `groups` is set, the groups that `group_of` puts their positions in."""
     terms: tuple[csr_array, ...]
     formula: Callable[..., Floats]
     why_undefined: str
@@ -33,6 +42,7 @@ class Statistic:
     groups: int | None = None
     note: str | None = None
     """A caveat that goes with each figure."""
+    pooled_documents: PooledDocuments | None = None
 
     @cached_property
     def totals(self) -> list[Floats]:
@@ -43,6 +53,10 @@ class Statistic:
     def values(self) -> Floats:
         """The figures on the real documents."""
         return self.evaluate(self.totals)[:, 0]
+
+    @property
+    def documents(self) -> Ints:
+        return self.pooled_documents.ids if self.pooled_documents else self.units
 
     @property
     def width(self) -> int:
@@ -63,7 +77,13 @@ class Statistic:
 
     def by_position(self, documents: Ints) -> Self:
         """With its documents' places among these for ids, which stay the same when a project is moved."""
-        return self if self.groups else replace(self, units=np.searchsorted(documents, self.units))
+        if not self.pooled_documents:
+            return self if self.groups else replace(self, units=np.searchsorted(documents, self.units))
+        positions = np.searchsorted(documents, self.documents)
+        if np.array_equal(positions, np.arange(len(positions))):
+            return self
+        again = self.pooled_documents.at_positions(positions)
+        return replace(self, units=again.units, terms=again.terms, pooled_documents=None)
 
     def pooled(self, groups: int) -> Self:
         """The same figures from fewer rows: random groups of documents, to be resampled as wholes."""
@@ -75,9 +95,9 @@ class Statistic:
         return replace(self, units=units, terms=tuple(mover @ term for term in self.terms), groups=groups)
 
 
-def group_of(documents: Ints, groups: int) -> Ints:
-    """A group for each document that depends on its id alone, and follows no pattern in the ids."""
-    mixed = documents.astype(np.uint64)
+def group_of(positions: Ints, groups: int) -> Ints:
+    """A group for each document that depends on its position alone, and follows no pattern in those."""
+    mixed = positions.astype(np.uint64)
     for _ in range(3):
         mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
     return (mixed >> np.uint64(32)).astype(np.int64) % groups

@@ -28,7 +28,7 @@ from evaluation.stats.caching import cached_property
 from evaluation.stats.pairing import GROUPS, MOST_LABEL_PAIRS_UNPOOLED
 from evaluation.stats.ratings import Ratings, batches, coincidences, entry_rows, one_hot, ratio, renumber
 from evaluation.stats.span_f1 import NO_SPANS, Spans
-from evaluation.stats.statistic import Statistic, group_of
+from evaluation.stats.statistic import PooledDocuments, Statistic, group_of
 from evaluation.stats.verdicts import FEW_DOCUMENTS
 
 Units: TypeAlias = list[tuple[int, int, int]]
@@ -146,9 +146,14 @@ class UnitizingAlpha:
     """
 
     def __init__(
-        self, ratings: Ratings, spans: Sequence[Spans], categories: int, lengths: Sequence[int] | Ints
+        self,
+        ratings: Ratings,
+        spans: Sequence[Spans],
+        categories: int,
+        lengths: Sequence[int] | Ints,
+        positions: Ints | None = None,
     ) -> None:
-        self.ratings, self.categories = ratings, categories
+        self.ratings, self.spans, self.categories = ratings, spans, categories
         self.lengths = np.asarray(lengths, dtype=np.int64)
         ends = np.array([max((end for _, end, _ in some), default=0) for some in spans], dtype=np.int64)
         has_texts = (ends[ratings.values] <= self.lengths[ratings.rows]).all()
@@ -160,8 +165,9 @@ class UnitizingAlpha:
         self._label_pairs = int(ratings.sizes @ (ratings.sizes - 1)) // 2
         is_large = self._label_pairs > MOST_LABEL_PAIRS_UNPOOLED
         self.groups = GROUPS if is_large and not _is_one_team(ratings) else None
-        documents = ratings.documents
-        self.resampled, self.place = renumber(group_of(documents, self.groups) if self.groups else documents)
+        positions = np.arange(len(ratings.documents)) if positions is None else positions
+        units = group_of(positions, self.groups) if self.groups else ratings.documents
+        self.resampled, self.place = renumber(units)
 
     def overall(self) -> Statistic:
         return self._statistic(one_hot(np.zeros(len(self._sums.members), int), 1), per_category=False)
@@ -176,7 +182,20 @@ class UnitizingAlpha:
             weighted, weights = sums.alphas(totals, per_category=per_category)
             return ratio(figure_of.T @ weighted, figure_of.T @ weights)
 
-        return Statistic(self.resampled, sums.terms, formula, self.why_undefined, groups=self.groups)
+        def again(positions: Ints) -> Statistic:
+            return UnitizingAlpha(
+                self.ratings, self.spans, self.categories, self.lengths, positions
+            ).overall()
+
+        pooled = PooledDocuments(self.ratings.documents, again) if self.groups else None
+        return Statistic(
+            self.resampled,
+            sums.terms,
+            formula,
+            self.why_undefined,
+            groups=self.groups,
+            pooled_documents=pooled,
+        )
 
     def without_each(self) -> Floats:
         """For each annotator, `overall` among the others."""
