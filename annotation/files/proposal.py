@@ -1,142 +1,25 @@
 """A first guess at what a file's columns are, for a person to confirm or correct."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
-from statistics import median
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from annotation.errors import Ambiguous, Reading, quote
 from annotation.files import column_names
+from annotation.files.annotator_columns import GOLD_WORDS, propose_annotators
 from annotation.files.answers import usual_column
 from annotation.files.layout import wide_columns
 from annotation.files.options import Options
-from annotation.files.table import Table, listed
-from annotation.files.writers import as_text
+from annotation.files.sampled_columns import SampledColumn, sample
+from annotation.files.table import Table
 from annotation.names import fold
 from annotation.question_types import Question
-from annotation.question_types.categorical import spelling
-from annotation.question_types.columns import Column
-from annotation.question_types.numeric import number_in
 from annotation.question_types.preference import REPLY_WORDS, SYSTEM_WORDS, Preference, paired_columns
 from annotation.question_types.registry import key_for
 
-SAMPLE_ROWS = 2_000
-SAMPLE_CELL = 300
 SHORTEST_PROSE = 20
-MOST_COMPARED = 50
-MOST_CODES = 10
-GOLD_WORDS = r"final|gold(en)?|consensus|adjud[a-z]*|truth|major(ity)?"
 GOLD = re.compile(rf"(^|[\W_])({GOLD_WORDS})(label)?($|[\W_\d])")
-VERDICT = re.compile(
-    rf"(^|[\W_])({GOLD_WORDS}|ties?|tie_?break(er)?|(dis)?agree(d|ment)?|mean|average|median|total)(label)?($|[\W_\d])"
-)
-A_PROPERTY = re.compile(r"(is|has)[ _]")
-FEWEST_COMPARED = 10
-CHANCE, CLEARLY_ABOVE_CHANCE = 0.15, 0.3
-NOT_AN_ANSWER = re.compile(r"(^|[\W_])(id|at|time|date|timestamp|duration|confidence|notes?)$")
-INDEX = re.compile(r"column a|unnamed: \d+(\.\d+)?|index|x|\.\.\.1")
-"""What pandas' index and R's row names are called, once saved or read again."""
-CHAT = re.compile(r"""\[\s*\{\s*["'](role|content|from|speaker|author)["']""")
 TURK_ANSWER = "Answer."
-AFFIXED = (re.compile(r"(.+)[ _.:-]([^ _.:-]+)"), re.compile(r"([^ _.:-]+)[ _.:-](.+)"))
-
-
-@dataclass(frozen=True)
-class SampledColumn:
-    """A column, as far as the first rows show it."""
-
-    name: str
-    cells: Sequence[str]
-
-    @cached_property
-    def values(self) -> Counter[str]:
-        return Counter(filter(None, self.cells))
-
-    @cached_property
-    def numbers(self) -> list[float]:
-        """The distinct ones, in the order of the rows."""
-        return [number for number in map(number_in, self.values) if number is not None]
-
-    @cached_property
-    def has_fractions(self) -> bool:
-        return any(number % 1 for number in self.numbers)
-
-    @cached_property
-    def is_measured(self) -> bool:
-        """Whether its values are measurements, and not codes."""
-        return 2 * len(self.numbers) > len(self.values) and (
-            len(self.numbers) > MOST_CODES or self.has_fractions
-        )
-
-    def lies_among(self, other: "SampledColumn") -> bool:
-        both = self.numbers and other.numbers
-        return bool(both) and min(other.numbers) <= median(self.numbers) <= max(other.numbers)
-
-    @cached_property
-    def words(self) -> set[str]:
-        return set().union(*self._words_of.values())
-
-    @cached_property
-    def _words_of(self) -> dict[str, set[str]]:
-        return {value: set(re.findall(r"\w+", spelling(value))) for value in self.values}
-
-    def mostly(self, holds: Callable[[str], bool]) -> bool:
-        """Whether this holds for half of its filled cells. A few stray remarks make no difference."""
-        return (
-            2 * sum(count for value, count in self.values.items() if holds(value)) >= self.values.total() > 0
-        )
-
-    def speaks_like(self, other: "SampledColumn") -> bool:
-        if self.is_measured or other.is_measured:
-            return other.is_measured and (self.is_measured or self.lies_among(other))
-        return self.mostly(lambda value: set() < self._words_of[value] <= other.words)
-
-    @cached_property
-    def is_index(self) -> bool:
-        distinct = len(self.values) == len(self.cells) and all(map(str.isdecimal, self.values))
-        return distinct and bool(INDEX.fullmatch(fold(self.name)))
-
-    @property
-    def has_chats(self) -> bool:
-        return any(map(CHAT.match, self.values))
-
-    @cached_property
-    def stem(self) -> str:
-        return re.sub(r"\d+", "", fold(self.name))
-
-    def resembles(self, other: "SampledColumn") -> bool:
-        return self.speaks_like(other) or other.speaks_like(self)
-
-    @property
-    def prose(self) -> float:
-        """The mean length of its values, counting only those that read like text."""
-        texts = (value for value in self.values if (" " in value or not value.isascii()) and value[0] != "[")
-        return sum(sum(map(str.isalpha, text)) for text in texts) / max(len(self.values), 1)
-
-    @property
-    def is_bookkeeping(self) -> bool:
-        name = fold(self.name)
-        return (
-            self.is_index
-            or self.has_chats
-            or name in column_names.DETAILS
-            or bool(NOT_AN_ANSWER.search(name))
-        )
-
-    @cached_property
-    def may_hold_answers(self) -> bool:
-        if not self.values or self.is_bookkeeping:
-            return False
-        structured = all(value[0] == "[" or number_in(value) is not None for value in self.values)
-        return structured or len(self.values) <= max(10, len(self.cells) / 3)
-
-
-def sample(table: Table) -> list[SampledColumn]:
-    cells = [[as_text(cell)[:SAMPLE_CELL].strip() for cell in row] for row in table.head(SAMPLE_ROWS)]
-    return [SampledColumn(name, [row[place] for row in cells]) for place, name in enumerate(table.columns)]
 
 
 def propose_document_columns(
@@ -213,7 +96,7 @@ def propose_label_columns(
     taken |= {fold(name) for names in table.category_columns.values() for name in names}
     rest = [column for column in columns if fold(column.name) not in taken]
     if not annotator and wide is not False and not table.all_answer_columns:
-        annotators = _wide(table, rest, questions)
+        annotators = propose_annotators(table, rest, questions)
         if annotators or wide:
             return replace(options, annotator="", answers={}, annotators=annotators)
     pairs = _paired_columns(table, rest)
@@ -297,115 +180,3 @@ def _answers(
 def _called(columns: Iterable[SampledColumn], names: Iterable[str]) -> str | None:
     by_name = {fold(column.name): column.name for column in columns}
     return next((by_name[fold(name)] for name in names if fold(name) in by_name), None)
-
-
-def _wide(
-    table: Table, columns: Sequence[SampledColumn], questions: Sequence[Question]
-) -> dict[str, dict[str, str]]:
-    keys = {fold(question.key): question.key for question in questions}
-    own = {
-        name: {field: column for field, column in fields.items() if field not in column_names.DETAILS}
-        for name, fields in wide_columns(table).items()
-    }
-    columns = [
-        c
-        for c in columns
-        if not (c.is_bookkeeping or VERDICT.search(fold(c.name)) or A_PROPERTY.match(fold(c.name)))
-    ]
-    shared = len(own) > 1 and set.intersection(*map(set, own.values()))
-    grids = [
-        {
-            name: {keys.get(fold(f), key_for(f)): c for f, c in fields.items() if fold(f) in keys or not keys}
-            for name, fields in grid.items()
-        }
-        for grid in ([own] if shared else _grids([c for c in columns if c.may_hold_answers], questions))
-    ]
-    if len(grids := [grid for grid in grids if all(grid.values())]) > 1:
-        readings = (Reading(grid, listed(list(grid))) for grid in grids)
-        raise Ambiguous("Who are the annotators?", "annotators", *readings)
-    if grids:
-        return grids[0]
-    alike = _alike(columns, questions)
-    key = questions[0].key if questions else "label"
-    everyone = {column.name: {key: column.name} for column in alike} if len(alike) > 1 else {}
-    if doubtful := [column.name for column in alike if _may_be_metadata(column, alike)]:
-        others = {name: answers for name, answers in everyone.items() if name not in doubtful}
-        raise Ambiguous(
-            f"The values in {listed(doubtful)} look like answers, but not like those of the others.",
-            "annotators",
-            Reading(others, f"They are metadata, and the annotators are {listed(list(others))}"),
-            Reading(everyone, "They are annotators too"),
-        )
-    return everyone
-
-
-def _grids(
-    columns: Sequence[SampledColumn], questions: Sequence[Question]
-) -> list[dict[str, dict[str, str]]]:
-    """The readings of `ana_topic`, `ana_tone`, `ben_topic` and `ben_tone`, with either word first."""
-    for pattern in AFFIXED:
-        pairs = {found.groups(): column for column in columns if (found := pattern.fullmatch(column.name))}
-        firsts, seconds = _group(pairs), _group({(b, a): column for (a, b), column in pairs.items()})
-        if min(len(firsts), len(seconds)) > 1 and all(len(each) == len(seconds) for each in firsts.values()):
-            # Only the columns of one question all have like values.
-            people = [way for way in (firsts, seconds) if questions or not all(map(_are_alike, way.values()))]
-            return [
-                {name: {field: c.name for field, c in fields.items()} for name, fields in way.items()}
-                for way in people or (firsts, seconds)
-            ]
-    return []
-
-
-def _group(pairs: Mapping[tuple[str, ...], SampledColumn]) -> dict[str, dict[str, SampledColumn]]:
-    groups: dict[str, dict[str, SampledColumn]] = defaultdict(dict)
-    for (first, second), column in pairs.items():
-        groups[first][second] = column
-    return {name: group for name, group in groups.items() if len(group) > 1}
-
-
-def _are_alike(columns: Mapping[str, SampledColumn]) -> bool:
-    return all(one.resembles(other) for one, other in pairwise(columns.values()))
-
-
-def _alike(columns: Sequence[SampledColumn], questions: Sequence[Question]) -> list[SampledColumn]:
-    """The columns that answer the question, or else the largest group with like names or values."""
-    for question in questions[:1]:
-        reader = question.reader(Column())
-        fitting = [
-            c for c in columns if c.mostly(reader.can_read) and (question.categories or c.may_hold_answers)
-        ]
-        if fitting:
-            return fitting
-    possible = [column for column in columns if column.may_hold_answers]
-    kin = (
-        [
-            c
-            for c in columns
-            if c.speaks_like(one) or (c.may_hold_answers and (one.speaks_like(c) or one.stem == c.stem))
-        ]
-        for one in reversed(possible[:MOST_COMPARED])
-    )
-    group = max(kin, key=len, default=[])
-    stems = {column.stem for column in group}
-    return [column for column in columns if column.values and column.stem in stems]
-
-
-def _may_be_metadata(column: SampledColumn, group: Sequence[SampledColumn]) -> bool:
-    """Nothing in its name ties it to the others. They measure, or agree as it does with none of them."""
-    others = [other for other in group[:MOST_COMPARED] if other is not column]
-    if any(other.stem == column.stem for other in others):
-        return False
-    if not column.is_measured and any(other.is_measured for other in others):
-        return True
-    own = [kappa for other in others if (kappa := _kappa(column, other)) is not None]
-    theirs = (_kappa(one, other) or 0 for one, other in pairwise(others))
-    return bool(own) and sum(own) / len(own) < CHANCE and any(k > CLEARLY_ABOVE_CHANCE for k in theirs)
-
-
-def _kappa(one: SampledColumn, other: SampledColumn) -> float | None:
-    pairs = [(fold(a), fold(b)) for a, b in zip(one.cells, other.cells, strict=True) if a and b]
-    if len(pairs) < FEWEST_COMPARED or one.is_measured:
-        return None
-    first, second = (Counter(side) for side in zip(*pairs, strict=True))
-    chance = sum(count * second[value] for value, count in first.items()) / len(pairs) ** 2
-    return None if chance == 1 else (sum(a == b for a, b in pairs) / len(pairs) - chance) / (1 - chance)

@@ -17,9 +17,9 @@ from annotation.files.proposal import (
     propose_gold_columns,
     propose_label_columns,
     propose_reply_columns,
-    sample,
 )
 from annotation.files.replies import read_replies
+from annotation.files.sampled_columns import sample
 from annotation.files.stored import StoredDocuments
 from annotation.files.survey import Design, Seen, count_values, design_questions, list_values, with_missing
 from annotation.files.table import Row, Table

@@ -1,7 +1,8 @@
 import pytest
 
 from annotation.files.options import Options
-from annotation.files.proposal import propose_document_columns, propose_label_columns, sample
+from annotation.files.proposal import propose_document_columns, propose_label_columns
+from annotation.files.sampled_columns import sample
 from annotation.files.survey import Design, count_values, design_questions, with_missing
 from annotation.question_types import parse_question, parse_questions, propose_question
 from tests.cast import TONE
