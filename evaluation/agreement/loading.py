@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, cycle
 from operator import getitem
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import msgspec
 import numpy as np
@@ -19,6 +19,8 @@ from annotation.files.writers import batched
 from annotation.labels.models import Label
 from annotation.question_types import Value
 from evaluation.scoring.answers import Answers
+
+T = TypeVar("T")
 
 DOCUMENTS_AT_ONCE = 5_000
 MILLISECONDS = Cast(Least(Coalesce("seconds", -1.0), 1e9) * 1000, BigIntegerField())
@@ -99,7 +101,11 @@ def _answers_decoder(keys: Sequence[str]) -> msgspec.json.Decoder[Any]:
 
 
 def load_table(labels: QuerySet[Any], keys: Sequence[str], *fields: str) -> LabelTable:
-    """Reads the labels once for all these questions. `fields` are further integer fields to load."""
+    """Reads the labels once for all these questions. `fields` are further integer fields to load.
+
+    Labels come by document and annotator, and values by their first use. Otherwise the database's order of
+    rows would reach the random draws, and the same labels could give another interval.
+    """
     names = ["document", "annotator", *fields]
     decoder = _answers_decoder(keys)
     texts = [defaultdict[bytes, int](count().__next__) for _ in keys]
@@ -113,16 +119,31 @@ def load_table(labels: QuerySet[Any], keys: Sequence[str], *fields: str) -> Labe
         numbers = np.fromiter(map(getitem, cycle(texts), cells), np.int32)
         numbered.append(numbers.reshape(len(kinds), len(keys))[kind].T)
 
+    columns = np.hstack(integers)
+    order = np.lexsort(columns[::-1])
     codes, values = {}, {}
-    for key, seen, column in zip(keys, texts, np.hstack(numbered), strict=True):
-        decoded = enumerate(map(msgspec.json.decode, seen))
+    for key, seen, unordered in zip(keys, texts, np.hstack(numbered), strict=True):
+        column, used = by_first_use(unordered[order], list(seen))
+        decoded = enumerate(map(msgspec.json.decode, used))
         distinct = Answers.of((number, 0, value) for number, value in decoded if value is not None)
         places = np.full(len(seen), -1, np.int32)
         places[distinct.documents] = distinct.codes
         codes[key], values[key] = places[column], distinct.values
-    return LabelTable(dict(zip(names, np.hstack(integers), strict=True)), codes, values)
+    return LabelTable(dict(zip(names, columns[:, order], strict=True)), codes, values)
+
+
+def by_first_use(codes: NDArray[Any], values: Sequence[T]) -> tuple[NDArray[np.int64], list[T]]:
+    """The codes and their values, numbered anew in the order in which they first occur.
+
+    >>> by_first_use(np.array([2, 0, 2, 1]), ["a", "b", "c"])
+    (array([0, 1, 0, 2]), ['c', 'a', 'b'])
+    """
+    first = np.full(len(values), len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    order = np.argsort(first)
+    return np.argsort(order)[codes], [values[place] for place in order.tolist()]
 
 
 def load_answers(labels: QuerySet[Label], question_key: str, over: str = "") -> Answers:
-    """The labels' answers to a question, in no particular order."""
+    """The labels' answers to a question."""
     return load_table(labels, [question_key, over] if over else [question_key]).answers(question_key, over)

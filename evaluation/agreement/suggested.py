@@ -21,11 +21,10 @@ class SuggestedAnswers:
         self.shown: NDArray[np.bool_] = np.isin(documents, shown)
         rows = round.suggestions.filter(answers__isnull=False).annotate(annotator=F("document"))
         model = load_table(rows, list(labels.codes))
-        order = np.argsort(model.columns["document"])
-        places = np.searchsorted(model.columns["document"][order], documents)
+        places = np.searchsorted(model.columns["document"], documents)
         places[~np.isin(documents, model.columns["document"])] = -1
         self.credits = {
-            key: _credits(questions[key], labels, model, np.append(model.codes[key][order], -1)[places])
+            key: _credits(questions[key], labels, model, np.append(model.codes[key], -1)[places])
             for key in labels.codes
         }
         """By question: how far a label gives the model's answer, from 0 to 1. NaN without one."""

@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import F, QuerySet
 
 from annotation.projects.models import Project
-from evaluation.agreement.loading import line_chunks, load_integers
+from evaluation.agreement.loading import by_first_use, line_chunks, load_integers
 from evaluation.stats.arrays import Flags, Ints
 
 
@@ -26,7 +26,7 @@ def load_documents(project: Project, field: str) -> tuple[Ints, Ints, list[str]]
         chunks.append(np.stack([np.fromstring(lines, np.int64, sep="\n"), np.array(codes, dtype=np.int64)]))
     pks, codes_of_all = np.hstack(chunks)
     order = np.argsort(pks, kind="stable")
-    return pks[order], codes_of_all[order], list(places)
+    return pks[order], *by_first_use(codes_of_all[order], list(places))
 
 
 def among(documents: Ints, rows: QuerySet[Any]) -> Flags:

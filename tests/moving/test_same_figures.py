@@ -15,6 +15,7 @@ from annotation.documents.index import fill_index
 from annotation.jobs.tasks import inline_jobs
 from annotation.projects.models import Invitation
 from annotation.rounds.frames import load_frame
+from evaluation.agreement import loading
 from evaluation.language_models.models import ModelServer, Prompt
 from evaluation.moving.columns import tables
 from tests.cast import Cast, Person
@@ -58,19 +59,34 @@ def moved(study, settings):
     return bring_in(study.lead, study.file, slug="there", as_exporter=True)
 
 
+@pytest.fixture
+def rows_in_any_order(monkeypatch):
+    """As PostgreSQL may give them. Each query gets another order."""
+    rng, line_chunks = np.random.default_rng(0), loading.line_chunks
+
+    def shuffled(*arguments):
+        for texts in line_chunks(*arguments):
+            columns = [text.split("\n") for text in texts]
+            order = rng.permutation(len(columns[0]))
+            yield ["\n".join(column[row] for row in order) for column in columns]
+
+    monkeypatch.setattr(loading, "line_chunks", shuffled)
+    monkeypatch.setattr("evaluation.corpus.loading.line_chunks", shuffled)
+
+
 def test_the_study_has_rows_in_every_table(study):
     assert [name for name, rows in Parts(study.file).tables.items() if not rows] == []
 
 
 @pytest.mark.slow
-def test_every_route_gives_the_same_figures_and_intervals(study, moved):
+def test_every_route_gives_the_same_figures_and_intervals(study, moved, rows_in_any_order):
     before, after = (figures(lead, ESTIMATES) for lead in (study.lead, moved))
     assert differences(before, after) == {}
     assert sum(status == 200 for status, _ in after.values()) > 200
     assert {after[address][0] for address in ESTIMATES} == {200}
 
 
-def test_the_main_figures_are_the_same(study, moved):
+def test_the_main_figures_are_the_same(study, moved, rows_in_any_order):
     fill_index()
     more = [
         "rounds/1/agreement/?question=tone",
@@ -79,7 +95,7 @@ def test_the_main_figures_are_the_same(study, moved):
         "runs/",
     ]
     before, after = (figures(lead, more=ESTIMATES + more, every_route=False) for lead in (study.lead, moved))
-    assert after == before
+    assert differences(before, after) == {}
     assert {status for status, _ in after.values()} == {200}
 
 
