@@ -37,6 +37,20 @@ def coverage(documents: int, studies: int) -> None:
     print(f"{documents} pairs: ratings covered {np.mean(ratings):.1%}, a bias {np.mean(shares):.1%}")
 
 
+def coverage_over_prompts(prompts: int, studies: int) -> None:
+    """Twelve equal systems, all of whose pairs get one vote. Each reply has a merit of its own."""
+    first, second = np.tile(np.triu_indices(12, 1), prompts)
+    prompt = np.repeat(np.arange(prompts), len(first) // prompts)
+    covered: dict[str, list[bool]] = {"whole prompts": [], "single pairs": []}
+    for _ in range(studies):
+        merits = rng.normal(size=(prompts, 12))
+        scores = 1.0 * (rng.random(len(first)) < expit(merits[prompt, first] - merits[prompt, second]))
+        for found, clusters in zip(covered.values(), (prompt, np.arange(len(first))), strict=True):
+            ratings = rate(first, second, scores, clusters)[0].ratings
+            found += [(one.low or 0) <= CENTRE <= (one.high or 0) for one in ratings]
+    print(f"{prompts} prompts:", ", ".join(f"{unit} {np.mean(found):.1%}" for unit, found in covered.items()))
+
+
 def speed(systems: int, documents: int) -> None:
     votes = simulate(np.linspace(-1, 1, systems), documents, 4)
     start = time.process_time()
@@ -45,8 +59,11 @@ def speed(systems: int, documents: int) -> None:
 
 
 if __name__ == "__main__":
+    studies = int(sys.argv[1]) if sys.argv[1:] else 300
     for documents in (30, 90, 300):
-        coverage(documents, int(sys.argv[1]) if sys.argv[1:] else 300)
+        coverage(documents, studies)
+    for prompts in (5, 30):
+        coverage_over_prompts(prompts, studies)
     speed(12, 2_500)
     speed(60, 2_500)
     speed(60, 250_000)

@@ -188,7 +188,7 @@ class Round(Numbered):
         annotators: Iterable[str] | None = None,
         pooled_with: Iterable[Number] | Number | None = None,
     ) -> Ranking:
-        """The systems' ratings from preferences. `cluster_by` is the field that intervals resample."""
+        """The systems' ratings from preferences. Intervals resample prompts, or what `cluster_by` names."""
         report = self.api.get(
             "ranking/",
             question=question,

@@ -17,7 +17,9 @@ from evaluation.agreement.loading import load_table
 from evaluation.agreement.measuring import RoundLabels
 from evaluation.agreement.results import Selection
 from evaluation.ranking.results import (
+    BY_DOCUMENT,
     BY_TEXT,
+    FEWEST_PROMPTS,
     Bias,
     HeadToHead,
     HeadToHeadPairs,
@@ -26,6 +28,7 @@ from evaluation.ranking.results import (
     Ranking,
     RatedSystem,
 )
+from evaluation.ranking.sentences import methods
 from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.bradley_terry import rate
 from evaluation.stats.cluster_bootstrap import clustered_share
@@ -56,9 +59,10 @@ class Votes:
     second: Ints
     prompts: Ints
     clusters: Ints
+    """By the metadata field that was named, or else a document each."""
 
     @classmethod
-    def load(cls, round: Round, question: Question, selection: Selection, cluster_by: str) -> Self:
+    def load(cls, round: Round, question: Question, selection: Selection, field: str = "") -> Self:
         """As in agreement, only the earliest of someone's labels on a document in pooled rounds counts."""
         labels, key = RoundLabels(round, [question.key], selection).labels(), question.key
         table = load_table(labels.annotate(first_shown=FIRST_SHOWN), [key], "first_shown", "round__number")
@@ -78,7 +82,7 @@ class Votes:
             writers = [name and spellings.setdefault(fold(name), name) for name in writers]
             first, second = (names.setdefault(name, len(names)) if name else UNKNOWN for name in writers)
             # A document without a value is a cluster of its own.
-            keys = hash(text), hash(text) if cluster_by == BY_TEXT else metadata.get(cluster_by, (pk,))
+            keys = hash(text), metadata.get(field, (pk,))
             units = (numbers.setdefault(one, len(numbers)) for one in keys)
             pks.append(pk)
             facts.append((UNKNOWN if a == b else a > b, first, second, *units))
@@ -122,7 +126,12 @@ def pairs_between(votes: Votes, system: str, opponent: str) -> HeadToHeadPairs:
 
 
 def rank(round: Round, question: Question, selection: Selection, cluster_by: str) -> Ranking:
-    votes = Votes.load(round, question, selection, cluster_by)
+    field = "" if cluster_by in (BY_TEXT, BY_DOCUMENT) else cluster_by
+    votes = Votes.load(round, question, selection, field)
+    prompts = len(np.unique(votes.prompts))
+    cluster_by = cluster_by or (BY_TEXT if prompts >= FEWEST_PROMPTS else BY_DOCUMENT)
+    if cluster_by == BY_TEXT:
+        votes = replace(votes, clusters=votes.prompts)
     known = (votes.first != UNKNOWN) & (votes.second != UNKNOWN)
     rated = known & (votes.first != votes.second)
     first, second, scores = votes.first[rated], votes.second[rated], votes.scores[rated]
@@ -145,7 +154,7 @@ def rank(round: Round, question: Question, selection: Selection, cluster_by: str
         wins, ties, losses = records[system, opponent].tolist()
         return HeadToHead(wins, ties, losses, votes.names[system], votes.names[opponent])
 
-    return Ranking(
+    ranking = Ranking(
         round=round.number or 0,
         question=question.key,
         systems=[
@@ -171,8 +180,10 @@ def rank(round: Round, question: Question, selection: Selection, cluster_by: str
         ties=int((votes.scores == 0.5).sum()),
         annotators=len(np.unique(votes.annotators)),
         documents=len(np.unique(votes.documents)),
-        prompts=len(np.unique(votes.prompts)),
+        prompts=prompts,
         cluster_by=cluster_by,
         clusters=len(np.unique(votes.clusters)),
         left_out=LeftOutOfRanking(int((~known).sum()), int((known & ~rated).sum())),
     )
+    rounds = RoundLabels(round, [question.key], selection).rounds
+    return replace(ranking, methods=methods(ranking, rounds, question, selection)) if groups else ranking

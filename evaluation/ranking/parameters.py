@@ -8,15 +8,15 @@ from annotation.rounds.blindness import hidden_fields
 from annotation.rounds.queries import get_round
 from annotation.web.schema import Serializer
 from evaluation.agreement.parameters import QuestionQuery, RoundScope, SelectionQuery
-from evaluation.ranking.results import BY_TEXT
+from evaluation.ranking.results import BY_DOCUMENT, BY_TEXT, FEWEST_PROMPTS
 
 
 class RankingQuery(QuestionQuery, SelectionQuery):
     cluster_by = serializers.CharField(
         default="",
         trim_whitespace=False,
-        help_text=f"The intervals resample whole groups of documents that share this metadata field's value, "
-        f"or with `{BY_TEXT}` their prompt. By default, single documents.",
+        help_text=f"The intervals resample whole prompts (`{BY_TEXT}`), single pairs (`{BY_DOCUMENT}`), or "
+        f"those that share a metadata field's value. By default prompts, given {FEWEST_PROMPTS} or more.",
     )
 
 
@@ -42,7 +42,7 @@ def read_scope(
     if scope.question.key not in keys:
         message = f"{quote(scope.question.name)} compares no replies, so it has no ranking."
         raise Invalid(message, field="question", code="no_ranking")
-    if (field := scope.parameters.get("cluster_by", "")) not in ("", BY_TEXT):
+    if (field := scope.parameters.get("cluster_by", "")) not in ("", BY_TEXT, BY_DOCUMENT):
         check_field(member.project, field, field="cluster_by")
     return scope
 

@@ -3,8 +3,10 @@ from dataclasses import dataclass
 from annotation.results import Internal, json_property
 from evaluation.stats.estimate import Estimate
 
-BY_TEXT = "text"
-"""The value of `cluster_by` for documents with the same prompt. No metadata field can have this name."""
+BY_TEXT, BY_DOCUMENT = "text", "id"
+"""The values of `cluster_by` for whole prompts and for single pairs. Any other names a metadata field."""
+FEWEST_PROMPTS = 5
+"""With this many, intervals resample whole prompts by default, since a reply is in several pairs."""
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,12 @@ class Ranking:
     prompts: int
     """The documents' different texts."""
     cluster_by: str
+    """What the intervals resample: `text` for whole prompts, `id` for single pairs, or a metadata field."""
     clusters: int
     """How many independent units the intervals rest on."""
     left_out: LeftOutOfRanking
+    methods: str = ""
+    """A paragraph for a paper, if there are ratings."""
 
     @property
     def groups(self) -> int:
@@ -114,4 +119,5 @@ class Ranking:
     @property
     def unit(self) -> str:
         """What the intervals resample, in the plural."""
-        return {"": "documents", BY_TEXT: "prompts"}.get(self.cluster_by, f"values of “{self.cluster_by}”")
+        units = {BY_DOCUMENT: "pairs", BY_TEXT: "prompts"}
+        return units.get(self.cluster_by, f"values of “{self.cluster_by}”")

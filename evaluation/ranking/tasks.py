@@ -38,5 +38,5 @@ def head_to_head_report(
     from evaluation.ranking.computing import Votes, pairs_between
 
     project = attempt.member.project
-    votes = Votes.load(get_round(project, round), find_question(project, question), selection, "")
+    votes = Votes.load(get_round(project, round), find_question(project, question), selection)
     return pairs_between(votes, system, opponent)

@@ -17,6 +17,7 @@ from annotation.web.components import counted, percent
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import on_void_labels, withdrawn_since
 from evaluation.gold.recipes import Recipe
+from evaluation.ranking.sentences import sides
 from evaluation.releases import team
 from evaluation.releases.annotations import RoundFacts, deciding_experts, unfinished
 from evaluation.reports.formatting import in_prose, listed, numbered
@@ -97,11 +98,7 @@ def reading(rounds: Collection[Round]) -> Iterator[str]:
         yield f"In {numbered('round', in_order)}, passages were given in reading order."
     if around := [round.number for round in rounds if round.showed_neighbours]:
         yield f"In {numbered('round', around)}, annotators could read the text before and after each passage."
-    if paired := [round.number for round in rounds if round.revision.with_replies and not round.imported]:
-        yield (
-            f"In {numbered('round', paired)}, replies were shown on sides drawn at random for each "
-            "annotator, without the names of their systems."
-        )
+    yield from sides(rounds)
 
 
 def _labelling(version: GoldVersion, rounds: Sequence[RoundFacts]) -> Iterator[str]:

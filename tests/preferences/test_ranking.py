@@ -38,6 +38,31 @@ def test_the_systems_are_rated_and_their_wins_counted(voted):
     voted.lead.get("rounds/1/ranking/?level=1", 400)
 
 
+@pytest.mark.parametrize(("prompts", "default"), [(4, "id"), (8, "text")])
+def test_a_lead_that_rests_on_a_few_lucky_prompts_is_not_claimed_for_others(make_cast, prompts, default):
+    cast = make_cast([PREFERENCE])
+    rows = "".join(
+        f"{prompt}-{n},Prompt {prompt},p,q,cy,{'ba'[prompt % 4 > 0]}\n"
+        for prompt in range(prompts)
+        for n in range(10)
+    )
+    cast.lead.upload("rounds/import/", "id,text,model_a,model_b,annotator,label\n" + rows)
+    found = {unit: cast.lead.get(f"rounds/1/ranking/?cluster_by={unit}") for unit in ("id", "text", "")}
+    assert found["text"]["lead"]["low"] < 0 < found["id"]["lead"]["low"]
+    assert (found[""]["cluster_by"], found[""]["lead"]) == (default, found[default]["lead"])
+    assert f"bootstrap of {10 * prompts} pairs, and hold for these prompts only" in found["id"]["methods"]
+    assert f"bootstrap of {prompts} prompts." in found["text"]["methods"]
+    assert ("is inconclusive" in cast.lead.page("")) == (default == "text")
+
+
+def test_the_methods_say_what_was_done_and_claim_nothing_of_imported_sides(voted):
+    methods = voted.lead.get("rounds/1/ranking/")["methods"]
+    assert "3 annotators answered “better” for 12 pairs" in methods
+    assert "the longer reply won 80% of 30 votes" in methods
+    assert "sides" not in methods
+    assert methods in voted.lead.page("rounds/1/ranking/")
+
+
 def test_the_page_the_overview_and_the_downloads_say_the_same(voted):
     for page in ("", "rounds/1/ranking/"):
         assert "Ash</b> is rated highest of 3 systems" in voted.lead.page(page)
