@@ -89,15 +89,11 @@ class MetricFamily:
         statistics = {name: self.statistics[name] for name in names or self.statistics}
         weights, [features] = self.sample([model], draws)
         drawn = evaluate(statistics, weights, features)
-        return {
-            name: percentiles(
-                self.value(name, model),
-                drawn[name] + self.shift(name, model, drawn[name]),
-                undefined=self.undefined,
-                note=self.note(name, model),
-            )
-            for name in statistics
-        }
+        return {name: self.estimate_from(drawn[name], name, model) for name in statistics}
+
+    def estimate_from(self, draws: Floats, name: str, model: int) -> Estimate:
+        shifted, note = draws + self.shift(name, model, draws), self.note(name, model)
+        return percentiles(self.value(name, model), shifted, undefined=self.undefined, note=note)
 
     def joint_draws(self, name: str, models: list[int], *, paired: bool = False) -> Floats:
         """The metric of several models on the same bootstrap samples: models × draws.
@@ -128,7 +124,7 @@ class MetricFamily:
         """The statistic's slope along each feature, at one sample's totals."""
         raise NotImplementedError
 
-    def shift(self, name: str, model: int, draws: Floats) -> float:
+    def shift(self, name: str, model: int, draws: Floats) -> float | Floats:
         """The offset to add to the draws. Binned features give the right spread, but a small bias."""
         return self.value(name, model) - float(self.statistics[name](self.totals(model))[0])
 

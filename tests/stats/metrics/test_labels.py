@@ -135,6 +135,28 @@ def test_a_flawless_small_sample_still_has_an_interval():
     assert 0.8 < f1.low < 0.95
 
 
+@pytest.mark.parametrize("name", ["macro_f1", "macro_recall"])
+def test_the_interval_of_a_macro_average_of_rare_categories_covers_the_truth(name):
+    """The model knows 80% and guesses the rest by the shares, so precision, recall and F1 are alike."""
+    rng, shares = np.random.default_rng(0), 1 / np.arange(1, 129)
+    shares /= shares.sum()
+    covered, widths = 0, []
+    for _ in range(40):
+        gold, guesses = rng.choice(128, (2, 500), p=shares)
+        counts = LabelCounts(gold, np.where(rng.random(500) < 0.8, gold, guesses)[None])
+        found = counts.estimates(name, draws=200)[name]
+        covered += found.low <= 0.8 + 0.2 * shares[np.unique(gold)].mean() <= found.high
+        widths.append(found.high - found.low)
+    assert covered >= 36
+    assert np.mean(widths) < 0.17
+
+
+def test_two_models_that_are_the_same_differ_in_no_draw_of_rare_categories():
+    gold, predicted = noisy(np.random.default_rng(0), 100, 40)
+    first, second = LabelCounts(gold, np.tile(predicted, (2, 1))).joint_draws("macro_f1", [0, 1])
+    assert (first == second).all()
+
+
 def test_blocks_of_documents_give_the_interval_that_the_documents_would():
     gold, predicted = noisy(np.random.default_rng(2), 20_000, 50)
     micro = LabelCounts(gold, predicted[None]).estimates("micro_f1")["micro_f1"]
