@@ -31,7 +31,7 @@ from evaluation.ranking.results import (
 from evaluation.ranking.sentences import methods
 from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.bradley_terry import rate
-from evaluation.stats.cluster_bootstrap import clustered_share
+from evaluation.stats.cluster_bootstrap import DRAWS, clustered_share
 from evaluation.stats.estimate import Estimate
 
 FEW_DOCUMENTS = 30
@@ -185,5 +185,7 @@ def rank(round: Round, question: Question, selection: Selection, cluster_by: str
         clusters=len(np.unique(votes.clusters)),
         left_out=LeftOutOfRanking(int((~known).sum()), int((known & ~rated).sum())),
     )
+    if not groups:
+        return ranking
     rounds = RoundLabels(round, [question.key], selection).rounds
-    return replace(ranking, methods=methods(ranking, rounds, question, selection)) if groups else ranking
+    return replace(ranking, methods=methods(ranking, rounds, question, selection, DRAWS))

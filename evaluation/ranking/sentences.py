@@ -9,11 +9,12 @@ from annotation.web.components import counted, percent
 from evaluation.agreement.results import Selection
 from evaluation.ranking.results import BY_DOCUMENT, Bias, Ranking
 from evaluation.reports.formatting import numbered
-from evaluation.stats.cluster_bootstrap import DRAWS
 
 
-def methods(ranking: Ranking, rounds: Sequence[Round], question: Question, selection: Selection) -> str:
-    return " ".join([*_on_the_votes(ranking, rounds, question, selection), *_on_the_ratings(ranking)])
+def methods(
+    ranking: Ranking, rounds: Sequence[Round], question: Question, selection: Selection, refits: int
+) -> str:
+    return " ".join([*_on_the_votes(ranking, rounds, question, selection), *_on_the_ratings(ranking, refits)])
 
 
 def sides(rounds: Collection[Round]) -> Iterator[str]:
@@ -45,7 +46,7 @@ def _on_the_votes(
         yield f"The ratings leave out {counted(unrated, 'vote')} that didn’t compare two known systems."
 
 
-def _on_the_ratings(ranking: Ranking) -> Iterator[str]:
+def _on_the_ratings(ranking: Ranking, refits: int) -> Iterator[str]:
     yield (
         f"The {len(ranking.systems):,} systems were rated by the Bradley–Terry model, as 1000 + 400·log₁₀ of "
         "their strength, with a tie as half a win and one added tie against an average opponent."
@@ -54,7 +55,7 @@ def _on_the_ratings(ranking: Ranking) -> Iterator[str]:
         yield f"They fell into {ranking.groups} groups that were never compared, each rated by itself."
     scope = ", and hold for these prompts only" if ranking.cluster_by == BY_DOCUMENT else ""
     yield (
-        f"The 95% intervals are from {DRAWS:,} refits in a Bayesian bootstrap of {ranking.clusters:,} "
+        f"The 95% intervals are from {refits:,} refits in a Bayesian bootstrap of {ranking.clusters:,} "
         f"{ranking.unit}{scope}."
     )
     yield from _leaning("the reply that was shown first", ranking.left_bias)
