@@ -74,6 +74,7 @@ def test_each_kind_of_earlier_sentence_is_recognised():
         assert migration.parse(Event[kind].sentence(fields)) == (kind, fields)
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_migrating_back_and_forth_keeps_the_sentences_and_finds_their_documents():
     cast, long_id = Cast(), "x" * 70
