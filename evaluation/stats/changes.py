@@ -53,11 +53,11 @@ def pairs_are_comparable(after: Ratings, before: Ratings) -> bool:
     A pair's figure on m documents is too low by a multiple of 1/m, however many pairs there are. The mean's
     error on n documents is a multiple of 1/√n.
     """
-    bias = abs(1 / _documents_per_pair(after) - 1 / _documents_per_pair(before))
+    bias = abs(1 / documents_per_pair(after) - 1 / documents_per_pair(before))
     return bool(bias * np.sqrt(min(len(after.documents), len(before.documents))) <= MOST_BIAS_PER_ERROR)
 
 
-def _documents_per_pair(ratings: Ratings) -> float:
+def documents_per_pair(ratings: Ratings) -> float:
     """The mean number of shared documents, among the pairs of annotators that share any."""
     labelled = csr_array((np.ones(len(ratings.rows)), (ratings.rows, ratings.raters)))
     return float(triu(labelled.T @ labelled, k=1).data.mean())

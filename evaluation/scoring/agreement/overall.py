@@ -9,6 +9,7 @@ from evaluation.scoring.agreement.base import AnyAgreement
 from evaluation.scoring.agreement.disputes import count_differing
 from evaluation.scoring.agreement.measures import MEASURES
 from evaluation.scoring.agreement.results import CategoryAgreement, Figures, Summary
+from evaluation.stats.changes import documents_per_pair
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.intervals import estimate, estimates
 from evaluation.stats.raw_agreement import raw_agreement
@@ -16,6 +17,7 @@ from evaluation.stats.raw_agreement import raw_agreement
 DOMINANT_SHARE = 0.75
 NOTABLE_GAP = 0.25
 """Between raw agreement and the main figure."""
+FEW_FOR_A_PAIR, NOTABLE_BIAS = 20, 0.05
 
 
 def summarise(agreement: AnyAgreement, *, brief: bool = False) -> Summary:
@@ -42,7 +44,7 @@ def summarise(agreement: AnyAgreement, *, brief: bool = False) -> Summary:
         headline=agreement.headline_key,
         mean_key=agreement.mean_key,
         figures=figures,
-        notes=list(_skew_notes(agreement, figures)),
+        notes=[*_skew_notes(agreement, figures), *_crowd_notes(agreement, figures)],
         single_documents=len(agreement.answers) - len(ratings.rows),
         disputed=int(agreement.disputed.sum()),
     )
@@ -63,6 +65,21 @@ def _skew_notes(agreement: AnyAgreement, figures: Figures) -> Iterator[str]:
             f"The answers are skewed: {share:.0%} are {answer}, so annotators would mostly agree even "
             f"without reading. That is why raw agreement is {raw:.0%} while {name} is {headline:.2f}: {name} "
             "turns on the rare answers. A sample with more of those would say more."
+        )
+
+
+def _crowd_notes(agreement: AnyAgreement, figures: Figures) -> Iterator[str]:
+    """The explanation, if pairs share so few documents that the mean of their figures is too low."""
+    headline, mean = figures[agreement.headline_key].value, figures.get(agreement.mean_key)
+    if agreement.headline_key != "alpha" or headline is None or mean is None or mean.value is None:
+        return
+    if headline - mean.value < NOTABLE_BIAS:
+        return
+    shared = documents_per_pair(agreement.ratings)
+    if shared < min(FEW_FOR_A_PAIR, len(agreement.ratings.documents) / 2):
+        yield (
+            f"Two annotators share only {shared:.1f} documents on average, and a pair’s figure on so few is "
+            f"too low. So is {MEASURES[agreement.mean_key].short}, at {mean.value:.2f}. Report alpha instead."
         )
 
 

@@ -1,5 +1,7 @@
 """What the reports say about particular, small sets of answers."""
 
+import random
+
 import pytest
 
 from annotation.question_types import parse_question
@@ -43,6 +45,20 @@ def test_skew_is_explained_beside_high_raw_agreement():
     assert summary.figures["raw_agreement"].value == 0.95
     assert "skewed" in summary.notes[0]
     assert "approximate" in summary.figures["alpha"].note
+
+
+def test_a_crowd_is_told_that_its_mean_kappa_is_too_low():
+    rng = random.Random(0)
+    rows = [
+        (document, who, "yn"[(document + (rng.random() < 0.1)) % 2])
+        for document in range(300)
+        for who in rng.sample(range(50), 3)
+    ]
+    question = parse_question({"key": "q", "type": "single_label", "categories": ["y", "n"]})
+    summary = summarise(NominalAgreement(question, Answers.of(rows)))
+    assert summary.figures["alpha"].value == pytest.approx(0.64, abs=0.06)
+    assert summary.figures["mean_kappa"].value < 0.5
+    assert "Report alpha instead" in summary.notes[0]
 
 
 def test_balanced_answers_need_no_note():
