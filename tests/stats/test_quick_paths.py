@@ -10,7 +10,7 @@ from evaluation.scoring.answers import Answers
 from evaluation.scoring.performance.humans import LeaveOneOut
 from evaluation.scoring.performance.metrics import METRICS
 from evaluation.scoring.performance.predictions import Predictions
-from evaluation.stats.metrics import family, labels, leave_one_out
+from evaluation.stats.metrics import family, leave_one_out, rare
 from evaluation.stats.metrics.labels import LabelCounts
 from evaluation.stats.metrics.resampling import Grouping, thin_gammas
 from evaluation.stats.significance import documents
@@ -69,7 +69,7 @@ def test_thin_weights_give_the_intervals_of_dense_ones(monkeypatch):
         found = counts.estimates()["macro_f1"], documents.difference(counts, "macro_f1", [0], [1])[0]
         return [end for estimate in found for end in (estimate.low, estimate.high)]
 
-    monkeypatch.setattr(labels, "FEWEST_RARE", 100)  # Their added spread would blur the comparison.
+    monkeypatch.setattr(rare, "FEWEST_RARE", 100)  # Their added spread would blur the comparison.
     dense = ends()
     monkeypatch.setattr(family, "MOST_UNITS", 0)
     assert ends() != dense

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.estimate import Estimate
+from evaluation.stats.metrics.rare import RareCategories, allowing_for_bias
 from evaluation.stats.metrics.resampling import (
     DRAWS,
     MOST_UNITS,
@@ -93,7 +94,8 @@ class MetricFamily:
 
     def estimate_from(self, draws: Floats, name: str, model: int) -> Estimate:
         shifted, note = draws + self.shift(name, model, draws), self.note(name, model)
-        return percentiles(self.value(name, model), shifted, undefined=self.undefined, note=note)
+        found = percentiles(self.value(name, model), shifted, undefined=self.undefined, note=note)
+        return allowing_for_bias(found, draws) if self.rare_in(name) else found
 
     def joint_draws(self, name: str, models: list[int], *, paired: bool = False) -> Floats:
         """The metric of several models on the same bootstrap samples: models × draws.
@@ -126,7 +128,16 @@ class MetricFamily:
 
     def shift(self, name: str, model: int, draws: Floats) -> float | Floats:
         """The offset to add to the draws. Binned features give the right spread, but a small bias."""
+        if rare := self.rare_in(name):
+            return rare.shift(self.value(name, model), self.category_scores(name, model), draws)
         return self.value(name, model) - float(self.statistics[name](self.totals(model))[0])
+
+    def rare_in(self, name: str) -> RareCategories | None:
+        """If the metric is a mean over categories of which many are rare. It then has `category_scores`."""
+        return None
+
+    def category_scores(self, name: str, model: int) -> Floats:
+        raise NotImplementedError
 
     def note(self, name: str, model: int) -> str | None:
         return None

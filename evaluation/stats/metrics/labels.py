@@ -1,7 +1,6 @@
 """Precision, recall and F-scores, and the metrics of an ordered scale. Definitions follow scikit-learn."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,13 +11,12 @@ from evaluation.stats.caching import cached_property
 from evaluation.stats.estimate import Estimate
 from evaluation.stats.metrics.family import PseudoDocuments, SmoothedFamily, Statistic, evaluate, percentiles
 from evaluation.stats.metrics.means import mean_of
-from evaluation.stats.metrics.resampling import DRAWS, SEED, Grouping, sparse_table
+from evaluation.stats.metrics.rare import RareCategories
+from evaluation.stats.metrics.resampling import Grouping, sparse_table
 from evaluation.stats.ratings import ratio, renumber
 
 MOST_PSEUDO_PAIRS = 250
 MANY_CATEGORIES = 100
-RARE_BELOW, FEWEST_RARE = 10, 5
-"""With this many categories of so few gold items, a bootstrap understates a macro average's error."""
 TINY = np.finfo(float).smallest_subnormal
 ONE_COUNTS_AS_ZERO = "1 category counts as 0: it is"
 NEVER = {"precision": "never predicted", "recall": "never in gold"}
@@ -78,41 +76,15 @@ class MatchCounts(SmoothedFamily):
         wrong, corrected = (csr_array(vstack(rows)) for rows in ([predicted, gold], [0 * predicted, matched]))
         return PseudoDocuments(matched, wrong, corrected)
 
-    def shift(self, name: str, model: int, draws: Floats) -> float | Floats:
-        """For a macro average of rare categories: centres the draws, and adds the spread that they lack.
+    def rare_in(self, name: str) -> RareCategories | None:
+        return self._rare if self.definitions[name][0] == "macro" and self._rare.are_many else None
 
-        A bootstrap of g items misses 2/(g+1) of their score's variance, so all of it for a single item. That
-        part is taken from how the rare categories' scores differ, as in Wu's (1986) wild bootstrap.
-        """
-        if not self._averages_rare(name):
-            return super().shift(name, model, draws)
-        scores = _each(self.totals(model), self.definitions[name][1])[0, self._rare]
-        lacking = np.sqrt(2 / (self.sizes(model)[2, self._rare] + 1))
-        spread = self._normals[: len(draws)] @ ((scores - scores.mean()) * lacking) / self.in_gold.sum()
-        return self.value(name, model) - draws.mean() + spread
-
-    def estimate_from(self, draws: Floats, name: str, model: int) -> Estimate:
-        """Scores of rare categories are biased, about as their draws are. Both ends allow for that."""
-        found = super().estimate_from(draws, name, model)
-        if not self._averages_rare(name) or found.low is None or found.high is None:
-            return found
-        bias = float(f"{abs(draws.mean() - self.value(name, model)):.9g}")
-        return replace(found, low=max(found.low - bias, 0), high=min(found.high + bias, 1))
-
-    def _averages_rare(self, name: str) -> bool:
-        return self.definitions[name][0] == "macro" and len(self._rare) >= FEWEST_RARE
+    def category_scores(self, name: str, model: int) -> Floats:
+        return np.asarray(_each(self.totals(model), self.definitions[name][1])[0])
 
     @cached_property
-    def _rare(self) -> Ints:
-        """Their places in `categories`, from the commonest down."""
-        gold = self.sizes()[2]
-        order = np.argsort(-gold, kind="stable")
-        return order[(gold[order] > 0) & (gold[order] < RARE_BELOW)]
-
-    @cached_property
-    def _normals(self) -> Floats:
-        """Draws × rare categories, for all models alike."""
-        return np.random.default_rng([SEED, 1]).standard_normal((DRAWS, len(self._rare)))
+    def _rare(self) -> RareCategories:
+        return RareCategories(self.sizes()[2])
 
     def sizes(self, model: int = 0) -> Ints:
         """Hits, predicted and gold items of each of `categories`: 3 × categories."""
@@ -185,9 +157,9 @@ class MatchCounts(SmoothedFamily):
             if zeros and (average != "micro" or unpredicted.all()):
                 counted = f"{zeros} categories count as 0: they are" if zeros > 1 else ONE_COUNTS_AS_ZERO
                 notes.append(f"{counted} never predicted.")
-            if self._averages_rare(name):
+            if rare := self.rare_in(name):
                 notes.append(
-                    f"With {len(self._rare)} rare categories, more documents may give a lower figure."
+                    f"With {len(rare.places)} rare categories, more documents may give a lower figure."
                 )
         averaged, by_default = int(self.in_gold.sum()), self.declared or len(self._used_by([model]))
         if average == "macro" and by_default > averaged and self.value(name, model) > 0:

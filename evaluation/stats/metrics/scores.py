@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.metrics.family import MetricFamily
 from evaluation.stats.metrics.means import MeanLosses
+from evaluation.stats.metrics.rare import RareCategories
 from evaluation.stats.ratings import ratio
 
 EPSILON = np.finfo(float).eps
@@ -86,6 +87,7 @@ class RankingMetrics(MetricFamily):
     def __init__(self, truth: NDArray[np.bool_], scores: Floats) -> None:
         self.categories = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
         self.truth, self.scores = truth, scores
+        self._rare = RareCategories(truth.sum(axis=0)[self.categories])
         (models, documents, _), size = scores.shape, len(self.categories)
         most = int(np.clip(THRESHOLDS_IN_ALL // max(size, 1), FEWEST_THRESHOLDS, MOST_THRESHOLDS))
         self.levels = 2 * most + 1
@@ -119,6 +121,12 @@ class RankingMetrics(MetricFamily):
 
     def value(self, name: str, model: int = 0) -> float:
         return float(ratio(self.areas[name][model].sum(), len(self.categories)))
+
+    def rare_in(self, name: str) -> RareCategories | None:
+        return self._rare if self._rare.are_many else None
+
+    def category_scores(self, name: str, model: int) -> Floats:
+        return np.asarray(self.areas[name][model])
 
 
 def _levels(ranks: Ints, positive: NDArray[np.bool_], most: int) -> Ints:

@@ -74,3 +74,14 @@ def test_a_thinned_curve_keeps_its_ends_and_its_area():
     assert len(points) <= MOST_POINTS
     assert (points[0], points[-1]) == ((0, 0), (1, 1))
     assert metrics.auc(*np.transpose(points)) == pytest.approx(metrics.roc_auc_score(truth, scores), abs=1e-3)
+
+
+def test_the_interval_of_average_precision_over_rare_categories_holds_that_of_other_samples():
+    rng, shares = np.random.default_rng(0), 1 / np.arange(1, 41)
+    found = []
+    for _ in range(30):
+        truth = rng.choice(40, 150, p=shares / shares.sum())[:, None] == np.arange(40)
+        family = RankingMetrics(truth, (rng.normal(size=truth.shape) + 2 * truth)[None])
+        found.append(family.estimates("average_precision", draws=100)["average_precision"])
+    usual = np.mean([one.value for one in found])
+    assert sum(one.low <= usual <= one.high for one in found) >= 28
