@@ -13,7 +13,7 @@ test-postgresql: .venv/installed-test
 	$(BIN)/python -m tests.on_postgresql $(MAKE) test
 
 test-slow: .venv/installed-test
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m slow $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m slow $(ARGS)
 
 bench: .venv/installed-test
 	$(BIN)/python -m benchmarks.server $(ARGS)

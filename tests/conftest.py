@@ -4,6 +4,9 @@ from hypothesis import settings
 from annotation.jobs.tasks import inline_jobs
 from tests.cast import Cast
 
+LONGEST_FILES = {"test_demo_pages.py", "test_installing.py", "test_telltales.py"}
+"""They start first, or one worker would still be at them when the others are done."""
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -23,6 +26,7 @@ def with_stack_room(function):
 
 
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in LONGEST_FILES)
     for item in items:
         item.setup, item.runtest = with_stack_room(item.setup), with_stack_room(item.runtest)
 
