@@ -7,7 +7,7 @@ Until then, searches read those documents themselves.
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
@@ -116,11 +116,12 @@ def _in_parts(documents: QuerySet[Document], *, after: int = 0) -> Iterator[Quer
 def _merge_segments() -> None:
     """Rewrites SQLite's index a little at a time. Until then it keeps deleted trigrams, marked as such."""
     pages = -PAGES_PER_MERGE  # A negative number starts a merge of all segments, and a positive one goes on.
-    sqlite = connection.connection  # The changes that Django's wrappers add would count as unfinished work.
-    with connection.wrap_database_errors:
+    sqlite = connection.connection
+    # The backend's own cursor waits for the lock. Django's wraps it, and may add changes that would count.
+    with connection.wrap_database_errors, closing(connection.create_cursor()) as cursor:
         while True:
             changes = sqlite.total_changes
-            sqlite.execute("INSERT INTO search_index (search_index, rank) VALUES ('merge', ?)", [pages])
+            cursor.execute("INSERT INTO search_index (search_index, rank) VALUES ('merge', %s)", [pages])
             if sqlite.total_changes - changes < 2:
                 return
             pages = PAGES_PER_MERGE

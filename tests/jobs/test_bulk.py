@@ -6,8 +6,10 @@ import pytest
 from django.db import IntegrityError, OperationalError, connection, transaction
 
 from annotation.accounts.models import Account
+from annotation.documents.index import erase_from_index
 from annotation.documents.models import Document
 from annotation.jobs import bulk
+from annotation.jobs.models import Batch
 from config.sqlite3 import base as backend
 from tests.cast import Cast
 
@@ -38,8 +40,9 @@ def other_writer():
         yield other
 
 
-@pytest.mark.parametrize("around", [nullcontext, transaction.atomic])
-def test_a_writer_asks_for_the_lock_until_it_is_free_and_writes_once(other_writer, monkeypatch, around):
+@pytest.fixture
+def waits(other_writer, monkeypatch):
+    """Each wait for the lock. The other writer lets go at the third."""
     waits = []
 
     def sleep(seconds):
@@ -48,9 +51,19 @@ def test_a_writer_asks_for_the_lock_until_it_is_free_and_writes_once(other_write
             other_writer.execute("ROLLBACK")
 
     monkeypatch.setattr(backend, "time", SimpleNamespace(sleep=sleep, monotonic=lambda: 0))
+    return waits
+
+
+@pytest.mark.parametrize("around", [nullcontext, transaction.atomic])
+def test_a_writer_asks_for_the_lock_until_it_is_free_and_writes_once(waits, around):
     with around():
         Account.objects.create(username="ana")
     assert (len(waits), Account.objects.count()) == (3, 1)
+
+
+def test_rewriting_the_search_index_waits_for_the_lock_too(waits):
+    erase_from_index(Batch.objects.none())
+    assert len(waits) == 3
 
 
 def test_a_writer_gives_up_in_the_end(other_writer, monkeypatch):
