@@ -62,9 +62,9 @@ class Votes:
     """By the metadata field that was named, or else a document each."""
 
     @classmethod
-    def load(cls, round: Round, question: Question, selection: Selection, field: str = "") -> Self:
+    def load(cls, source: RoundLabels, question: Question, field: str = "") -> Self:
         """As in agreement, only the earliest of someone's labels on a document in pooled rounds counts."""
-        labels, key = RoundLabels(round, [question.key], selection).labels(), question.key
+        labels, key = source.labels(), question.key
         table = load_table(labels.annotate(first_shown=FIRST_SHOWN), [key], "first_shown", "round__number")
         table = table.take(np.argsort(table.columns["round__number"], kind="stable"))
         places = np.stack([table.columns["document"], table.columns["annotator"]])
@@ -75,7 +75,7 @@ class Votes:
         spellings: dict[str, str] = {}
         numbers: dict[Hashable, int] = {}
         pks, facts = [], []
-        documents = round.project.documents.filter(pk__in=labels.values("document")).order_by("pk")
+        documents = source.round.project.documents.filter(pk__in=labels.values("document")).order_by("pk")
         for pk, text, metadata in documents.values_list("pk", "text", "metadata").iterator(500):
             a, b = map(len, question.replies(metadata).values())
             writers = [metadata.get(name) for name in question.system_fields] or [None, None]
@@ -106,8 +106,11 @@ class Votes:
         )
 
 
-def pairs_between(votes: Votes, system: str, opponent: str) -> HeadToHeadPairs:
+def pairs_between(
+    round: Round, question: Question, selection: Selection, system: str, opponent: str
+) -> HeadToHeadPairs:
     """The documents behind one cell of the table of wins."""
+    votes = Votes.load(RoundLabels(round, [question.key], selection), question)
     places = {fold(name): place for place, name in enumerate(votes.names)}
     own, other = (places.get(fold(name), len(places)) for name in (system, opponent))
     wrote_first = (votes.first == own) & (votes.second == other)
@@ -127,7 +130,8 @@ def pairs_between(votes: Votes, system: str, opponent: str) -> HeadToHeadPairs:
 
 def rank(round: Round, question: Question, selection: Selection, cluster_by: str) -> Ranking:
     field = "" if cluster_by in (BY_TEXT, BY_DOCUMENT) else cluster_by
-    votes = Votes.load(round, question, selection, field)
+    source = RoundLabels(round, [question.key], selection)
+    votes = Votes.load(source, question, field)
     prompts = len(np.unique(votes.prompts))
     cluster_by = cluster_by or (BY_TEXT if prompts >= FEWEST_PROMPTS else BY_DOCUMENT)
     if cluster_by == BY_TEXT:
@@ -187,5 +191,4 @@ def rank(round: Round, question: Question, selection: Selection, cluster_by: str
     )
     if not groups:
         return ranking
-    rounds = RoundLabels(round, [question.key], selection).rounds
-    return replace(ranking, methods=methods(ranking, rounds, question, selection, DRAWS))
+    return replace(ranking, methods=methods(ranking, source.rounds, question, selection, DRAWS))

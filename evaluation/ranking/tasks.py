@@ -35,8 +35,8 @@ def head_to_head_report(
     opponent: str,
     selection: Selection = EVERYTHING,
 ) -> HeadToHeadPairs:
-    from evaluation.ranking.computing import Votes, pairs_between
+    from evaluation.ranking.computing import pairs_between
 
     project = attempt.member.project
-    votes = Votes.load(get_round(project, round), find_question(project, question), selection)
-    return pairs_between(votes, system, opponent)
+    asked = find_question(project, question)
+    return pairs_between(get_round(project, round), asked, selection, system, opponent)
