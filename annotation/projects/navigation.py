@@ -1,10 +1,12 @@
 """The tabs of a project's navigation, as far as the member may see them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.module_loading import import_string
 
 from annotation.projects.models import Member
 from annotation.projects.roles import Permission
@@ -17,6 +19,11 @@ class Tab:
     needs: Permission
     pages: tuple[str, ...]
     """The prefixes of the URL names under which the tab is current."""
+    applies: str = ""
+    """If not every project has a use for it: the path of a function of the project, in a later stage."""
+
+    def is_for(self, member: Member) -> bool:
+        return member.may(self.needs) and (not self.applies or import_string(self.applies)(member.project))
 
 
 WORKFLOW = (
@@ -48,7 +55,13 @@ WORKFLOW = (
         Permission.BENCHMARK,
         ("comparison", "runs", "learner", "language_models"),
     ),
-    Tab("Corpus", "corpus:estimate", Permission.REVIEW, ("corpus",)),
+    Tab(
+        "Corpus",
+        "corpus:estimate",
+        Permission.REVIEW,
+        ("corpus",),
+        "evaluation.corpus.parameters.has_estimates",
+    ),
 )
 OTHER_TABS = (
     Tab("My work", "desk:home", Permission.LABEL, ("desk", "review:keep", "review:differences")),
@@ -70,9 +83,11 @@ def project_context(request: HttpRequest) -> dict[str, Any]:
         return {}
     page, slug = request.resolver_match.view_name, member.project.slug
 
-    def links(tabs: tuple[Tab, ...]) -> list[tuple[str, str, bool]]:
-        allowed = [tab for tab in tabs if member.may(tab.needs)]
-        return [(tab.title, reverse(tab.route, args=[slug]), page.startswith(tab.pages)) for tab in allowed]
+    def links(tabs: tuple[Tab, ...]) -> Iterator[tuple[str, str, bool]]:
+        """Lazily, since a part of a page shows none."""
+        for tab in tabs:
+            if tab.is_for(member):
+                yield tab.title, reverse(tab.route, args=[slug]), page.startswith(tab.pages)
 
     if getattr(request.user, "in_crowd", False):
         navigation = []

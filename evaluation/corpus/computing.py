@@ -162,9 +162,7 @@ class Estimation:
             notes.append(
                 Note("one_category", "With so many groups and categories, groups have one at a time.")
             )
-        table, pair = Table(self.corpus, grouping.codes, whole), self._compared(grouping)
-        claims = self.model.counts(keys, grouping.codes, count) if self.model else {}
-        draws = {key: table.draws(key) for key in keys}
+        draws, claims = self._by_group(grouping, keys, whole)
         groups = [
             Group(
                 value=value,
@@ -176,24 +174,43 @@ class Estimation:
             for place, (start, value) in enumerate(grouping.groups)
         ]
         difference = None
-        if pair:
-            first, second = pair
-            apart = {
-                key: a - b if (a := own[first]) and (b := own[second]) else None for key, own in draws.items()
-            }
-            claimed = {key: own[[first]] - own[second] for key, own in claims.items()}
-            difference = Difference(
-                groups[first].value, groups[second].value, self._figures(apart, claimed, 0)
-            )
+        if pair := self._compared(grouping):
+            difference = self._difference(grouping, pair, draws, claims)
+        elif halves := grouping.halves():
+            difference = self._difference(halves, (1, 0), *self._by_group(halves, keys, whole))
         return replace(result, period=grouping.period, groups=groups, difference=difference, notes=notes)
 
-    def _compared(self, grouping: Grouping) -> Sequence[int]:
+    def _by_group(
+        self, grouping: Grouping, keys: Sequence[str], whole: Table
+    ) -> tuple[dict[str, list[Draws | None]], dict[str, Floats]]:
+        """By key and group: the draws, and what the model claims."""
+        table = Table(self.corpus, grouping.codes, whole)
+        claims = self.model.counts(keys, grouping.codes, len(grouping.groups)) if self.model else {}
+        return {key: table.draws(key) for key in keys}, claims
+
+    def _compared(self, grouping: Grouping) -> tuple[int, int] | None:
         group, against = self.order.group, self.order.against
         if group is None or against is None:
-            return (1, 0) if len(grouping.groups) == 2 else ()
+            return (1, 0) if len(grouping.groups) == 2 else None
         if group == against:
             raise Invalid("Choose two different groups.", field="against")
         return grouping.place_of(group, "group"), grouping.place_of(against, "against")
+
+    def _difference(
+        self,
+        grouping: Grouping,
+        pair: tuple[int, int],
+        draws: Mapping[str, Sequence[Draws | None]],
+        claims: Mapping[str, Floats],
+    ) -> Difference:
+        first, second = pair
+        apart = {
+            key: a - b if (a := own[first]) and (b := own[second]) else None for key, own in draws.items()
+        }
+        claimed = {key: own[[first]] - own[second] for key, own in claims.items()}
+        return Difference(
+            grouping.groups[first][1], grouping.groups[second][1], self._figures(apart, claimed, 0)
+        )
 
     def _figures(
         self, draws: Mapping[str, Draws | None], claims: Mapping[str, Floats], group: int

@@ -31,6 +31,19 @@ class Grouping:
                 return place
         raise Invalid(f"There is no group {quote(value)}.", field=field, code="unknown_group")
 
+    def halves(self) -> "Grouping | None":
+        """The earlier periods and the later ones, cut where their documents divide most evenly."""
+        dated = [group for group in self.groups if group[0]]
+        if len(dated) < 2:
+            return None
+        so_far = np.bincount(self.codes)[: len(dated)].cumsum()
+        cut = 1 + int(np.abs(2 * so_far[:-1] - so_far[-1]).argmin())
+        groups = [
+            (part[0][0], " to ".join(dict.fromkeys([part[0][1], part[-1][1]])))
+            for part in (dated[:cut], dated[cut:])
+        ]
+        return Grouping(np.digitize(self.codes, [cut, len(dated)]), groups, self.period, [])
+
 
 def group_documents(order: EstimateOrder, codes: Ints, values: Sequence[str], labelled: int) -> Grouping:
     """`codes` has each document's place in the field's `values`."""

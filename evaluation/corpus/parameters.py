@@ -24,7 +24,7 @@ from evaluation.corpus.randomness import Doubt, doubt_about, usable_labels
 from evaluation.corpus.results import DateOrder, EstimateOrder, Period
 from evaluation.runs.models import Run, RunKind
 from evaluation.runs.queries import get_run
-from evaluation.scoring import quantities_of
+from evaluation.scoring import SCORING, quantities_of
 from evaluation.scoring.corpus.quantities import Quantities
 
 
@@ -56,8 +56,17 @@ class CorpusQuery(QuestionQuery):
         list(Period), default=None, help_text="Reads `field` as dates. `auto` does if they look like it."
     )
     dates = serializers.ChoiceField(list(DateOrder), default=None, help_text="How to read 3/4/2020.")
-    group = _value("With `against`: adds the difference between these two groups. Two alone get it anyway.")
+    group = _value(
+        "With `against`: adds the difference between these two groups. Without them, it is between two "
+        "groups that are alone, or between the later and the earlier half of the periods."
+    )
     against = _value("The group whose figures are subtracted.")
+
+
+def has_estimates(project: Project) -> bool:
+    """Whether any question has one. Every page asks, so the questions aren't parsed."""
+    stored = project.revisions.values_list("questions_json", flat=True).latest()
+    return any(SCORING[question["type"]].corpus for question in stored)
 
 
 def rounds_asking(project: Project, question: Question) -> list[Round]:

@@ -76,7 +76,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Difference:
-    """The figures of `group` less those of `against`."""
+    """The figures of `group` less those of `against`. Each is a group, or periods such as `2010 to 2019`."""
 
     group: str
     against: str

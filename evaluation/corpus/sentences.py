@@ -16,8 +16,11 @@ from evaluation.corpus.parameters import CorpusScope
 from evaluation.corpus.randomness import origin_of
 from evaluation.corpus.results import CorpusEstimate, Difference
 from evaluation.corpus.sampling import LabelledSample, missing_in_words
+from evaluation.language_models import queries as language_models
+from evaluation.learner import queries as learner
 from evaluation.quality.sentences import checks, training
 from evaluation.reports.formatting import APPROXIMATE, figure, in_prose, listed, numbered, signed
+from evaluation.runs.models import Run, RunSource
 from evaluation.runs.queries import get_run
 from evaluation.stats.corpus import DRAWS
 from evaluation.stats.estimate import Estimate
@@ -168,6 +171,31 @@ def _on_the_sample(
     yield f"A document counted once, by an expert’s decision or else by {scope.quantities.rule}."
 
 
+def _on_the_model(run: Run) -> Iterator[str]:
+    """Of an upload, nothing is known."""
+    if run.source == RunSource.LANGUAGE_MODEL:
+        recipe = language_models.recipe_of(run)
+        using, sent = recipe.using, recipe.using.parameters.keys() - recipe.refused
+        models = listed([quote(name) for name in recipe.served_by or [using.model]])
+        further = " and further instructions" if using.instructions else ""
+        settings = [
+            f"temperature {using.temperature:g}" if "temperature" in sent else "the server’s temperature",
+            *([f"seed {using.seed}"] if "seed" in sent else []),
+            f"replies of {using.max_tokens:,} tokens at most",
+        ]
+        yield (
+            f"For run {run.pk}, of {run.created_at:%Y-%m-%d}, {models} was prompted with revision "
+            f"{run.revision.number} of the guideline{further}, with {listed(settings)}."
+        )
+    elif run.source == RunSource.LEARNER:
+        learnt = learner.recipe_of(run)
+        yield (
+            f"Run {run.pk} is a linear model on word and character n-grams. It was trained on "
+            f"{counted(learnt.documents, 'document')} of gold version {learnt.gold}, and predicted those "
+            f"out of {learnt.folds} folds."
+        )
+
+
 def _on_the_estimate(sample: LabelledSample, result: CorpusEstimate) -> Iterator[str]:
     scope, runs = sample.scope, [get_run(sample.scope.project, pk) for pk in result.stratified_by]
     models = listed([f"{quote(run.model)} (run {run.pk})" for run in runs]) if runs else ""
@@ -175,6 +203,8 @@ def _on_the_estimate(sample: LabelledSample, result: CorpusEstimate) -> Iterator
         yield f"The sample was stratified by the predictions of {models}, and weighted back."
     elif runs:
         yield f"The estimate was post-stratified by the predictions of {models}."
+    for run in runs:
+        yield from _on_the_model(run)
     if not sample.design.runs and np.ptp(sample.design.cells[sample.design.inside]):
         yield "Documents with different chances of being drawn were weighted accordingly."
     if scope.question.ask_if:

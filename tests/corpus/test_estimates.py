@@ -65,6 +65,25 @@ def test_groups_periods_and_differences(study):
     assert all((group["shares"]["pos"]["value"] is None) == (not group["labelled"]) for group in months)
 
 
+def test_periods_get_the_change_from_the_earlier_half_of_the_documents_to_the_later(cast):
+    def fields(id):
+        n = int(id[1:])
+        year = 2001 + n // 50 if n < 200 else 2005 + n % 2
+        return {"date": str(year), "half": "ab"[n >= 200]} if n < 400 else {"date": "?", "half": "c"}
+
+    cast.add_documents(440, fields)
+    run = upload(cast, [first(170)(n) for n in range(440)])
+    sample(cast, first(150), size=150)
+    change = estimate(cast, f"run={run}&field=date&period=year")["difference"]
+    by_hand = estimate(cast, f"run={run}&field=half&group=b&against=a")["difference"]
+    assert change == by_hand | {"group": "2005 to 2006", "against": "2001 to 2004"}
+    assert covers(change["shares"]["pos"], -0.75)
+    assert "lower for “2005 to 2006” than for “2001 to 2004”" in cast.lead.page(
+        "corpus/?field=date&category=pos"
+    )
+    assert "difference" not in estimate(cast, "field=date")
+
+
 def test_what_cannot_be_meant_is_refused(study):
     for query in (
         "category=x",

@@ -7,6 +7,7 @@ from annotation.errors import Invalid
 from annotation.question_types.quotations import locate
 from tests.cast import ALL_TYPES, CODEBOOK, PREFERENCE, TONE
 from tests.client import json_lines
+from tests.corpus.studies import estimate, first, sample
 from tests.language_models.setting import USING, label, predicted, reasons
 
 LINKS = {"key": "links", "type": "relations", "categories": ["lives_in"]}
@@ -19,6 +20,15 @@ def quoted(words, category="person", occurrence=1):
 
 def span(start, end, category="person"):
     return {"start": start, "end": end, "category": category}
+
+
+def test_the_methods_of_a_corpus_estimate_give_the_runs_settings(cast, server):
+    cast.add_documents(12)
+    (run,) = label(cast, using={"temperature": 0.5, "seed": 7, "max_tokens": 2000})
+    sample(cast, first(6), size=8)
+    methods = estimate(cast, f"run={run['id']}")["methods"]
+    assert "was prompted with revision 1 of the guideline, with temperature 0.5, seed 7 and " in methods
+    assert "replies of 2,000 tokens at most." in methods
 
 
 def test_one_request_answers_every_type_and_each_question_gets_a_run(make_cast, server):

@@ -5,6 +5,7 @@ import pytest
 
 from evaluation.learner import services
 from tests.cast import ALL_TYPES, CODEBOOK, PREFERENCE
+from tests.corpus.studies import estimate, sample
 from tests.learner.conftest import (
     AB,
     CUES,
@@ -24,6 +25,14 @@ WORDS = ["cheap", "waiter", "soup"]
 @pytest.fixture
 def cast(make_cast):
     return make_cast([AB])
+
+
+def test_the_methods_of_a_corpus_estimate_say_what_it_learnt_from(cast):
+    cast.add_documents(12)
+    sample(cast, coin, size=8)
+    add_gold(cast, with_cues(30))
+    methods = estimate(cast, f"run={learn(cast.lead)}")["methods"]
+    assert "trained on 30 documents of gold version 1, and predicted those out of 5 folds." in methods
 
 
 @pytest.mark.parametrize(
