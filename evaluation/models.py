@@ -4,6 +4,7 @@ import evaluation.adjudication.models
 import evaluation.agreement.models
 import evaluation.gold.models
 import evaluation.language_models.models
+import evaluation.quality.models
 import evaluation.releases.models
 import evaluation.reports.models
 import evaluation.runs.models

@@ -113,6 +113,13 @@ def get_participant(member: Member, number: int) -> Participant:
     return participant
 
 
+def get_annotator(round: Round, name: str) -> Participant:
+    named = round.participants.select_related("member").filter(member__name=name)
+    if "\0" in name or not (participant := named.first()):
+        raise Http404(f"Round {round.number} has no annotator {quote(name)}.")
+    return participant
+
+
 def participants_by_name(round: Round) -> QuerySet[Participant]:
     return round.participants.select_related("member").order_by("member__name")
 

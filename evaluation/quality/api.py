@@ -1,15 +1,23 @@
 from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.projects.access import ProjectView
 from annotation.projects.roles import Permission
-from annotation.web.api import validated
+from annotation.rounds.queries import get_annotator
+from annotation.web.api import body_of, validated
 from annotation.web.downloads import table_download
-from evaluation.quality import queries, tables
+from evaluation.quality import queries, services, tables
 from evaluation.quality.charts import evidence_chart
 from evaluation.quality.results import AlertKind, Evidence, RoundQuality
-from evaluation.quality.serializers import ChartQuery, EvidenceQuery
+from evaluation.quality.serializers import (
+    AlertQuery,
+    ChartQuery,
+    DismissalSerializer,
+    EvidenceQuery,
+    NewDismissalSerializer,
+)
 from evaluation.quality.tasks import quality_report
 from evaluation.reports.charts import chart_response
 from evaluation.reports.files import file_schema, wait_for_report
@@ -20,7 +28,7 @@ class QualityView(ProjectView):
     needs = Permission.REVIEW
 
     def evidence(self, request: Request, number: int, name: str) -> dict[AlertKind, Evidence]:
-        queries.check_annotator(queries.visible_round(self.member, number), name)
+        get_annotator(queries.visible_round(self.member, number), name)
         found = queries.find_annotator(
             wait_for_report(request, self.member, quality_report, round=number), name
         )
@@ -33,6 +41,28 @@ class RoundQualityView(QualityView):
         """Each annotator's score on practice or checks, and their alerts."""
         queries.visible_round(self.member, number)
         return report_response(request, self.member, quality_report, round=number)
+
+
+class Dismissals(ProjectView):
+    needs, to_write = Permission.REVIEW, Permission.MANAGE
+
+    @extend_schema(responses=DismissalSerializer(many=True))
+    def get(self, request: Request, number: int) -> Response:
+        """The alerts that leads have taken off the overview."""
+        dismissals = queries.dismissals_in(queries.visible_round(self.member, number))
+        return self.paged(dismissals.order_by("pk"), DismissalSerializer)
+
+    @extend_schema(request=NewDismissalSerializer, responses={201: DismissalSerializer})
+    def post(self, request: Request, number: int) -> Response:
+        """Take an alert off the overview, until later labels add to it."""
+        dismissal = services.dismiss(self.member, number, **body_of(request, NewDismissalSerializer))
+        return Response(DismissalSerializer(dismissal).data, 201)
+
+    @extend_schema(parameters=[AlertQuery], responses={204: None})
+    def delete(self, request: Request, number: int) -> Response:
+        """Put a dismissed alert back on the overview."""
+        services.undo_dismissal(self.member, number, **validated(AlertQuery, request.query_params))
+        return Response(status=204)
 
 
 class QualityFile(QualityView):

@@ -11,7 +11,8 @@ from django.utils.timezone import get_current_timezone_name
 from annotation.projects.models import Member
 from annotation.rounds.blindness import hidden_rounds
 from annotation.rounds.models import Round
-from evaluation.quality.results import Alert, AlertKind
+from evaluation.quality.queries import dismissed_alerts
+from evaluation.quality.results import Alert, AlertKind, AnnotatorQuality
 from evaluation.quality.tasks import quality_report
 
 MOST_IN_THE_OVERVIEW = 3
@@ -26,6 +27,7 @@ class EvidenceCard:
     kind: AlertKind
     alert: Alert | None
     computed_at: datetime | None
+    dismissed: bool = False
 
     def chart_query(self) -> str:
         return urlencode(
@@ -40,16 +42,23 @@ class EvidenceCard:
 
 
 def alerts_panel(member: Member, rounds: Iterable[Round]) -> dict[str, Any]:
-    """The alerts last seen in the open rounds among these. Empty if none is open."""
+    """The alerts last seen in the open rounds among these, unless dismissed. Empty if none is open."""
     running = [round for round in rounds if round.is_open and not round.practice]
     if not running:
         return {}
     hidden = hidden_rounds(member)
     snapshots = {r: quality_report.latest(member, round=r.number) for r in running if r not in hidden}
-    alerted = {
-        round: each.data.alerted for round, each in snapshots.items() if each.data and each.data.alerted
-    }
-    alerts = [(round, row, alert) for round, rows in alerted.items() for row in rows for alert in row.alerts]
+    alerts: list[tuple[Round, AnnotatorQuality, Alert]] = []
+    for round, snapshot in snapshots.items():
+        if snapshot.data and (rows := snapshot.data.alerted):
+            dismissed = dismissed_alerts(round, rows)
+            alerts += [
+                (round, row, alert)
+                for row in rows
+                for alert in row.alerts
+                if (row.annotator, alert.kind) not in dismissed
+            ]
+    alerted = list(dict.fromkeys(round for round, _, _ in alerts))
     alerts.sort(key=lambda each: each[2].last_seen_at, reverse=True)
     panel = {
         "cards": [
@@ -57,7 +66,7 @@ def alerts_panel(member: Member, rounds: Iterable[Round]) -> dict[str, Any]:
             for round, row, alert in alerts[:MOST_IN_THE_OVERVIEW]
         ],
         "count": len(alerts),
-        "rounds": list(alerted),
+        "rounds": alerted,
         "hidden": [round for round in running if round in hidden],
         "is_refreshing": any(each.is_refreshing for each in snapshots.values()),
         "computed": " ".join(str(each.computed_at) for each in snapshots.values()),

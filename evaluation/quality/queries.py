@@ -1,11 +1,13 @@
-from django.http import Http404
+from collections.abc import Iterable
 
-from annotation.errors import quote
+from django.db.models import QuerySet
+
 from annotation.projects.models import Member
 from annotation.rounds.blindness import Blind, hidden_rounds
 from annotation.rounds.models import Round
 from annotation.rounds.queries import get_round
-from evaluation.quality.results import AnnotatorQuality, RoundQuality
+from evaluation.quality.models import Dismissal
+from evaluation.quality.results import AlertKind, AnnotatorQuality, RoundQuality
 
 
 def visible_round(member: Member, number: int) -> Round:
@@ -19,6 +21,17 @@ def find_annotator(quality: RoundQuality, name: str) -> AnnotatorQuality | None:
     return next((each for each in quality.annotators if each.annotator == name), None)
 
 
-def check_annotator(round: Round, name: str) -> None:
-    if "\0" in name or not round.participants.filter(member__name=name).exists():
-        raise Http404(f"{quote(name)} didn't annotate in round {round.number}.")
+def dismissals_in(round: Round) -> QuerySet[Dismissal]:
+    return Dismissal.objects.filter(participant__round=round).select_related("participant__member", "author")
+
+
+def dismissed_alerts(round: Round, annotators: Iterable[AnnotatorQuality]) -> set[tuple[str, AlertKind]]:
+    """By annotator and kind: those that no label has added to since a lead dismissed them."""
+    stored = dismissals_in(round).values_list("participant__member__name", "kind", "until")
+    until = {(name, kind): time for name, kind, time in stored}
+    return {
+        (row.annotator, alert.kind)
+        for row in annotators
+        for alert in row.alerts
+        if (time := until.get((row.annotator, alert.kind))) and alert.last_seen_at <= time
+    }

@@ -11,8 +11,20 @@ class EvidenceQuery(Serializer):
     annotator = serializers.CharField(trim_whitespace=False, help_text="Their name.")
 
 
-class ChartQuery(EvidenceQuery):
+class AlertQuery(EvidenceQuery):
     kind = serializers.ChoiceField([kind.value for kind in AlertKind], help_text="Of the alert.")
+
+
+class NewDismissalSerializer(AlertQuery):
+    until = serializers.DateTimeField(help_text="The alert's `last_seen_at`. It returns if that moves on.")
+
+
+class DismissalSerializer(NewDismissalSerializer):
+    annotator = serializers.CharField(source="participant.member.name")
+    author = serializers.CharField(source="author.name")
+
+
+class ChartQuery(AlertQuery):
     time_zone = serializers.CharField(
         default="UTC", help_text="Of the times on the axis, such as Europe/Oslo."
     )

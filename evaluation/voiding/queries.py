@@ -1,11 +1,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.http import Http404
-
-from annotation.errors import Invalid, quote
+from annotation.errors import Invalid
 from annotation.labels.models import LabelQuerySet, Voiding, saved_since
-from annotation.rounds.models import Participant, Round
+from annotation.rounds.models import Participant
 
 
 @dataclass(frozen=True)
@@ -22,12 +20,6 @@ def details(voiding: Voiding) -> VoidingDetails:
     return VoidingDetails(
         voiding.labels, voiding.since, voiding.reason, voiding.author.name, voiding.created_at
     )
-
-
-def get_annotator(round: Round, name: str) -> Participant:
-    if not (participant := round.participants.select_related("member").filter(member__name=name).first()):
-        raise Http404(f"Round {round.number} has no annotator {quote(name)}.")
-    return participant
 
 
 def voidings_of(participant: Participant) -> list[Voiding]:

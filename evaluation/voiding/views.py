@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from annotation.projects.access import ProjectRequest, project_page
 from annotation.projects.roles import Permission
 from annotation.rounds.blindness import Blind, withheld_rounds
-from annotation.rounds.queries import get_round
+from annotation.rounds.queries import get_annotator, get_round
 from annotation.web.components import counted
 from annotation.web.forms import posted, refusals_on
 from evaluation.voiding import queries, services, tasks
@@ -16,7 +16,7 @@ from evaluation.voiding.forms import SinceForm, VoidingForm
 @project_page(Permission.MANAGE)
 def void(request: ProjectRequest, number: int, name: str) -> HttpResponse:
     round = get_round(request.project, number)
-    participant = queries.get_annotator(round, name)
+    participant = get_annotator(round, name)
     chosen = SinceForm(request.POST or request.GET)
     since = chosen.cleaned_data["since"] if chosen.is_valid() and not round.imported else None
     if since:  # The form's field has whole seconds, and the preview must be of what it sends.
@@ -46,6 +46,6 @@ def void(request: ProjectRequest, number: int, name: str) -> HttpResponse:
 @require_POST
 def undo(request: ProjectRequest, number: int, name: str) -> HttpResponse:
     round = get_round(request.project, number)
-    services.undo(request.member, queries.get_annotator(round, name))
+    services.undo(request.member, get_annotator(round, name))
     messages.success(request, f"The labels of {name} count again.")
     return redirect(round)

@@ -11,7 +11,7 @@ from evaluation.moving.columns import LEFT_OUT, RECIPES, TYPES, name_of, project
 MOVED = """
     Project Member Activity Batch Document MetadataField Revision Draft
     Round DeletedRound Frame Participant Place RoundGold Suggestion Check ShownGold Label Voiding Review
-    CrowdLink Consent CrowdMember Thread Reply ClarificationRead CauseTag Adjudication Referral
+    CrowdLink Consent CrowdMember Thread Reply ClarificationRead Dismissal CauseTag Adjudication Referral
     GoldVersion GoldItem Omission Split Assignment HandOut Release ReleaseChunk
     Run Payload Training Score TestUse Prompt Completion
 """

@@ -10,6 +10,7 @@ from annotation.labels.models import Label
 from annotation.labels.tallies import recount
 from evaluation.reports.models import StoredReport
 from tests.cast import ALL_TYPES, CODEBOOK, TONE
+from tests.whole.world import forms_in
 
 START = datetime(2026, 3, 2, 9, 0, 0, 999_999, tzinfo=UTC)
 TEAM = ["ana", "ben", "eve"]
@@ -97,6 +98,45 @@ def test_rushing_is_dated_to_the_microsecond_and_needs_no_shared_documents(cast)
     assert "the others take 8.0 s" in alert["message"]
     assert next(row["relative_time"] for row in quality(cast).values()) == 0.5 / 8
     assert "nothing to compare" in watch(cast, "drifting")["note"]
+
+
+def test_a_dismissed_alert_leaves_the_overview_until_later_labels_add_to_it(cast):
+    round = work(cast, careless_ben(seconds=0.5))
+    rushing, lead = {"annotator": "ben", "kind": "rushing"}, cast.lead
+    until = alerts(cast)["ben", "rushing"]["last_seen_at"]
+    assert "2 alerts" in lead.page("alerts/")
+    made = lead.post("rounds/1/quality/dismissals/", **rushing, until=until)
+    assert made == rushing | {"until": until, "author": "lea"}
+    assert lead.get("rounds/1/quality/dismissals/")["results"] == [made]
+    assert "1 alert<" in lead.page("alerts/")
+    assert "Rushing" not in lead.page("alerts/")
+    assert len(alerts(cast)) == lead.page("rounds/1/quality/").count("since") == 2
+    assert lead.page("rounds/1/quality/").count("dismissed;") == 1
+
+    lead.delete("rounds/1/quality/dismissals/?annotator=ben&kind=rushing")
+    assert "Rushing" in lead.page("alerts/")
+    lead.post("rounds/1/quality/dismissals/", **rushing, until=until)
+    Label.objects.filter(annotator__name="ben", created_at=until).update(created_at=at(999))
+    round.lock(changing=True)
+    alerts(cast)
+    assert "Rushing" in lead.page("alerts/")
+    lead.post("rounds/1/quality/dismissals/", 404, annotator="nobody", kind="rushing", until=until)
+
+
+def test_an_alert_is_dismissed_and_put_back_in_the_pages(cast):
+    work(cast, careless_ben())
+    lead, own = cast.lead, "rounds/1/quality/evidence/?annotator=ben"
+
+    def press(path):
+        (form,) = (one for one in forms_in(lead.url(path), lead.page(path)) if "kind" in one.fields)
+        return lead.browser.post(form.action, form.fields | form.buttons[0][1])["Location"]
+
+    alerts(cast)
+    assert press("alerts/") == lead.url("")
+    assert "Drifting" not in lead.page("alerts/")
+    assert "Dismissed" in lead.page(own)
+    assert press(own) == lead.url(own)
+    assert "Drifting" in lead.page("alerts/")
 
 
 def test_a_run_of_documents_that_are_less_work_is_no_rushing(make_cast):

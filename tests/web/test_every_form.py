@@ -2,8 +2,7 @@
 
 import re
 from copy import deepcopy
-from dataclasses import dataclass, field
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
 from django.conf import settings
@@ -14,10 +13,9 @@ from django.urls import resolve
 
 from tests.cast import TONE
 from tests.client import json_lines
-from tests.whole.world import Markup, all_routes, furnish, kind_of, walk
+from tests.whole.world import FORM, all_routes, forms_in, furnish, kind_of, walk
 
 TEMPLATES = sorted((settings.ASSETS_DIR / "templates").rglob("*.html"))
-FORM = re.compile(r"<form\b[^>]*>.*?</form>", re.DOTALL)
 POSTS = re.compile(r"""method=["']?post|hx-(post|put|patch|delete)""", re.IGNORECASE)
 PREVIEWS = {"text_editor.html", "create.html"}
 """Templates in which something that is no form posts, for a preview that changes nothing."""
@@ -48,36 +46,6 @@ def test_nothing_else_posts():
     assert {path.name for path in TEMPLATES if elsewhere.search(path.read_text())} <= PREVIEWS
     exempt = [route for route, view in all_routes() if getattr(view, "csrf_exempt", False)]
     assert [route for route in exempt if not route.startswith("api/")] == ["unsubscribe/<slug:key>/"]
-
-
-@dataclass
-class Form:
-    action: str
-    fields: dict = field(default_factory=dict)
-    buttons: list = field(default_factory=list)
-
-
-def forms_in(url, html):
-    """The page's forms that post, as they stand, with a word in each text field that is empty."""
-    for markup in FORM.findall(html):
-        (_, own), *tags = Markup(markup).tags
-        if own.get("method") != "post":
-            continue
-        form, select = Form(urljoin(url, own.get("action", ""))), None
-        for tag, attributes in tags:
-            name, kind, value = attributes.get("name"), attributes.get("type"), attributes.get("value")
-            if tag == "button" and kind != "button":
-                form.buttons.append((attributes.get("formaction"), {name: value or ""} if name else {}))
-            elif tag == "select":
-                select = name
-            elif tag == "option" and ("selected" in attributes or select not in form.fields):
-                form.fields[select] = value
-            elif kind in ("checkbox", "radio"):
-                form.fields.setdefault(name, []).extend([value or "on"] if "checked" in attributes else [])
-            elif tag in ("input", "textarea"):
-                form.fields.setdefault(name, []).append(value or ("Typed" if kind in (None, "text") else ""))
-        form.fields.pop(None, None)
-        yield form
 
 
 def send(browser, url, fields):

@@ -1,12 +1,16 @@
 """A project in which everything has happened, and a walk through all of its pages."""
 
+import re
 from collections import deque
+from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from urllib.parse import parse_qs, urljoin, urlsplit
 
 from django.urls import get_resolver, resolve
 
 from tests.client import json_lines
+
+FORM = re.compile(r"<form\b[^>]*>.*?</form>", re.DOTALL)
 
 
 def furnish(cast, size=8, word=lambda name: name):
@@ -165,6 +169,36 @@ class Markup(HTMLParser):
     def links(self):
         targets = (attributes.get({"a": "href", "img": "src"}.get(tag)) for tag, attributes in self.tags)
         return [target for target in targets if target and not target.startswith(("/static/", "#"))]
+
+
+@dataclass
+class Form:
+    action: str
+    fields: dict = field(default_factory=dict)
+    buttons: list = field(default_factory=list)
+
+
+def forms_in(url, html):
+    """The page's forms that post, as they stand, with a word in each text field that is empty."""
+    for markup in FORM.findall(html):
+        (_, own), *tags = Markup(markup).tags
+        if own.get("method") != "post":
+            continue
+        form, select = Form(urljoin(url, own.get("action", ""))), None
+        for tag, attributes in tags:
+            name, kind, value = attributes.get("name"), attributes.get("type"), attributes.get("value")
+            if tag == "button" and kind != "button":
+                form.buttons.append((attributes.get("formaction"), {name: value or ""} if name else {}))
+            elif tag == "select":
+                select = name
+            elif tag == "option" and ("selected" in attributes or select not in form.fields):
+                form.fields[select] = value
+            elif kind in ("checkbox", "radio"):
+                form.fields.setdefault(name, []).extend([value or "on"] if "checked" in attributes else [])
+            elif tag in ("input", "textarea"):
+                form.fields.setdefault(name, []).append(value or ("Typed" if kind in (None, "text") else ""))
+        form.fields.pop(None, None)
+        yield form
 
 
 def walk(browser, start="/", kind_of=kind_of):
