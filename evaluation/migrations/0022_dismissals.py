@@ -17,7 +17,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(help_text='Of the alert.', max_length=20)),
-                ('until', models.DateTimeField(help_text='When the alert was last seen, as the lead read it.')),
+                ('last_seen_at', models.DateTimeField(help_text='The alert’s, when the lead read it.')),
                 ('author', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.member')),
                 ('participant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='dismissals', to='annotation.participant')),
             ],

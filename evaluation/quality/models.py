@@ -9,7 +9,7 @@ class Dismissal(models.Model):
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="dismissals", db_index=False)
     kind = models.CharField(max_length=20, help_text="Of the alert.")
-    until = models.DateTimeField(help_text="When the alert was last seen, as the lead read it.")
+    last_seen_at = models.DateTimeField(help_text="The alert’s, when the lead read it.")
     author = models.ForeignKey(Member, models.CASCADE, related_name="+")
 
     class Meta:

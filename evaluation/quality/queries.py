@@ -27,7 +27,7 @@ def dismissals_in(round: Round) -> QuerySet[Dismissal]:
 
 def dismissed_alerts(round: Round, annotators: Iterable[AnnotatorQuality]) -> set[tuple[str, AlertKind]]:
     """By annotator and kind: those that no label has added to since a lead dismissed them."""
-    stored = dismissals_in(round).values_list("participant__member__name", "kind", "until")
+    stored = dismissals_in(round).values_list("participant__member__name", "kind", "last_seen_at")
     until = {(name, kind): time for name, kind, time in stored}
     return {
         (row.annotator, alert.kind)

@@ -16,7 +16,7 @@ class AlertQuery(EvidenceQuery):
 
 
 class NewDismissalSerializer(AlertQuery):
-    until = serializers.DateTimeField(help_text="The alert's `last_seen_at`. It returns if that moves on.")
+    last_seen_at = serializers.DateTimeField(help_text="The alert's. It returns if that moves on.")
 
 
 class DismissalSerializer(NewDismissalSerializer):

@@ -6,9 +6,11 @@ from evaluation.quality.models import Dismissal
 from evaluation.quality.queries import visible_round
 
 
-def dismiss(lead: Member, number: int, *, annotator: str, kind: str, until: datetime) -> Dismissal:
+def dismiss(lead: Member, number: int, *, annotator: str, kind: str, last_seen_at: datetime) -> Dismissal:
     participant = get_annotator(visible_round(lead, number), annotator)
-    return participant.dismissals.update_or_create(kind=kind, defaults={"until": until, "author": lead})[0]
+    return participant.dismissals.update_or_create(
+        kind=kind, defaults={"last_seen_at": last_seen_at, "author": lead}
+    )[0]
 
 
 def undo_dismissal(lead: Member, number: int, *, annotator: str, kind: str) -> None:

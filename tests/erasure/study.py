@@ -118,6 +118,7 @@ def _labels(cast):
     cast.ana.page("work/2/")
     cast.expert.post("rounds/2/labels/send-back/", document="d0", annotator=USERNAME, comment="See Jujube")
     quixana.post("rounds/2/labels/keep/", document="d0", reply="Vexley on Quokka")
+    lead.post("rounds/2/quality/dismissals/", annotator=USERNAME, kind="rushing", last_seen_at="2026-03-02")
     lead.post(f"rounds/2/annotators/{USERNAME}/void/", reason="Vexley was ill")
     lead.delete(f"rounds/2/annotators/{USERNAME}/void/")
     lead.post("rounds/2/close/")

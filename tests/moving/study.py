@@ -106,7 +106,9 @@ def furnish_everything(cast, meanwhile=lambda: None):
     thread = cast.ana.post("threads/", text="And irony?", round=2, document=first)
     lead.post(f"threads/{thread['id']}/replies/", text="Negative.", clarifies=True)
     cast.ben.page("work/2/")  # He reads the clarification.
-    lead.post("rounds/2/quality/dismissals/", annotator="ana", kind="rushing", until="2026-03-02T09:00Z")
+    lead.post(
+        "rounds/2/quality/dismissals/", annotator="ana", kind="rushing", last_seen_at="2026-03-02T09:00Z"
+    )
     lead.post("rounds/2/annotators/ben/void/", reason="Too fast")
     meanwhile()
     lead.post("gold/", question="tone", rounds=[1, 2], strategy="majority")

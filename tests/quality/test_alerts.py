@@ -105,8 +105,8 @@ def test_a_dismissed_alert_leaves_the_overview_until_later_labels_add_to_it(cast
     rushing, lead = {"annotator": "ben", "kind": "rushing"}, cast.lead
     until = alerts(cast)["ben", "rushing"]["last_seen_at"]
     assert "2 alerts" in lead.page("alerts/")
-    made = lead.post("rounds/1/quality/dismissals/", **rushing, until=until)
-    assert made == rushing | {"until": until, "author": "lea"}
+    made = lead.post("rounds/1/quality/dismissals/", **rushing, last_seen_at=until)
+    assert made == rushing | {"last_seen_at": until, "author": "lea"}
     assert lead.get("rounds/1/quality/dismissals/")["results"] == [made]
     assert "1 alert<" in lead.page("alerts/")
     assert "Rushing" not in lead.page("alerts/")
@@ -115,12 +115,12 @@ def test_a_dismissed_alert_leaves_the_overview_until_later_labels_add_to_it(cast
 
     lead.delete("rounds/1/quality/dismissals/?annotator=ben&kind=rushing")
     assert "Rushing" in lead.page("alerts/")
-    lead.post("rounds/1/quality/dismissals/", **rushing, until=until)
+    lead.post("rounds/1/quality/dismissals/", **rushing, last_seen_at=until)
     Label.objects.filter(annotator__name="ben", created_at=until).update(created_at=at(999))
     round.lock(changing=True)
     alerts(cast)
     assert "Rushing" in lead.page("alerts/")
-    lead.post("rounds/1/quality/dismissals/", 404, annotator="nobody", kind="rushing", until=until)
+    lead.post("rounds/1/quality/dismissals/", 404, annotator="nobody", kind="rushing", last_seen_at=until)
 
 
 def test_an_alert_is_dismissed_and_put_back_in_the_pages(cast):
