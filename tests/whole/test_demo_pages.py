@@ -1,5 +1,6 @@
 """The demo as `serve --demo` gives it, visited by a browser and by a fuzzer."""
 
+import json
 import subprocess
 import sys
 from collections import deque
@@ -11,10 +12,12 @@ from axe_playwright_python.sync_playwright import Axe
 from django.urls import resolve
 from playwright.sync_api import expect
 
+from tests.client import Client
 from tests.processes import EMBEDDED, Server
 
 pytestmark = pytest.mark.slow
 
+SETTINGS = Path(__file__).with_name("schemathesis.toml")
 LOOKS = {
     "dime-novels": {"color_scheme": "light", "viewport": {"width": 1280, "height": 800}},
     "guest-book": {"color_scheme": "dark", "viewport": {"width": 320, "height": 800}},
@@ -67,21 +70,28 @@ def test_every_page_is_accessible_fits_the_screen_and_stays_on_the_server(chromi
     assert len(seen) > 50
 
 
-def test_the_fuzzer_finds_no_server_error_and_no_reply_that_the_schema_lacks(demo):
-    command = [
-        Path(sys.executable).with_name("schemathesis"),
-        "--config-file",
-        Path(__file__).with_name("schemathesis.toml"),
-    ]
+def with_one_encoding(schema):
+    """Where a route takes JSON, the schema without its forms, unless these have other fields."""
+    for operation in (one for path in schema["paths"].values() for one in path.values()):
+        content = operation.get("requestBody", {}).get("content", {})
+        for encoding in ("multipart/form-data", "application/x-www-form-urlencoded"):
+            if encoding in content and content[encoding] == content.get("application/json"):
+                del content[encoding]
+    return schema
+
+
+@pytest.mark.parametrize("phases", ["examples,coverage", "fuzzing"])
+def test_the_fuzzer_finds_no_server_error_and_no_reply_that_the_schema_lacks(demo, phases, tmp_path):
+    """Each field's boundary values go in one encoding, and the random ones in all."""
     token = demo.run("token", "demo-lead")
-    command += [
-        "run",
-        f"{demo.url}/api/v1/schema/",
-        "--url",
-        demo.url,
-        "--header",
-        f"Authorization: Bearer {token}",
+    lead = Client(demo.port, token, "dime-novels")
+    schema, file = lead.get("/api/v1/schema/?format=json"), tmp_path / "schema.json"
+    file.write_text(json.dumps(schema if phases == "fuzzing" else with_one_encoding(schema)))
+    command = [
+        *(Path(sys.executable).with_name("schemathesis"), "--config-file", SETTINGS, "run", file),
+        *("--phases", phases, "--url", demo.url, "--header", f"Authorization: Bearer {token}"),
     ]
     fuzzed = subprocess.run(command, cwd=demo.folder, capture_output=True, text=True, timeout=1200)
     assert fuzzed.returncode == 0, fuzzed.stdout
     assert "Traceback" not in demo.log.read_text()
+    assert lead.send("GET", "members/")[0] == 200, "It has locked itself out."
