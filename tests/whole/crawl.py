@@ -37,21 +37,25 @@ def query_parameters(route):
 
 
 def queries(route, values, bases):
-    """Each of `bases` with what the route requires, and then with each value of each other parameter."""
+    """Each of `bases` with what the route requires; and the first with each value of each other parameter."""
     if not route.startswith("api/"):
-        return bases
+        return bases, []
     parameters = {each["name"]: each for each in query_parameters(route)}
     required = {name: values[name][0] for name, each in parameters.items() if each.get("required")}
     found = [required | {name: base[name] for name in base if name in parameters} for base in bases]
+    varied = []
     for name, each in parameters.items():
         flag = ["true"] if each["schema"].get("type") == "boolean" else None
         choices = each["schema"].get("items", each["schema"]).get("enum")
-        found += [found[0] | {name: value} for value in choices or flag or values.get(name, [])]
-    return found
+        varied += [found[0] | {name: value} for value in choices or flag or values.get(name, [])]
+    return found, varied
 
 
 def addresses(things, values, bases):
-    """`things` has the arguments for paths, by the word before them. `values` has those for query strings."""
+    """Each route for each of its things: the route, its addresses with `bases`, and their variations.
+
+    `things` has the arguments for paths, by the word before them. `values` has those for query strings.
+    """
     for route, _ in all_routes():
         if not ("<slug:slug>" in route or route in OUTSIDE_PROJECTS or route == "api/v1/jobs/<uuid:pk>/"):
             continue
@@ -64,10 +68,15 @@ def addresses(things, values, bases):
                 choices.append(things["jobs"] if word == "jobs" else things["jobs"][:1])
             else:
                 choices.append(things.get(argument["name"]) or things.get(word) or [1])
-        pattern, asked = "/" + ARGUMENT.sub("{}", route), queries(route, values, bases)
+        pattern, (asked, varied) = "/" + ARGUMENT.sub("{}", route), queries(route, values, bases)
+        plain = [*product(formats[:1], asked)]
+        variations = [*product(formats[:1], varied), *product(formats[1:], asked[:1])]
         for arguments in product(*choices):
-            for suffix, query in [*product(formats[:1], asked), *product(formats[1:], asked[:1])]:
-                yield f"{pattern.format(*arguments, suffix)}?{urlencode(query)}"
+            urls = (
+                [f"{pattern.format(*arguments, suffix)}?{urlencode(query)}" for suffix, query in some]
+                for some in (plain, variations)
+            )
+            yield route, *urls
 
 
 def readable(content):
@@ -79,8 +88,11 @@ def readable(content):
 
 
 def crawl(person, things, values, bases):
-    """The status and content of each address. A job is named by its place in `things`."""
-    seen = {}
+    """The status and content of each address. A job is named by its place in `things`.
+
+    Of the things that a route forbids, only the first is tried with every parameter and format.
+    """
+    seen, forbidding = {}, set()
 
     def note(url, response, content):
         name = BY_CHANCE.sub("", url)
@@ -88,10 +100,20 @@ def crawl(person, things, values, bases):
             name += f" (job {place})" if str(job) in url else ""
         seen[name] = (response.status_code, readable(content))
 
-    for url in dict.fromkeys(addresses(things, values, bases)):
+    @cache
+    def fetch(url):
         client = person.client if resolve(url.partition("?")[0]).namespace == "api" else person.browser
         response = client.get(url, headers={"Prefer": "wait=60"}, follow=True)
         note(url, response, response.getvalue())
+        return response.status_code
+
+    for route, plain, variations in addresses(things, values, bases):
+        if set(map(fetch, plain)) == {403}:
+            if route in forbidding:
+                continue
+            forbidding.add(route)
+        for url in variations:
+            fetch(url)
     for url, response, content in walk(person.browser, person.url("")):
         if not url.startswith("/account/"):  # Its tokens are drawn by chance.
             note(url, response, content)

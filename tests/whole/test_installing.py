@@ -39,13 +39,13 @@ def assert_serves_the_demo(tmp_path):
 
 def test_the_wheel_with_the_pinned_versions(pip, tmp_path):
     pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
-    pip("install", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl"))
+    pip("install", "--no-compile", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl"))
     assert_serves_the_demo(tmp_path)
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="Installs the last commit.")
 def test_a_git_url_with_the_newest_versions(pip, tmp_path):
-    pip("install", f"git+{ROOT.as_uri()}")
+    pip("install", "--no-compile", f"git+{ROOT.as_uri()}")
     assert_serves_the_demo(tmp_path)
 
 
