@@ -21,7 +21,7 @@ def seconds(function, *args):
 
 
 class Study:
-    """A project with one question, labels by three people on each document, and their majority's gold."""
+    """A project with one question, labels by three people on most documents, and their majority's gold."""
 
     def __init__(self, lead, slug, question, texts, answer, annotators=3):
         """`answer(n, skill)` gives an answer on document n, which is the true one with that chance."""
@@ -34,7 +34,7 @@ class Study:
             {"id": n, "annotator": f"coder {(place + who * who) % annotators if annotators > 3 else who}"}
             | {"q": answer(n, 0.8)}
             for n, place in enumerate(places)
-            for who in range(3)
+            for who in range(3 if n % 50 else 2)
         )
         lead.post("rounds/import/", json_lines(rows))
         lead.post("gold/", rounds=[1], strategy="majority")

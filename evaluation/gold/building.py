@@ -240,13 +240,14 @@ class GoldInputs:
     def strategy_notes(self, strategy: Strategy) -> list[str]:
         if strategy not in self.consensus.strategies:
             return [f"{STRATEGY_NAMES[strategy]} suits only some types. For the others the vote is plain."]
-        reliability = self.gold(strategy).reliability
-        if reliability and np.median([one.labels for one in reliability]) < FEW_LABELS:
-            return [
+        gold = self.gold(strategy)
+        notes = list(gold.notes)
+        if gold.reliability and np.median([one.labels for one in gold.reliability]) < FEW_LABELS:
+            notes.append(
                 f"Most annotators have under {FEW_LABELS} labels, too few to tell how reliable they are. "
                 "The plain vote is safer."
-            ]
-        return []
+            )
+        return notes
 
 
 def _in_revision(

@@ -1,35 +1,32 @@
 """Dawid and Skene's (1979) model: each annotator confuses the true categories in a way of their own."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evaluation.stats.arrays import Ints
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 PRIOR_RIGHT, PRIOR_WRONG = 7, 3
 """Pseudo-counts in each row of a confusion matrix. Without them, small projects do better with a vote."""
 MOST_ITERATIONS = 30
 SETTLED = 1e-4
-FEW_CATEGORIES = 100
-NEGLIGIBLE = 1e-3
-"""A count that adds less than this share to its pseudo-count may be left out."""
+FEW_CATEGORIES, FEW_CELLS = 100, 5_000_000
+"""Past both, a probability for each document and category would take seconds."""
+TIED = 1e-9
+"""Probabilities that are closer than this."""
 
 
 @dataclass(frozen=True)
 class DawidSkeneFit:
     candidates: Ints
-    """A row of categories for each document. Any that it lacks has next to no chance."""
+    """A row of categories for each document. Any that it lacks has no chance."""
     posterior: NDArray[np.float64]
     """For each of those, the probability that it is the true one."""
     reliability: NDArray[np.float64]
     """Per annotator: the probability of a right label on a document drawn from the estimated categories."""
-    precision: float = 1e-9
-    """Probabilities that are closer than this are tied."""
+    among_labels: bool = False
+    """Whether a document's only candidates were its labels."""
 
     @property
     def winners(self) -> Ints:
@@ -49,6 +46,14 @@ def dawid_skene(documents: Ints, annotators: Ints, labels: Ints, *, categories: 
     >>> fit.winners, int(fit.reliability.argmin())
     (array([0, 1, 0]), 2)
     """
+    cells = (int(documents.max()) + 1) * categories
+    pairs_of_labels = (np.bincount(documents) ** 2).sum()  # What a fit among the labels costs at most.
+    if categories > FEW_CATEGORIES and cells > max(FEW_CELLS, pairs_of_labels):
+        return _fit_among_labels(documents, annotators, labels, categories)
+    return _fit(documents, annotators, labels, categories)
+
+
+def _fit(documents: Ints, annotators: Ints, labels: Ints, categories: int) -> DawidSkeneFit:
     from scipy.sparse import csr_array  # The web process votes too, and must start without scipy.
 
     # Only the pairs of annotator and label that occur get a column: a crowd leaves most of them unused.
@@ -56,14 +61,6 @@ def dawid_skene(documents: Ints, annotators: Ints, labels: Ints, *, categories: 
     who, said = np.divmod(pairs, categories)
     given = csr_array((np.ones(len(labels)), (documents, columns)))
     by_annotator = csr_array((np.ones(len(pairs)), (who, np.arange(len(pairs)))))
-    sparse = _sparse_fit(given, by_annotator, who, said, categories) if categories > FEW_CATEGORIES else None
-    return sparse or _dense_fit(given, by_annotator, who, said, categories)
-
-
-def _dense_fit(
-    given: "csr_array", by_annotator: "csr_array", who: Ints, said: Ints, categories: int
-) -> DawidSkeneFit:
-    """`given` is documents × pairs, and `by_annotator` annotators × pairs. In a pair, `who` gave `said`."""
     right = said[:, None] == np.arange(categories)
     pseudo = np.where(right, PRIOR_RIGHT, PRIOR_WRONG / (categories - 1))
 
@@ -89,62 +86,41 @@ def _dense_fit(
     return DawidSkeneFit(np.broadcast_to(np.arange(categories), posterior.T.shape), posterior.T, reliability)
 
 
-def _sparse_fit(
-    given: "csr_array", by_annotator: "csr_array", who: Ints, said: Ints, categories: int
-) -> DawidSkeneFit | None:
-    """The same steps, on the confusion counts that aren't negligible. `None` if too many aren't.
+def _fit_among_labels(documents: Ints, annotators: Ints, labels: Ints, categories: int) -> DawidSkeneFit:
+    """The same steps, where a document's category is one of those that it was given.
 
-    A document's candidates are the categories for which one of its labels has a count. Any other has only
-    pseudo-counts, so its chance is in proportion to prior[k] / Π totals[annotator, k]. Documents with the
-    same team of annotators share that `background`, which goes into the totals and the prior in closed form.
-    It is left out of the single counts, which takes three labels on each document to be harmless.
+    A document's only label would then prove itself right, so it counts in no confusion matrix.
     """
     from scipy.sparse import csr_array
 
-    size, wrong = given.shape[0], PRIOR_WRONG / (categories - 1)
-    labelled = given @ by_annotator.T
-    fingerprints = np.random.default_rng(0).integers(2**63, size=labelled.shape[1], dtype=np.uint64)
-    _, first, team = np.unique(
-        labelled.astype(np.uint64) @ fingerprints, return_index=True, return_inverse=True
-    )
-    teams, taken = labelled[first], given.T.tocsr()
-    right = csr_array((np.ones(len(said)), (np.arange(len(said)), said)), shape=(len(said), categories))
+    votes = csr_array((np.ones(len(labels)), (documents, labels)))  # Each entry is a candidate.
+    starts, widths, sizes = votes.indptr[:-1], np.diff(votes.indptr), np.bincount(documents)
+    document, category = np.repeat(np.arange(len(sizes)), widths), votes.indices
+    place = np.arange(votes.nnz) - starts[document]
 
-    posterior = csr_array(given @ right / given.sum(axis=1)[:, None])
-    excess, background = posterior, np.zeros((len(first), categories))
+    # From here, an entry for each label and each candidate of its document.
+    label, candidate = csr_array((np.ones(votes.nnz), (document, np.arange(votes.nnz))))[documents].nonzero()
+    rows, row = np.unique(annotators[label] * categories + category[candidate], return_inverse=True)
+    cell = np.unique(row * categories + labels[label], return_inverse=True)[1]
+    right, compared = labels[label] == category[candidate], sizes[documents[label]] > 1
+    pseudo = np.where(right, PRIOR_RIGHT, PRIOR_WRONG / (categories - 1))
+
+    posterior = votes.data / sizes[document]
     for _ in range(MOST_ITERATIONS):
-        totals = (labelled.T @ excess).toarray() + teams.T @ background + PRIOR_RIGHT + PRIOR_WRONG
-        prior = (excess.sum(axis=0) + background.sum(axis=0) + 1) / (size + categories)
-        counts = taken @ posterior
-        gains = (counts + right * (PRIOR_RIGHT - wrong)) / wrong
-        gains.data = np.where(gains.data < NEGLIGIBLE, 0, np.log1p(gains.data))
-        gains.eliminate_zeros()
+        weights = posterior[candidate] * compared
+        totals = np.bincount(row, weights) + PRIOR_RIGHT + PRIOR_WRONG
+        prior = (np.bincount(category, posterior, categories) + 1) / (len(sizes) + categories)
 
-        updated = given @ gains
-        if updated.nnz > size * categories / 10:
-            return None
-        starts, rows = updated.indptr[:-1], np.repeat(np.arange(size), np.diff(updated.indptr))
-        background = np.log(prior) - teams @ np.log(totals)
-        background -= background.max(axis=1, keepdims=True)
-        gain = updated.data
-        logs = gain + background[team[rows], updated.indices]
-        top = np.maximum(np.maximum.reduceat(logs, starts), 0)
-        np.exp(background, out=background)
-        chances, floor = np.exp(logs - top[rows]), np.exp(-top)
-        above = chances * -np.expm1(-gain)
-        whole = np.add.reduceat(above, starts) + floor * background.sum(axis=1)[team]
-        if (taken @ (floor / whole)).max() > NEGLIGIBLE * wrong:
-            return None
-        background *= np.bincount(team, floor / whole)[:, None]
-        excess = updated.copy()  # What the candidates have beyond their background.
-        updated.data, excess.data = chances / whole[rows], above / whole[rows]
+        confusion = (np.bincount(cell, weights)[cell] + pseudo) / totals[row]
+        updated = np.bincount(candidate, np.log(confusion)) + np.log(prior[category])
+        updated = np.exp(updated - np.maximum.reduceat(updated, starts)[document])
+        updated /= np.add.reduceat(updated, starts)[document]
 
-        change, posterior = np.abs((updated - posterior).data).max(initial=0), updated
+        change, posterior = np.abs(updated - posterior).max(), updated
         if change < SETTLED:
             break
-    cells = rows, np.arange(len(rows)) - starts[rows]
-    candidates = np.zeros((size, cells[1].max() + 1), dtype=np.int64)
-    compact = np.zeros(candidates.shape)
-    candidates[cells], compact[cells] = posterior.indices, posterior.data
-    hits = (by_annotator @ counts.multiply(right)).toarray()
-    return DawidSkeneFit(candidates, compact, (hits + PRIOR_RIGHT) / totals @ prior, precision=1e-5)
+    unseen, (who, truth) = PRIOR_RIGHT / (PRIOR_RIGHT + PRIOR_WRONG), np.divmod(rows, categories)
+    diagonal = (np.bincount(row, weights * right) + PRIOR_RIGHT) / totals
+    candidates, chances = (csr_array((one, (document, place))).toarray() for one in (category, posterior))
+    reliability = unseen + np.bincount(who, prior[truth] * (diagonal - unseen))
+    return DawidSkeneFit(candidates, chances, reliability, among_labels=True)

@@ -138,6 +138,16 @@ def test_numbers_agree_within_the_tolerance(make_cast):
     build(cast, 400, strategy="dawid_skene")
 
 
+def test_a_version_says_if_dawid_skene_chose_among_the_labels(make_cast, monkeypatch):
+    cast = make_cast([{"key": "q", "type": "single_label", "categories": [f"c{n}" for n in range(101)]}])
+    cast.add_labels({f"d{n}": {"ana": f"c{n}", "ben": f"c{n}", "cy": f"c{n // 2}"} for n in range(30)})
+    assert build(cast, strategy="dawid_skene")["notes"] == []
+    monkeypatch.setattr("evaluation.stats.dawid_skene.FEW_CELLS", 0)
+    version = build(cast, strategy="dawid_skene", min_labels=2)
+    assert "only among the labels" in version["notes"][0]
+    assert [row["label"] for row in cast.lead.rows("gold/2/items.jsonl")] == [f"c{n}" for n in range(30)]
+
+
 def test_dawid_skene_reports_reliability_and_warns_of_few_labels(cast):
     cast.add_labels(
         {f"d{n}": {"ana": v, "ben": v, "cy": "pos"} for n, v in enumerate(["pos", "neg", "neu"] * 4)}

@@ -13,18 +13,20 @@ def crowd(accuracies, *, documents=600, categories=3, seed=0):
     return truth, document, annotator, labels
 
 
-def by_the_formula(documents, annotators, labels, k):
+def by_the_formula(documents, annotators, labels, k, among_labels=False):
     rows = list(zip(documents, annotators, labels, strict=True))
     posterior = np.zeros((documents.max() + 1, k))
     np.add.at(posterior, (documents, labels), 1)
     posterior /= posterior.sum(axis=1, keepdims=True)
+    possible = posterior > 0 if among_labels else 1
     for _ in range(30):
         confusion = np.tile(np.where(np.eye(k), 7, 3 / (k - 1)), (annotators.max() + 1, 1, 1))
         for document, annotator, label in rows:
-            confusion[annotator, :, label] += posterior[document]
+            if not among_labels or (documents == document).sum() > 1:
+                confusion[annotator, :, label] += posterior[document]
         confusion /= confusion.sum(axis=2, keepdims=True)
         prior = (posterior.sum(axis=0) + 1) / (len(posterior) + k)
-        previous, posterior = posterior, np.tile(prior, (len(posterior), 1))
+        previous, posterior = posterior, np.tile(prior, (len(posterior), 1)) * possible
         for document, annotator, label in rows:
             posterior[document] *= confusion[annotator, :, label]
         posterior /= posterior.sum(axis=1, keepdims=True)
@@ -42,20 +44,31 @@ def test_matches_the_formula_with_missing_labels_and_an_unused_category():
     assert fit.reliability == pytest.approx(reliability, abs=1e-9)
 
 
-@pytest.mark.parametrize(("overlap", "sparse"), [(1, False), (2, False), (3, True), (5, True)])
-def test_many_categories_match_the_dense_fit_and_need_few_candidates(monkeypatch, overlap, sparse):
-    _, documents, annotators, labels = crowd(
-        [0.9, 0.8, 0.7, 0.6, 0.6][:overlap], documents=200, categories=1000
-    )
-    annotators = (annotators + documents) % 6
-    fit = dawid_skene(documents, annotators, labels, categories=1000)
-    assert (fit.candidates.shape[1] < 50) == sparse
-    monkeypatch.setattr("evaluation.stats.dawid_skene.FEW_CATEGORIES", 1000)
-    dense = dawid_skene(documents, annotators, labels, categories=1000)
-    spread = np.zeros(dense.posterior.shape)
-    np.add.at(spread, (np.arange(200)[:, None], fit.candidates), fit.posterior)
-    assert abs(spread - dense.posterior).max() < 1e-6
-    assert fit.reliability == pytest.approx(dense.reliability, abs=1e-7)
+@pytest.fixture
+def as_if_large(monkeypatch):
+    return lambda: monkeypatch.setattr("evaluation.stats.dawid_skene.FEW_CELLS", 0)
+
+
+def test_a_large_fit_matches_the_formula_among_each_documents_labels(as_if_large):
+    _, *columns = crowd([0.9, 0.7, 0.5], documents=60, categories=6)
+    columns = [column[np.isin(np.arange(180) % 12, [0, 1, 2, 3, 5, 7, 9, 10, 11])] for column in columns]
+    as_if_large()
+    fit, spread = dawid_skene(*columns, categories=101), np.zeros((60, 101))
+    np.add.at(spread, (np.arange(60)[:, None], fit.candidates), fit.posterior)
+    posterior, reliability = by_the_formula(*columns, 101, among_labels=True)
+    assert spread == pytest.approx(posterior, abs=1e-9)
+    assert fit.reliability == pytest.approx(reliability, abs=1e-9)
+
+
+@pytest.mark.parametrize("overlap", [2, 3, 5])
+def test_a_large_fit_is_about_as_often_right_as_the_full_one(as_if_large, overlap):
+    truth, *columns = crowd([0.9, 0.6, 0.7, 0.6, 0.6][:overlap], documents=2000, categories=120)
+    full = dawid_skene(*columns, categories=120)
+    as_if_large()
+    fit = dawid_skene(*columns, categories=120)
+    assert fit.candidates.shape[1] <= overlap
+    assert (fit.winners == truth).mean() == pytest.approx((full.winners == truth).mean(), abs=0.01)
+    assert fit.reliability == pytest.approx(full.reliability, abs=0.02)
 
 
 def test_recovers_each_annotators_accuracy_and_beats_the_vote():

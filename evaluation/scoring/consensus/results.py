@@ -70,6 +70,8 @@ class ConsensusResult:
     resolutions: dict[int, Resolution]
     """By document."""
     reliability: tuple[Reliability, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What a paper should say of the method."""
 
     def gold_values(self) -> dict[int, Value]:
         """The gold value of each document that has one."""

@@ -28,8 +28,9 @@ from evaluation.scoring.consensus.results import (
 )
 from evaluation.stats.arrays import Ints
 from evaluation.stats.caching import cached_property
-from evaluation.stats.dawid_skene import DawidSkeneFit, dawid_skene
+from evaluation.stats.dawid_skene import TIED, DawidSkeneFit, dawid_skene
 
+AMONG_LABELS = "With so many categories, Dawid–Skene chose only among the labels that a document was given."
 MOST_PROBABILITIES = 20_000_000
 """Dawid–Skene holds a few arrays of this many numbers at once, and a worker has a gigabyte."""
 MOST_RANGES = 10
@@ -69,7 +70,7 @@ class Plurality(Consensus[Categorical]):
         fit = self._fit(documents, annotators, positions[answers.codes])
 
         best = fit.posterior.max(axis=1)
-        tied = (fit.posterior > best[:, None] - fit.precision).sum(axis=1) > 1
+        tied = (fit.posterior > best[:, None] - TIED).sum(axis=1) > 1
         winners = zip(fit.winners.tolist(), best.tolist(), tied.tolist(), strict=True)
         for (document, voted), (winner, probability, tie) in zip(resolutions.items(), winners, strict=True):
             if tie and len(voted.votes) > 1:
@@ -79,7 +80,7 @@ class Plurality(Consensus[Categorical]):
                     Outcome.DAWID_SKENE, voted.votes, keys[winner], probability
                 )
         reliability = map(Reliability, people.tolist(), sizes.tolist(), fit.reliability.tolist())
-        return ConsensusResult(resolutions, tuple(reliability))
+        return ConsensusResult(resolutions, tuple(reliability), (AMONG_LABELS,) if fit.among_labels else ())
 
     def _fit(self, documents: Ints, annotators: Ints, labels: Ints) -> DawidSkeneFit:
         return dawid_skene(documents, annotators, labels, categories=len(self.question.positions))
