@@ -85,7 +85,14 @@ class Person:
 
     @cached_property
     def usernames(self) -> set[str]:
-        return {member.account.username for member in self.members if member.account}
+        """A member who came with a moved project has no account, but the log still has its name."""
+        moved = [member.name for member in self.members if member.had_account]
+        links = self.project.activities.filter(kind=Event.MEMBER_LINKED.name) if moved else ()
+        return {
+            *(member.account.username for member in self.members if member.account),
+            *moved,
+            *(link.fields["name"] for link in links if link.fields["imported_name"] in moved),
+        }
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -168,8 +175,9 @@ def find_person(lead: Member, name: str) -> list[Member]:
 def _with_former(members: list[Member]) -> list[Member]:
     """Adds the removed member that an account left behind when it took over an imported name."""
     usernames = [member.account.username for member in members if member.account]
-    former = members[0].project.members.filter(account=None, removed_at__isnull=False, name__in=usernames)
-    return [*members, *former]
+    named = members[0].project.members.filter(account=None, removed_at__isnull=False, name__in=usernames)
+    # One who was in a round, or came with a moved project, may be somebody else.
+    return [*members, *named.filter(participations=None, had_account=False)]
 
 
 def people_of(account: Account, choices: PersonChoices) -> list[Person]:

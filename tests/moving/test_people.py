@@ -150,3 +150,16 @@ def test_a_project_moves_on_after_erasures(cast, file):
     routes = ["adjudications/?question=tone", "gold/", "rounds/1/labels.jsonl", "gold/3/items.jsonl"]
     rows = [[re.sub(rb'"id":\d+', b"", who.download(route)) for route in routes] for who in (lead, again)]
     assert rows[0] == rows[1]
+
+
+def test_an_erasure_after_a_move_takes_the_right_person_and_their_name(make_cast):
+    cast = make_cast(slug="small")
+    cast.lead.post("members/", username=Person("zoltan").account.username, role="annotator")
+    cast.add_labels({"d0": {"ana": "pos", "zoltan": "neg"}})
+    cast.lead.delete("members/ana/")
+    lead = bring_in(cast.lead, export(cast.lead), as_exporter=True)
+    lead.post("erasures/person/", name="zoltan", labels="keep", confirm="zoltan")
+    assert "zoltan" not in str(lead.get("activity/"))
+    namesake = lead.post("members/", username="ana", role="annotator")["name"]
+    lead.post("erasures/person/", name=namesake, labels="delete", confirm=namesake)
+    assert "ana" in {row["annotator"] for row in lead.rows("rounds/1/labels.jsonl")}
