@@ -61,7 +61,7 @@ def test_usual_times_are_the_others_recent_ones_on_like_documents(rng):
 def test_rushing_is_dated_from_the_start_of_its_window():
     shares = np.array([0.1] * 19 + [1.0] * 50 + [0.1] * 30 + [1.0] * 50)
     (who, stretch), *others = rushing(np.repeat([0, 1], [19, 130]), shares)[2].items()
-    assert (who, stretch.first, stretch.raised, stretch.last, others) == (1, 60, 79, 107, [])
+    assert (who, stretch.first, stretch.raised, stretch.last, others) == (1, 60, 79, 98, [])
 
 
 @pytest.mark.parametrize("pass_mark", [0, 0.8, 1])

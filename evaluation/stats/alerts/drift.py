@@ -79,7 +79,8 @@ def drifting(annotators: Ints, documents: Ints, choices: Sequence[Choice]) -> tu
         suspects = stretches(annotators, np.where(unnamed, np.nan_to_num(evidence), 0), starts)
         if not suspects:
             return result, found
-        clearest = sorted(suspects, key=lambda who: -evidence[suspects[who].last])
+        peaks = {who: np.nanmax(evidence[one.raised : one.last + 1]) for who, one in suspects.items()}
+        clearest = sorted(suspects, key=lambda who: -peaks[who])
         named = {who: suspects[who] for who in clearest[: math.ceil(len(suspects) / 3)]}
         for choice in {int(leading[stretch.raised]) for stretch in named.values()}:
             compared = compare(annotators, documents, np.where(trusted, choices[choice].codes, -1))

@@ -66,9 +66,17 @@ def first_of_each(annotators: Ints, where: NDArray[np.bool_]) -> dict[int, int]:
 
 
 def stretches(annotators: Ints, evidence: Floats, starts: Ints) -> dict[int, Stretch]:
-    """By annotator whose evidence has reached 1: from the start of that rise to the highest point."""
+    """By annotator whose evidence has reached 1: from the start of that rise to its last peak.
+
+    That is the highest point since it last came up to 1.
+
+    >>> stretches(np.zeros(6, int), np.array([0, 3, 2, 0, 1, 1.5]), np.array([1, 1, 1, 4, 4, 4]))
+    {0: Stretch(first=1, raised=1, last=5)}
+    """
     found = {}
     for who, raised in first_of_each(annotators, evidence >= 1).items():
         end = np.searchsorted(annotators, who, side="right")
-        found[who] = Stretch(int(starts[raised]), raised, raised + int(evidence[raised:end].argmax()))
+        rises = np.diff(evidence[raised:end] >= 1, prepend=False) & (evidence[raised:end] >= 1)
+        again = raised + int(np.flatnonzero(rises)[-1])
+        found[who] = Stretch(int(starts[raised]), raised, again + int(evidence[again:end].argmax()))
     return found

@@ -61,9 +61,11 @@ def rushing(annotators: Ints, shares: Floats) -> tuple[Floats, Floats, dict[int,
     medians[ordinals(annotators) < WINDOW] = np.nan
     limits = 1 / (TIMES_FASTER + length_beyond_usual(annotators))
     below = medians < limits
-    from_the_end = first_of_each(annotators[::-1], below[::-1])
+    # The median stays low for a while after the pace has recovered, so only a quick label extends a stretch.
+    from_the_end = first_of_each(annotators[::-1], (below & (shares < limits))[::-1])
+    last = {who: len(shares) - 1 - place for who, place in from_the_end.items()}
     found = {
-        who: Stretch(raised - WINDOW + 1, raised, len(shares) - 1 - from_the_end[who])
+        who: Stretch(raised - WINDOW + 1, raised, last.get(who, raised))
         for who, raised in first_of_each(annotators, below).items()
     }
     return medians, limits, found
