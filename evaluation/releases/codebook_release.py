@@ -20,7 +20,7 @@ from evaluation.releases.card import DataFile, plain, table
 from evaluation.releases.models import LICENCES
 from evaluation.reports.formatting import figure, in_prose, listed, numbered
 from evaluation.scoring.agreement.measures import MEASURES
-from evaluation.scoring.consensus.results import Outcome
+from evaluation.scoring.consensus.results import AMONG_LABELS, Outcome
 from evaluation.splits.models import Split
 from evaluation.splits.wide_table import GoldTable
 
@@ -133,6 +133,8 @@ class CodebookRelease:
             for names in (SETTLED, LEFT_OUT)
         )
         yield f"Of the {total:,} gold answers, {listed(kept)}."
+        if any(AMONG_LABELS in version.notes for version in versions):
+            yield AMONG_LABELS
         if lost:
             yield f"The gold lacks further answers: {listed(lost)}."
         if gone := total - sum(v.items.filter(document__withdrawn_at=None).count() for v in versions):

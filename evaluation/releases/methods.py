@@ -24,7 +24,7 @@ from evaluation.reports.formatting import in_prose, listed, numbered
 from evaluation.runs.budget import scores_on_test
 from evaluation.scoring import agreement_class, consensus_for
 from evaluation.scoring.agreement.measures import MEASURES
-from evaluation.scoring.consensus.results import Outcome, Strategy
+from evaluation.scoring.consensus.results import AMONG_LABELS, Outcome, Strategy
 from evaluation.splits.exports import GoldExport
 from evaluation.splits.models import Split, SplitKind
 from evaluation.splits.seal import exposed, informed_modellers, not_blind
@@ -206,6 +206,8 @@ def _settling(version: GoldVersion, recipe: Recipe, rounds: Sequence[RoundFacts]
     if waiting := unfinished(version):
         lost_parts.append(f"{waiting:,} still short of labels in an open round")
     yield f"The gold has {counted(version.size, 'document')}: {listed(kept_parts)}."
+    if AMONG_LABELS in version.notes:
+        yield AMONG_LABELS
     yield f"It leaves out {listed(lost_parts)}." if lost_parts else "No labelled document was left out."
 
 

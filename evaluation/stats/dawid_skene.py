@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evaluation.stats.arrays import Ints
+from evaluation.stats.arrays import Floats, Ints
 
 PRIOR_RIGHT, PRIOR_WRONG = 7, 3
 """Pseudo-counts in each row of a confusion matrix. Without them, small projects do better with a vote."""
@@ -112,8 +112,8 @@ def _fit_among_labels(documents: Ints, annotators: Ints, labels: Ints, categorie
         prior = (np.bincount(category, posterior, categories) + 1) / (len(sizes) + categories)
 
         confusion = (np.bincount(cell, weights)[cell] + pseudo) / totals[row]
-        updated = np.bincount(candidate, np.log(confusion)) + np.log(prior[category])
-        updated = np.exp(updated - np.maximum.reduceat(updated, starts)[document])
+        logs = np.log(prior[category]) + np.bincount(candidate, np.log(confusion))
+        updated: Floats = np.exp(logs - np.maximum.reduceat(logs, starts)[document])
         updated /= np.add.reduceat(updated, starts)[document]
 
         change, posterior = np.abs(updated - posterior).max(), updated
@@ -121,6 +121,8 @@ def _fit_among_labels(documents: Ints, annotators: Ints, labels: Ints, categorie
             break
     unseen, (who, truth) = PRIOR_RIGHT / (PRIOR_RIGHT + PRIOR_WRONG), np.divmod(rows, categories)
     diagonal = (np.bincount(row, weights * right) + PRIOR_RIGHT) / totals
-    candidates, chances = (csr_array((one, (document, place))).toarray() for one in (category, posterior))
-    reliability = unseen + np.bincount(who, prior[truth] * (diagonal - unseen))
+    shape = len(sizes), widths.max()
+    candidates, chances = np.zeros(shape, np.int64), np.zeros(shape)
+    candidates[document, place], chances[document, place] = category, posterior
+    reliability = unseen + np.bincount(who, prior[truth] * (diagonal - unseen)).astype(float)
     return DawidSkeneFit(candidates, chances, reliability, among_labels=True)

@@ -7,6 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from tests.cast import ALL_TYPES, TONE, Cast
+from tests.whole.crawl import readable
 
 ANNA, OSLO = {"start": 14, "end": 18, "category": "person"}, {"start": 22, "end": 26, "category": "place"}
 ONE = {"tone": "pos", "topics": ["food"], "stars": "low", "heat": 0, "names": [ANNA, OSLO]}
@@ -146,6 +147,8 @@ def test_a_version_says_if_dawid_skene_chose_among_the_labels(make_cast, monkeyp
     version = build(cast, strategy="dawid_skene", min_labels=2)
     assert "only among the labels" in version["notes"][0]
     assert [row["label"] for row in cast.lead.rows("gold/2/items.jsonl")] == [f"c{n}" for n in range(30)]
+    cast.lead.post("releases/", gold=2)
+    assert "only among the labels" in readable(b"".join(cast.project.releases.get().content()))
 
 
 def test_dawid_skene_reports_reliability_and_warns_of_few_labels(cast):

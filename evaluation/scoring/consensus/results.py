@@ -6,6 +6,8 @@ from typing import TypeAlias, TypedDict
 
 from annotation.question_types import Value
 
+AMONG_LABELS = "With so many categories, Dawid–Skene chose only among the labels that a document was given."
+
 
 class Strategy(StrEnum):
     MAJORITY = "majority"

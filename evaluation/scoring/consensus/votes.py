@@ -19,6 +19,7 @@ from annotation.question_types.spans import Span, in_order
 from evaluation.scoring.answers import Answers
 from evaluation.scoring.consensus.base import ROUNDING, Consensus, voters
 from evaluation.scoring.consensus.results import (
+    AMONG_LABELS,
     ConsensusResult,
     Outcome,
     Reliability,
@@ -30,7 +31,6 @@ from evaluation.stats.arrays import Ints
 from evaluation.stats.caching import cached_property
 from evaluation.stats.dawid_skene import TIED, DawidSkeneFit, dawid_skene
 
-AMONG_LABELS = "With so many categories, Dawid–Skene chose only among the labels that a document was given."
 MOST_PROBABILITIES = 20_000_000
 """Dawid–Skene holds a few arrays of this many numbers at once, and a worker has a gigabyte."""
 MOST_RANGES = 10
