@@ -27,8 +27,8 @@ from annotation.files.table import Row, Table
 from annotation.files.writers import batched
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import as_json, insert_rows
-from annotation.jobs.models import Batch, Upload
-from annotation.jobs.uploads import open_upload
+from annotation.jobs.models import Batch
+from annotation.jobs.uploads import get_upload, open_upload
 from annotation.projects.models import Project
 from annotation.question_types import Question
 
@@ -161,7 +161,7 @@ def stage_documents(
         check_width(len(fields))
         attempt.progress(CHECKING + (until - CHECKING) * written / len(documents), "Storing the documents")
 
-    Batch.objects.filter(pk=attempt.batch.pk).update(file_name=Upload.objects.get(pk=upload).name)
+    Batch.objects.filter(pk=attempt.batch.pk).update(file_name=get_upload(upload).name)
     template = Document(project=project, batch=attempt.batch)
     insert_rows(template, ["key", "text", "metadata", "turns"], rows(), on_progress=report)
     return StagedDocuments(project, attempt.batch, list(fields), context)

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import F, Q, QuerySet
+from django.http import Http404
 from django.utils import timezone
 from django.utils.functional import cached_property
 from django.utils.module_loading import import_string
@@ -101,14 +102,15 @@ class Attempt:
     def _perform(self) -> None:
         try:
             self.progress(0)
-            if not may_run(self.job):
+            task = import_string(self.job.task)
+            if getattr(task, "needs_role", True) and not may_run(self.job):
                 raise Forbidden(NO_LONGER_ALLOWED)
             if self.job.attempts > MAX_ATTEMPTS:
                 message = f"The worker stopped {MAX_ATTEMPTS} times while doing this."
                 self._fail([Problem(message, code="worker_stopped")], 500)
             else:
                 self._discard_staged()
-                import_string(self.job.task).perform(self, self.job.arguments)
+                task.perform(self, self.job.arguments)
         except Superseded:
             raise
         except Exception as error:
@@ -119,8 +121,12 @@ class Attempt:
                 truncate_wal()
             elif isinstance(error, Refusal):
                 self._fail(error.problems, error.status)
+            elif isinstance(error, Http404):  # What it is about was deleted after it had been queued.
+                self._fail([Problem(str(error), code="not_found")], 404)
             elif isinstance(error, DATABASE_OUTAGES):
                 raise
+            elif not self._row().exists():  # Its project was deleted under it.
+                raise Superseded from error
             else:
                 logger.exception("Job %s (%s) failed.", self.job.pk, self.job.task)
                 done = "Nothing was changed." if self.job.cancellable else "Try again, to do what is left."

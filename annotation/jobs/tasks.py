@@ -149,6 +149,7 @@ class Task:
     exclusive: bool
     waits: bool
     cancellable: bool
+    needs_role: bool
     discard: Callable[[Job], None] | None
 
     def start(
@@ -180,6 +181,7 @@ def task(
     exclusive: bool = False,
     waits: bool = False,
     cancellable: bool = True,
+    needs_role: bool = True,
     discard: Callable[[Job], None] | None = None,
 ) -> Callable[[Callable[..., None]], Task]:
     """Declares a function of an `Attempt` and keyword arguments, which ends with `attempt.finish`.
@@ -187,9 +189,10 @@ def task(
     A project's exclusive tasks run one at a time: those that add documents must not cross each other.
     A task that `waits`, as on another server, runs outside the worker's pool, and so holds up no other.
     One that finishes what its request has begun, such as a deletion, is not `cancellable`.
+    Without `needs_role` it goes on though its starter has left, since nobody else could start it again.
     `discard` removes what an unfinished attempt has written outside its batch.
     """
-    return lambda function: Task(function, title, exclusive, waits, cancellable, discard)
+    return lambda function: Task(function, title, exclusive, waits, cancellable, needs_role, discard)
 
 
 def cancel(job: Job) -> None:

@@ -19,6 +19,7 @@ from annotation.jobs.models import Chunk, Upload, owners
 from annotation.projects.models import Member
 
 CHUNK_BYTES = 2**20
+GONE = "The uploaded file is no longer there. Upload it again."
 
 
 def store_upload(starter: Member | Account, file: "File[Any]", **fields: object) -> Upload:
@@ -37,16 +38,22 @@ def store_upload(starter: Member | Account, file: "File[Any]", **fields: object)
     return upload
 
 
+def get_upload(upload_id: UUID | str) -> Upload:
+    if (upload := Upload.objects.filter(pk=upload_id).first()) is None:
+        raise Conflict(GONE)
+    return upload
+
+
 @contextmanager
 def open_upload(upload_id: UUID | str) -> Iterator[tuple[Path, str]]:
     """The upload as a temporary file, and the name under which it came."""
-    upload = Upload.objects.filter(pk=upload_id).first()
-    if upload is None:
-        raise Conflict("The uploaded file is no longer there. Upload it again.")
+    upload = get_upload(upload_id)
     with TemporaryDirectory(prefix="goldsmith-") as folder:
         path = Path(folder) / "upload"
         with path.open("wb") as file:
             file.writelines(content_of(upload))
+        if path.stat().st_size != upload.size:  # An erasure is deleting it.
+            raise Conflict(GONE)
         yield path, upload.name
 
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 
 from annotation.documents.models import Document
+from annotation.errors import Conflict
 from annotation.guidelines.models import Revision
 from annotation.jobs.models import Batch, Numbered
 from annotation.projects.models import Member, Project
@@ -136,7 +137,9 @@ class Round(DependsOnRounds):
                 "UPDATE annotation_round SET changes = changes + %s WHERE id = %s RETURNING closed_at",
                 [int(changing), self.pk],
             )
-            return cursor.fetchall()[0][0] is None
+            if not (rows := cursor.fetchall()):
+                raise Conflict("This round has just been deleted.")
+            return rows[0][0] is None
 
 
 class Frame(models.Model):

@@ -25,7 +25,7 @@ def open_round(attempt: Attempt, *, design: RoundDesign) -> None:
 
 
 # Exclusive, since an import may be about to use one of its annotators' names.
-@task("Deleting the round", exclusive=True, cancellable=False)
+@task("Deleting the round", exclusive=True, cancellable=False, needs_role=False)
 def purge_round(attempt: Attempt, *, round: int, annotators: list[int]) -> None:
     services.purge_round(attempt.member.project, round, annotators)
     attempt.finish({"deleted": True}, message="The round is deleted.", status=200)

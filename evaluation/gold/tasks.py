@@ -10,6 +10,7 @@ from annotation.jobs.attempts import Attempt
 from annotation.jobs.bulk import purge
 from annotation.jobs.models import Upload
 from annotation.jobs.tasks import task
+from annotation.jobs.uploads import get_upload
 from annotation.projects.models import Project
 from annotation.results import to_json
 from annotation.web.components import counted
@@ -58,7 +59,7 @@ def import_gold(attempt: Attempt, *, upload: UUID, options: Options, question: s
     with uploaded_table(attempt, upload, options, [asked], stored) as table:
         file = read_gold(table, options, asked, stored)
     documents = stage_documents(attempt, upload, file.documents, file.context)
-    version = services.stage_imported(attempt, file, revision, asked, Upload.objects.get(pk=upload).name)
+    version = services.stage_imported(attempt, file, revision, asked, get_upload(upload).name)
     with transaction.atomic():
         documents.publish()
         _publish(attempt, version)

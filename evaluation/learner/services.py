@@ -124,6 +124,8 @@ def _predict(
         labels += found.labels
         if with_scores and found.scores is not None:
             scores.append(found.scores)
+    if not read:
+        raise Conflict("The documents to predict have been deleted meanwhile.")
     return RunPredictions(np.array(read), Predictions(labels, np.vstack(scores) if scores else None))
 
 

@@ -27,6 +27,19 @@ def cast(make_cast):
     return make_cast([AB])
 
 
+def test_no_run_is_stored_if_its_documents_are_gone(cast, monkeypatch):
+    add_gold(cast, with_cues(30))
+    train = services.train
+
+    def train_while_they_are_deleted(*arguments, **options):
+        monkeypatch.setattr(services, "read_texts", lambda *_: [])
+        return train(*arguments, **options)
+
+    monkeypatch.setattr(services, "train", train_while_they_are_deleted)
+    assert "deleted meanwhile" in learn(cast.lead, expect=409)["detail"]
+    assert not cast.project.runs.exists()
+
+
 def test_the_methods_of_a_corpus_estimate_say_what_it_learnt_from(cast):
     cast.add_documents(12)
     sample(cast, coin, size=8)
