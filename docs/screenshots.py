@@ -17,7 +17,7 @@ PICTURES = {
     "change": (LEAD, "rounds/2/agreement/changes/?against=1", 1000),
     "build-gold": (LEAD, "gold/new/", 900),
     "leaderboard": (LEAD, "models/", 1000),
-    "corpus": (LEAD, "../town-letters/corpus/?field=year", 1400),
+    "corpus": (LEAD, "../town-letters/corpus/?field=year", 1435),
 }
 
 
