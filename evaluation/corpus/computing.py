@@ -162,6 +162,7 @@ class Estimation:
             notes.append(
                 Note("one_category", "With so many groups and categories, groups have one at a time.")
             )
+        pair = self._compared(grouping)
         draws, claims = self._by_group(grouping, keys, whole)
         groups = [
             Group(
@@ -174,7 +175,7 @@ class Estimation:
             for place, (start, value) in enumerate(grouping.groups)
         ]
         difference = None
-        if pair := self._compared(grouping):
+        if pair:
             difference = self._difference(grouping, pair, draws, claims)
         elif halves := grouping.halves():
             difference = self._difference(halves, (1, 0), *self._by_group(halves, keys, whole))

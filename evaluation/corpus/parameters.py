@@ -11,7 +11,7 @@ from rest_framework import serializers
 
 from annotation.errors import Conflict, Invalid, quote
 from annotation.guidelines.models import Revision
-from annotation.guidelines.queries import find_question
+from annotation.guidelines.queries import find_question, remembered_questions
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question
 from annotation.rounds.blindness import Blind, blind_documents, check_rounds, check_visible_field
@@ -24,7 +24,7 @@ from evaluation.corpus.randomness import Doubt, doubt_about, usable_labels
 from evaluation.corpus.results import DateOrder, EstimateOrder, Period
 from evaluation.runs.models import Run, RunKind
 from evaluation.runs.queries import get_run
-from evaluation.scoring import SCORING, quantities_of
+from evaluation.scoring import has_estimate, quantities_of
 from evaluation.scoring.corpus.quantities import Quantities
 
 
@@ -64,9 +64,9 @@ class CorpusQuery(QuestionQuery):
 
 
 def has_estimates(project: Project) -> bool:
-    """Whether any question has one. Every page asks, so the questions aren't parsed."""
-    stored = project.revisions.values_list("questions_json", flat=True).latest()
-    return any(SCORING[question["type"]].corpus for question in stored)
+    """Whether any question has one. Every page asks."""
+    newest = project.revisions.values_list("pk", "created_at").latest()
+    return any(map(has_estimate, remembered_questions(*newest).values()))
 
 
 def rounds_asking(project: Project, question: Question) -> list[Round]:
