@@ -1,8 +1,9 @@
 """Gold, packed for publication."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -53,13 +54,18 @@ class ReleaseMethods(Resource):
         split: Number | None = None,
         licence: str | None = None,
         include_sealed: bool | None = None,
+        corpus: Mapping[str, Any] | None = None,
     ) -> Release:
-        """Packs gold versions: by default, each question's newest. `licence` is such as `cc-by-4.0`."""
+        """Packs gold versions: by default, each question's newest. `licence` is such as `cc-by-4.0`.
+
+        `corpus` adds an estimate. It has the parameters of the route `corpus/`, such as `{"run": run}`.
+        """
         made = self.api.post(
             "releases/",
             versions=listed(versions),
             split=split,
             licence=licence,
             include_sealed=include_sealed,
+            corpus=corpus,
         )
         return Release(self.api, made)

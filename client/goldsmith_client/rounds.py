@@ -1,6 +1,6 @@
 """A round: its people, its labels and what they show."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, Self
 
@@ -119,6 +119,12 @@ class Round(Numbered):
     def quality(self) -> pd.DataFrame:
         """A row for each annotator: their `score` on practice or checks, if they `passed`, and `alerts`."""
         return report_frame(self.api.get("quality/"), "annotators", "annotator", "score", "passed", "alerts")
+
+    def dismiss_alert(self, annotator: str, alert: Mapping[str, Any]) -> None:
+        """Takes one of their `alerts` in `quality()` off the overview, until later labels add to it."""
+        self.api.post(
+            "quality/dismissals/", annotator=annotator, kind=alert["kind"], last_seen_at=alert["last_seen_at"]
+        )
 
     def void(
         self, annotator: str, *, reason: str, since: datetime | str | None = None, take_out: bool = False

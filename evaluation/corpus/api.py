@@ -12,7 +12,7 @@ from evaluation.agreement.downloads import filename
 from evaluation.corpus import charts, exports, tables
 from evaluation.corpus.parameters import CorpusQuery, CorpusScope
 from evaluation.corpus.results import CorpusEstimate
-from evaluation.corpus.sentences import Unit, difference
+from evaluation.corpus.sentences import findings
 from evaluation.corpus.tasks import corpus_report
 from evaluation.reports.files import TEXT, file_schema, paper_download, wait_for_report
 from evaluation.reports.responses import STALE, report_response, report_schema
@@ -67,10 +67,7 @@ class MethodsFile(CorpusView):
     def get(self, request: Request) -> HttpResponseBase:
         """How the estimate was made, and what it found, for a paper."""
         result = self.estimate(request, scope := self.scope(request))
-        findings = [result.finding]
-        if result.difference:
-            findings.append(difference(Unit(scope, result.category), result.difference))
-        text = f"{result.methods}\n\n{' '.join(findings)}\n"
+        text = f"{result.methods}\n\n{findings(scope, result)}\n"
         return download([text.encode()], f"{named('corpus-methods', scope)}.txt", TEXT)
 
 

@@ -112,8 +112,12 @@ class CorpusScope:
 
     @classmethod
     def read(cls, member: Member, data: QueryDict) -> Self:
-        """Refuses what can't be estimated, or what the member mustn't see."""
-        given, project = validated(CorpusQuery, data), member.project
+        return cls.of(member, validated(CorpusQuery, data))
+
+    @classmethod
+    def of(cls, member: Member, given: dict[str, Any]) -> Self:
+        """From a valid `CorpusQuery`. Refuses what can't be estimated, or what the member mustn't see."""
+        project = member.project
         question = find_question(project, given["question"] or None)
         quantities_of(question)
         rounds = sorted(set(given["rounds"])) or _usual_rounds(project, question, given["assume_random"])

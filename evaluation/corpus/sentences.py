@@ -123,6 +123,13 @@ def difference(unit: Unit, compared: Difference) -> str:
     return f"{said} ({kind}: {unit.interval(apart, change=True)}){doubt}."
 
 
+def findings(scope: CorpusScope, result: CorpusEstimate) -> str:
+    """The finding, and any difference between groups."""
+    if not result.difference:
+        return result.finding
+    return f"{result.finding} {difference(Unit(scope, result.category), result.difference)}"
+
+
 def methods(sample: LabelledSample, result: CorpusEstimate, agreement: Mapping[Round, RoundSummary]) -> str:
     return " ".join([*_on_the_sample(sample, result, agreement), *_on_the_estimate(sample, result)])
 

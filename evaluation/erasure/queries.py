@@ -45,7 +45,7 @@ from evaluation.erasure.results import (
 from evaluation.gold.blindness import gold_is_withheld
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import source_documents
-from evaluation.releases.models import Release
+from evaluation.releases.models import PREDICTIONS, Release
 
 MOST_DOCUMENTS = 10_000
 DERIVED_ID = re.compile(r"\b(?:pair-)?(?=\d*[a-f])[0-9a-f]{16}\b")
@@ -257,7 +257,7 @@ class Texts:
         touched = Touched(
             _revisions_with(self.project, self.redact, self.has_example),
             [version.number or 0 for version in self.project.gold_versions.all() if held(version).exists()],
-            _releases_with(self.project, self.redact, in_release, self.has_example),
+            _releases_with(self.project, self.redact, in_release, self.has_example, self.new_ids),
         )
         since = self.documents.aggregate(first=Min("batch__created_at", default=timezone.now()))["first"]
         return DocumentErasure(
@@ -328,8 +328,9 @@ def _releases_with(
     redact: Redact,
     is_made_of: Callable[[Release, GoldVersion], bool],
     is_erased: IsErased = _no_example,
+    ids: Collection[str] = (),
 ) -> list[int]:
-    """The releases that are made of what is erased, or that have it in their prose or examples."""
+    """The releases that are made of what is erased, have it in prose or examples, or have one of `ids`."""
     own_words = _keys_with_own_words(project)
 
     def holds(release: Release) -> bool:
@@ -342,9 +343,17 @@ def _releases_with(
                 names = (name for name in archive.namelist() if re.fullmatch(r"guidelines/.*\.json", name))
                 if any(_changes(json.loads(archive.read(n))["questions"], redact, is_erased) for n in names):
                     return True
+                if ids and any(id in ids for id in _predicted_ids(archive)):
+                    return True
                 return _any_redacted(_prose_in(archive, own_words), redact)
 
     return [release.number or 0 for release in Release.objects.filter(project=project) if holds(release)]
+
+
+def _predicted_ids(archive: ZipFile) -> Iterator[str]:
+    if PREDICTIONS in archive.namelist():
+        with archive.open(PREDICTIONS) as lines:
+            yield from (json.loads(line)["id"] for line in lines)
 
 
 def _prose_in(archive: ZipFile, own_words: Collection[str]) -> Iterator[str]:

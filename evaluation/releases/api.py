@@ -12,6 +12,7 @@ from annotation.results import to_json
 from annotation.web.api import body_of
 from annotation.web.downloads import download
 from annotation.web.pagination import PAGING, ResultPage, page_response
+from evaluation.corpus.parameters import CorpusScope
 from evaluation.releases import services, tasks
 from evaluation.releases.queries import releases_of
 from evaluation.releases.results import ReleaseSummary
@@ -34,7 +35,10 @@ class Releases(ProjectView):
 
         With it go the annotators' labels, the guidelines and a dataset card.
         """
-        plan = services.ReleasePlan(**body_of(request, ReleasePlanSerializer))
+        given = body_of(request, ReleasePlanSerializer)
+        if given["corpus"] is not None:
+            given["corpus"] = CorpusScope.of(self.member, given["corpus"]).order
+        plan = services.ReleasePlan(**given)
         services.check_plan(self.member, plan)
         return job_response(request, tasks.make_release.start(self.member, plan=plan))
 

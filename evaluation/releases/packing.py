@@ -110,7 +110,7 @@ class Package:
         return keys, {text for _, text in text_hashes(self.left_out)}
 
     def add_text(self, path: str, text: str) -> None:
-        self._add(path, [text.encode()])
+        self.add(path, [text.encode()])
 
     def add_checksums(self) -> None:
         self.add_text("SHA256SUMS", "".join(self._checksums))
@@ -130,13 +130,13 @@ class Package:
         counter, columns = count(), [feature["name"] for feature in features]
         counted = (row for row, _ in zip(chain([first], rows), counter, strict=False))
         with TemporaryFile() as copy:
-            self._add(path, write_jsonl(columns, copied_to_parquet(counted, features, copy)))
+            self.add(path, write_jsonl(columns, copied_to_parquet(counted, features, copy)))
             file = DataFile(config, split, path, features, next(counter), sealed)
             copy.seek(0)
-            self._add(file.parquet_path, iter(partial(copy.read, CHUNK_BYTES), b""))
+            self.add(file.parquet_path, iter(partial(copy.read, CHUNK_BYTES), b""))
         self.files.append(file)
 
-    def _add(self, path: str, content: Iterable[bytes]) -> None:
+    def add(self, path: str, content: Iterable[bytes]) -> None:
         digest = hashlib.sha256()
         entry = ZipInfo(path, self.version.created_at.timetuple()[:6])
         entry.compress_type, entry.external_attr = ZIP_DEFLATED, READABLE_BY_ALL

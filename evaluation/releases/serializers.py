@@ -1,6 +1,7 @@
 from rest_framework import serializers
 
 from annotation.web.schema import Serializer, optional_number, positive
+from evaluation.corpus.parameters import CorpusQuery
 from evaluation.releases.models import LICENCES
 
 
@@ -17,4 +18,7 @@ class ReleasePlanSerializer(Serializer):
     )
     include_sealed = serializers.BooleanField(
         default=False, help_text="Publish sealed test labels too. The seal then claims nothing for them."
+    )
+    corpus = CorpusQuery(
+        default=None, allow_null=True, help_text="Adds the estimate that `GET corpus/` gives for these."
     )

@@ -1,10 +1,11 @@
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from tempfile import TemporaryFile
 from zipfile import ZipFile
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.documents.models import Document
@@ -15,12 +16,15 @@ from annotation.jobs.bulk import insert_rows, purge
 from annotation.jobs.disk import check_room
 from annotation.jobs.uploads import CHUNK_BYTES
 from annotation.projects.events import Event
-from annotation.projects.models import Member
+from annotation.projects.models import Member, Project
+from evaluation.corpus.parameters import CorpusScope
+from evaluation.corpus.results import CorpusEstimate, EstimateOrder
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import find_versions, source_documents, withdrawn_since
 from evaluation.releases.annotations import round_facts
 from evaluation.releases.card import version_card, with_header
 from evaluation.releases.codebook_release import CodebookRelease
+from evaluation.releases.estimates import add_estimate, check_estimate
 from evaluation.releases.methods import methods_paragraph
 from evaluation.releases.models import Release
 from evaluation.releases.packing import Package
@@ -40,6 +44,11 @@ class ReleasePlan:
     split: int | None = None
     licence: str = ""
     include_sealed: bool = False
+    corpus: EstimateOrder | None = None
+
+    def sealed(self, project: Project) -> QuerySet[Document]:
+        """The documents whose labels it withholds."""
+        return Document.objects.none() if self.include_sealed else sealed_documents(project)
 
 
 def check_plan(lead: Member, plan: ReleasePlan) -> tuple[list[GoldVersion], Split | None]:
@@ -56,13 +65,16 @@ def check_plan(lead: Member, plan: ReleasePlan) -> tuple[list[GoldVersion], Spli
         raise Invalid(f"This project has no {which} with documents in it.", field="gold")
     if all(withdrawn_since(version) == version.size for version in versions):
         raise Invalid(f"All the documents of {which} have been withdrawn.", field="gold")
+    if plan.corpus:
+        check_estimate(CorpusScope(project, plan.corpus), versions, plan.sealed(project))
     return versions, find_split(project, plan.split)
 
 
 @dataclass(frozen=True)
 class Packed:
-    """What a `Release` records of its contents."""
+    """The card, and what a `Release` records of its contents."""
 
+    card: str
     methods: str
     withheld: int
     withdrawn: int
@@ -88,8 +100,7 @@ def _pack_version(attempt: Attempt, package: Package, split: Split | None, licen
     models = package.add_model_runs([version])
     body = version_card(gold, licence, methods, package.files, rounds, withheld=withheld, withdrawn=gone)
     card = with_header(version.project, licence, package.files, package.digest, body)
-    package.add_text("README.md", card + models)
-    return Packed(methods, withheld, gone)
+    return Packed(card + models, methods, withheld, gone)
 
 
 def _pack_codebook(
@@ -112,14 +123,16 @@ def _pack_codebook(
     package.add_all_annotations(release.rounds, release.annotators)
     package.add_guidelines()
     models = package.add_model_runs(versions)
-    package.add_text("README.md", release.card(licence, package.files, package.digest) + models)
-    return Packed(methods, release.withheld, whole.documents.exclude(withdrawn_at=None).count())
+    card = release.card(licence, package.files, package.digest)
+    return Packed(
+        card + models, methods, release.withheld, whole.documents.exclude(withdrawn_at=None).count()
+    )
 
 
-def stage_release(attempt: Attempt, plan: ReleasePlan) -> Release:
+def stage_release(attempt: Attempt, plan: ReleasePlan, estimate: CorpusEstimate | None) -> Release:
     project = attempt.member.project
     versions, split = check_plan(attempt.member, plan)
-    sealed = Document.objects.none() if plan.include_sealed else sealed_documents(project)
+    sealed = plan.sealed(project)
     whole = not plan.gold and (len(versions) > 1 or len(versions[0].revision.questions) > 1)
     attempt.progress(0, "Measuring agreement")
     with TemporaryFile() as file:
@@ -129,6 +142,10 @@ def stage_release(attempt: Attempt, plan: ReleasePlan) -> Release:
                 packed = _pack_codebook(attempt, package, versions, split, plan.licence)
             else:
                 packed = _pack_version(attempt, package, split, plan.licence)
+            on_the_corpus = ""
+            if plan.corpus and estimate:
+                on_the_corpus = add_estimate(package, CorpusScope(project, plan.corpus), estimate)
+            package.add_text("README.md", packed.card + on_the_corpus)
             package.add_checksums()
         size = file.tell()
         file.seek(0)
@@ -139,7 +156,9 @@ def stage_release(attempt: Attempt, plan: ReleasePlan) -> Release:
             versions=[version.number for version in versions] if whole else [],
             split=split,
             licence=plan.licence,
-            **asdict(packed),
+            methods=packed.methods,
+            withheld=packed.withheld,
+            withdrawn=packed.withdrawn,
             size=size,
             sha256=hashlib.file_digest(file, "sha256").hexdigest(),
             author=attempt.member,

@@ -5,6 +5,7 @@ from annotation.jobs.attempts import Attempt
 from annotation.jobs.tasks import task
 from annotation.results import to_json
 from annotation.web.components import counted
+from evaluation.corpus.tasks import corpus_report
 from evaluation.releases import services
 from evaluation.releases.queries import releases_of
 from evaluation.releases.results import ReleaseSummary
@@ -13,7 +14,8 @@ from evaluation.releases.services import ReleasePlan
 
 @task("Packing the release", exclusive=True)
 def make_release(attempt: Attempt, *, plan: ReleasePlan) -> None:
-    release = services.stage_release(attempt, plan)
+    estimate = corpus_report.result(attempt, order=plan.corpus) if plan.corpus else None
+    release = services.stage_release(attempt, plan, estimate)
     gone = release.withdrawn
     left_out = f" It leaves out {counted(gone, 'withdrawn document')}." if gone else ""
     with transaction.atomic():

@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import UTC, datetime
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -13,6 +14,8 @@ from tests.crowd.people import Visitor
 from tests.language_models.setting import tone
 from tests.model_server import FakeServer
 from tests.python_client.adapters import URL, project_of, token_of
+from tests.quality.test_alerts import careless_ben
+from tests.quality.test_alerts import work as simulate_work
 
 pytestmark = pytest.mark.usefixtures("adapter")
 
@@ -127,6 +130,19 @@ def test_a_crowd_from_its_link_to_its_payment(project):
     assert (practice.quality()["passed"].tolist(), work.quality()["score"].tolist()) == ([True], [1])
     assert link.return_link(payment.annotator).startswith(URL)
     assert link.refresh().open is False
+
+
+def test_an_alert_is_dismissed_and_an_estimate_released(cast):
+    simulate_work(cast, careless_ben(seconds=0.5), team=["ana", "ben"], overlap=2)
+    project = project_of(cast.lead)
+    round = project.round(1)
+    (alert,) = round.quality().set_index("annotator").loc["ben", "alerts"]
+    round.dismiss_alert("ben", alert)
+    assert "Rushing" not in cast.lead.page("alerts/")
+
+    gold = project.build_gold(round, strategy="majority")
+    with ZipFile(project.pack_release(gold, corpus={"rounds": [round]}).download()) as archive:
+        assert pd.read_csv(archive.open("corpus/estimate.csv"))["estimate"].sum() == pytest.approx(1)
 
 
 def test_agreement_and_decisions(cast, project, pilot):
