@@ -8,13 +8,15 @@ import socket
 import subprocess
 import sys
 import uuid
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 
 from tests.client import Client, eventually
 
 EMBEDDED = {"DATABASE_URL": "", "REDIS_URL": ""}
+DATABASE = "goldsmith.sqlite3"
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
@@ -150,6 +152,27 @@ class Server(Goldsmith):
             f"print(*(issue_token(create_account(name))[1] for name in {usernames}), sep=',')"
         )
         return [Client(self.port, token, project) for token in self.run("shell", "-c", script).split(",")]
+
+
+@cache
+def _first_start():
+    """The bytes of a migrated database, and the tokens of its two accounts."""
+    server = Server(**EMBEDDED)
+    with ExitStack() as stack:
+        stack.push(server)
+        server.run("migrate")
+        tokens = [client.token for client in server.clients("lea", "ana")]
+        return (server.folder / DATABASE).read_bytes(), tokens
+
+
+class UsedServer(Server):
+    """On a copy of a SQLite database with the accounts of `lead` and `ana`, since migrating takes seconds."""
+
+    def __init__(self, *words, **environment):
+        super().__init__(*words, **EMBEDDED | environment)
+        content, tokens = _first_start()
+        Path(self.environment["GOLDSMITH_DATA_DIR"], DATABASE).write_bytes(content)
+        self.lead, self.ana = (Client(self.port, token) for token in tokens)
 
 
 class Redis(Program):

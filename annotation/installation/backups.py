@@ -229,11 +229,10 @@ def _build_schema(manifest: Manifest) -> None:
     applied = applied_migrations()
     if applied and Account.objects.exists():
         raise Conflict("This installation has data. Restore into a new data folder or database.")
-    if applied != manifest.migrations:
-        for app in dict(applied):
-            call_command("migrate", app, "zero", verbosity=0)
-        for app, newest in dict(manifest.migrations).items():
-            call_command("migrate", app, newest, verbosity=0)
+    present, wanted = dict(applied), dict(manifest.migrations)  # Each app's newest.
+    for app in present | wanted:
+        if present.get(app) != wanted.get(app):
+            call_command("migrate", app, wanted.get(app, "zero"), verbosity=0)
 
 
 def _load(model: type[models.Model], archive: zipfile.ZipFile, table: TableSummary) -> None:

@@ -25,7 +25,7 @@ def upgrade() -> Path | None:
         if is_current():
             return None
         backup = None
-        if _has_tables() and Account.objects.exists():
+        if has_accounts():
             backup = settings.DATA_DIR / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.zip"
             write_backup(backup)
         call_command("migrate", verbosity=0)
@@ -52,6 +52,10 @@ def require_current() -> None:
             raise Conflict(
                 "The database is from an earlier version. Start `goldsmith serve`, which upgrades it."
             )
+
+
+def has_accounts() -> bool:
+    return _has_tables() and Account.objects.exists()
 
 
 def _has_tables() -> bool:

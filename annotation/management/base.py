@@ -14,8 +14,8 @@ class InstallationCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            set_up_if_new()
             if not self.accepts_unmigrated_database:
+                set_up_if_new()
                 require_current()
             return super().execute(*args, **options)
         except (OSError, Refusal) as error:

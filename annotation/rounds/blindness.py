@@ -19,8 +19,8 @@ from annotation.rounds.models import Place, Round
 class Blind(Forbidden):
     """The refusal to show `what`, a plural noun. Raise it, or render it with `labels/blind.html`."""
 
-    def __init__(self, member: Member, what: str) -> None:
-        self.rounds = blind_rounds(member)
+    def __init__(self, member: Member, what: str, rounds: list[Round] | None = None) -> None:
+        self.rounds = rounds or blind_rounds(member)
         numbers = " and ".join(f"round {round.number}" for round in self.rounds)
         super().__init__(
             f"{what} are hidden from you, as they would give away answers on documents that you have yet to "
@@ -39,17 +39,20 @@ def blind_rounds(member: Member) -> list[Round]:
     return [participant.round for participant in working if participant.room != 0]
 
 
-def blind_documents(member: Member) -> QuerySet[Document]:
-    """The documents of `blind_rounds` that the member has neither answered nor skipped there."""
-    if not (rounds := blind_rounds(member)):
+def blind_documents(member: Member, rounds: list[Round] | None = None) -> QuerySet[Document]:
+    """The documents of `blind_rounds` that the member has neither answered nor skipped there.
+
+    Whoever has these `rounds` already passes them, here and below, since their query is slow to build.
+    """
+    if not (rounds := rounds or blind_rounds(member)):
         return Document.objects.none()
     places = _unfinished(member).filter(round__in=rounds, document=OuterRef("pk"))
     return member.project.documents.filter(Exists(places))
 
 
-def withheld_rounds(member: Member) -> QuerySet[Round]:
+def withheld_rounds(member: Member, rounds: list[Round] | None = None) -> QuerySet[Round]:
     """The rounds whose figures the member mustn't see: they have labels on `blind_documents`."""
-    if not (rounds := blind_rounds(member)):
+    if not (rounds := rounds or blind_rounds(member)):
         return Round.objects.none()
     labelled = _unfinished(member).filter(round__in=rounds, document__labels__round=OuterRef("pk"))
     return member.project.rounds.filter(Exists(labelled))
@@ -61,19 +64,24 @@ def hidden_rounds(member: Member) -> set[Round]:
     Beside those whose figures are withheld, these are the ones in which a check could still come to the
     member: a score that moves would say which document was one, and whether the answer was right.
     """
-    return {*withheld_rounds(member), *(round for round in blind_rounds(member) if round.has_checks)}
+    if not (blind := blind_rounds(member)):
+        return set()
+    return {*withheld_rounds(member, blind), *(round for round in blind if round.has_checks)}
 
 
 def check_rounds(member: Member, numbers: Iterable[int | None] | None = None) -> None:
     """Raises `Blind` unless the member may see figures of these rounds or, without numbers, of all."""
-    withheld = withheld_rounds(member)
+    if not (blind := blind_rounds(member)):
+        return
+    withheld = withheld_rounds(member, blind)
     if round := (withheld if numbers is None else withheld.filter(number__in=list(numbers))).first():
-        raise Blind(member, f"The figures of round {round.number}")
+        raise Blind(member, f"The figures of round {round.number}", blind)
 
 
 def notice(member: Member, what: str) -> Blind | None:
     """The notice for a page that leaves out `blind_documents`, or None if these have no labels."""
-    return Blind(member, what) if withheld_rounds(member).exists() else None
+    blind = blind_rounds(member)
+    return Blind(member, what, blind) if blind and withheld_rounds(member, blind).exists() else None
 
 
 def hidden_fields(member: Member) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.client import PATIENCE, eventually, json_lines
-from tests.processes import EMBEDDED, Server
+from tests.processes import EMBEDDED, Server, UsedServer
 
 
 @pytest.mark.slow
@@ -49,14 +49,14 @@ def test_serve_sets_itself_up_keeps_a_worker_and_leaves_nothing_running():
 def test_serve_ends_with_its_terminal_unless_it_runs_under_nohup(request):
     inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup themselves.
     request.addfinalizer(lambda: signal.signal(signal.SIGHUP, inherited))
-    with Server(**EMBEDDED) as server:
+    with UsedServer() as server:
         os.killpg(server.process.pid, signal.SIGHUP)
         assert server.process.wait(PATIENCE) == -signal.SIGHUP
         eventually(lambda: not server.group())
 
         server.program = ("nohup", *server.program)
         server.start()
-        (lead,) = server.clients("lea")
+        lead = server.lead
         lead.create_project()
         lead.post("documents/import/", json_lines([{"id": 1, "text": "Text"}]))
         before = server.group()

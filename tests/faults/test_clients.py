@@ -16,7 +16,7 @@ from waitress import create_server, wasyncore
 from config.tuning import WEB_THREADS
 from config.web_server import Channel
 from tests.client import PATIENCE, Client, json_lines
-from tests.processes import EMBEDDED, Caddy, Server
+from tests.processes import Caddy, UsedServer
 
 pytestmark = pytest.mark.slow
 
@@ -26,8 +26,7 @@ UPLOAD = "multipart/form-data; boundary=b"
 
 @pytest.fixture(scope="module")
 def server():
-    with Server(**EMBEDDED, GOLDSMITH_PROXY="127.0.0.1") as server:
-        server.lead, server.ana = server.clients("lea", "ana")
+    with UsedServer(GOLDSMITH_PROXY="127.0.0.1") as server:
         server.lead.create_project("ana")
         texts = ({"id": n, "text": f"{n} {'word ' * 8_000}"} for n in range(300))  # More than sockets hold.
         server.lead.post("documents/import/", json_lines(texts))
@@ -185,7 +184,7 @@ def test_wrong_passwords_lock_out_the_client_whatever_it_claims_and_nobody_else(
 
 def test_no_proxy_is_believed_unless_it_is_declared_but_https_works():
     script = "from axes.models import AccessAttempt; print(AccessAttempt.objects.get().ip_address)"
-    with Server(**EMBEDDED, GOLDSMITH_URL="https://labels.example.org") as server:
+    with UsedServer(GOLDSMITH_URL="https://labels.example.org") as server:
         client, csrf = Client(server.port), uuid.uuid4().hex
         client.headers = {
             "Cookie": f"csrftoken={csrf}",

@@ -12,7 +12,7 @@ import pytest
 from config.tuning import WEB_THREADS
 from tests.client import eventually, json_lines
 from tests.faults.conftest import COMPOSE
-from tests.processes import EMBEDDED, PostgreSQL, Server
+from tests.processes import PostgreSQL, Server, UsedServer
 
 pytestmark = pytest.mark.slow
 
@@ -85,10 +85,9 @@ def at_the_gate(database):
 
 
 def test_killing_the_embedded_server_during_saves_loses_and_doubles_nothing():
-    with Server(**EMBEDDED) as server:
-        lead, ana = server.clients("lea", "ana")
-        lead.create_project("ana")
-        saves_survive(lead, ana, server)
+    with UsedServer() as server:
+        server.lead.create_project("ana")
+        saves_survive(server.lead, server.ana, server)
 
 
 def test_killing_a_web_server_during_saves_loses_and_doubles_nothing(deployment, people):
@@ -111,21 +110,26 @@ def test_a_job_that_loses_postgresql_is_done_once_it_is_back(deployment, people,
     assert lead.finish(*started)["created"] == len(lead.rows("documents.jsonl")) == 400
 
 
-def kill_workers_at_the_gate(deployment, database):
+def kill_at_the_gate(worker, database):
     eventually(lambda: at_the_gate(database))
-    for worker in deployment.workers:
-        worker.kill()
+    worker.kill()
     database.execute("SELECT pg_advisory_unlock(1)")
     # Spares the test the ten seconds after which a silent worker counts as dead.
     database.execute("UPDATE annotation_job SET heartbeat_at = heartbeat_at - interval '1 minute'")
 
 
-def start_workers(deployment):
-    for worker in deployment.workers:
-        worker.start()
+@pytest.fixture
+def one_worker(deployment):
+    """Only the first of the two runs, as each start takes seconds."""
+    first, second = deployment.workers
+    second.kill()
+    yield first
+    second.start()
 
 
-def test_a_killed_workers_job_of_any_kind_shows_nothing_and_then_ends_once(deployment, people, database):
+def test_a_killed_workers_job_of_any_kind_shows_nothing_and_then_ends_once(
+    deployment, one_worker, people, database
+):
     lead, _ = people
     browser, predictions = deployment.webs[0].browser("lea"), {"model": "m", "predictions": GOLD}
 
@@ -157,31 +161,31 @@ def test_a_killed_workers_job_of_any_kind_shows_nothing_and_then_ends_once(deplo
         before = count(listing)
         database.execute(GATE)
         start()
-        kill_workers_at_the_gate(deployment, database)
+        kill_at_the_gate(one_worker, database)
         assert count(listing) == before
 
-        start_workers(deployment)
+        one_worker.start()
         job = eventually(lambda: (job := newest_job())["finished_at"] and job)
         assert (job["state"], count(listing)) == ("done", before + added)
     assert not database.execute("SELECT 1 FROM annotation_batch WHERE NOT published").fetchone()
 
     database.execute(GATE)
     deleting = lead.send("DELETE", "?name=Study")
-    kill_workers_at_the_gate(deployment, database)
-    start_workers(deployment)
+    kill_at_the_gate(one_worker, database)
+    one_worker.start()
     assert lead.finish(*deleting) == {"deleted": True}
 
 
 def test_a_job_that_always_kills_its_worker_fails_with_the_reason_and_can_be_retried(
-    deployment, people, database
+    one_worker, people, database
 ):
     lead, _ = people
     database.execute(GATE)
     id = json.loads(lead.start("documents/import/", DOCUMENTS)[1])["id"]
     for _ in range(3):
-        kill_workers_at_the_gate(deployment, database)
+        kill_at_the_gate(one_worker, database)
         database.execute(GATE)
-        start_workers(deployment)
+        one_worker.start()
 
     (error,) = eventually(lambda: lead.job(id)["errors"])
     database.execute("SELECT pg_advisory_unlock(1)")
@@ -248,7 +252,8 @@ def test_a_message_delivered_many_times_does_its_work_once(deployment, people, d
 
 def test_the_workers_pass_their_health_check(deployment):
     deployment.workers[0].run("worker", "--check")
-    assert len({worker["process"] for worker in deployment.people[0].get("/api/v1/status/")["workers"]}) >= 2
+    lead = deployment.people[0]
+    eventually(lambda: len({worker["process"] for worker in lead.get("/api/v1/status/")["workers"]}) >= 2)
 
 
 def test_the_web_server_passes_its_health_check_on_a_network_with_a_proxy(deployment):
@@ -260,8 +265,8 @@ def test_the_web_server_passes_its_health_check_on_a_network_with_a_proxy(deploy
 
 def test_a_backup_made_during_saves_moves_an_installation_from_sqlite_to_postgresql(tmp_path):
     files = ["documents.jsonl", "rounds/2/labels.jsonl", "gold/1/items.jsonl"]
-    with Server(**EMBEDDED) as laptop, PostgreSQL() as postgres:
-        lead, ana = laptop.clients("lea", "ana")
+    with UsedServer() as laptop, PostgreSQL() as postgres:
+        lead, ana = laptop.lead, laptop.ana
         lead.create_project("ana")
         open_round(lead)
         lead.post("rounds/import/", LABELS)

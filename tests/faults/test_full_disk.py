@@ -12,7 +12,7 @@ import psycopg
 import pytest
 
 from tests.client import eventually, json_lines
-from tests.processes import EMBEDDED, PostgreSQL, Server, not_as_root
+from tests.processes import PostgreSQL, Server, UsedServer, not_as_root
 
 pytestmark = pytest.mark.slow
 
@@ -46,8 +46,7 @@ def documents(megabytes, length):
     return json_lines({"id": f"big{n}", "text": rng.randbytes(length // 2).hex()} for n in range(count))
 
 
-def study(server):
-    lead, ana = server.clients("lea", "ana")
+def study(lead, ana):
     lead.create_project("ana")
     lead.post("documents/import/", json_lines({"id": n, "text": f"Text {n}"} for n in range(500)))
     lead.post("rounds/", annotators=["ana"], overlap=1)
@@ -76,8 +75,8 @@ def stored_documents(server):
 
 @pytest.mark.parametrize("length", [200, 100_000])
 def test_an_import_that_does_not_fit_fails_frees_its_rows_and_works_once_there_is_room(disk, length):
-    with Server(**EMBEDDED, GOLDSMITH_DATA_DIR=str(disk)) as server:
-        lead, ana = study(server)
+    with UsedServer(GOLDSMITH_DATA_DIR=str(disk)) as server:
+        lead, ana = study(server.lead, server.ana)
         file = documents(18, length)
 
         job = failed_import(lead, file)
@@ -90,8 +89,8 @@ def test_an_import_that_does_not_fit_fails_frees_its_rows_and_works_once_there_i
 
 
 def test_an_upload_that_does_not_fit_is_refused_and_leaves_room(disk):
-    with Server(**EMBEDDED, GOLDSMITH_DATA_DIR=str(disk)) as server:
-        lead, ana = study(server)
+    with UsedServer(GOLDSMITH_DATA_DIR=str(disk)) as server:
+        lead, ana = study(server.lead, server.ana)
 
         assert says_disk_full(*lead.start("documents/import/", documents(45, 100_000)))
 
@@ -100,8 +99,8 @@ def test_an_upload_that_does_not_fit_is_refused_and_leaves_room(disk):
 
 
 def test_api_pages_and_health_check_say_that_the_disk_is_full_and_recover(disk):
-    with Server(**EMBEDDED, GOLDSMITH_DATA_DIR=str(disk)) as server:
-        lead, ana = study(server)
+    with UsedServer(GOLDSMITH_DATA_DIR=str(disk)) as server:
+        lead, ana = study(server.lead, server.ana)
         browser = server.browser("lea")
 
         with filled(disk):
@@ -117,8 +116,8 @@ def test_api_pages_and_health_check_say_that_the_disk_is_full_and_recover(disk):
 
 
 def test_a_full_folder_for_temporary_files_is_told_too(disk):
-    with Server(**EMBEDDED, TMPDIR=str(disk)) as server:
-        lead, ana = study(server)
+    with UsedServer(TMPDIR=str(disk)) as server:
+        lead, ana = study(server.lead, server.ana)
         with filled(disk):
             assert says_disk_full(*lead.start("documents/import/", documents(2, 200)))
             assert lead.send("GET", "/healthz")[0] == 503
@@ -132,7 +131,7 @@ def test_postgresql_with_a_full_disk_fails_the_job_and_the_health_check(disk):
             database.execute(f"CREATE TABLESPACE small LOCATION '{disk}'")
             database.execute("CREATE DATABASE small TABLESPACE small")
         with Server(DATABASE_URL=postgres.url.removesuffix("postgres") + "small", REDIS_URL="") as server:
-            lead, _ = study(server)
+            lead, _ = study(*server.clients("lea", "ana"))
 
             failed_import(lead, documents(18, 1_000))
 

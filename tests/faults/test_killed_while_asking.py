@@ -4,7 +4,7 @@ import pytest
 
 from tests.client import eventually, json_lines
 from tests.model_server import FakeServer
-from tests.processes import EMBEDDED, Server
+from tests.processes import UsedServer
 
 pytestmark = pytest.mark.slow
 
@@ -17,8 +17,8 @@ def test_a_killed_job_asks_again_only_about_the_requests_that_were_under_way():
             killed.wait(120)
         return {"q": "a"}
 
-    with FakeServer(answer) as model, Server(**EMBEDDED) as server:
-        (lead,) = server.clients("lea")
+    with FakeServer(answer) as model, UsedServer() as server:
+        lead = server.lead
         server.run("shell", "-c", "Account.objects.update(is_operator=True)")
         lead.create_project()
         lead.post("documents/import/", json_lines({"id": f"d{n}", "text": f"Text {n}"} for n in range(40)))

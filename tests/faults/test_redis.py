@@ -8,18 +8,18 @@ import redis
 from celery import Celery
 
 from tests.client import json_lines
-from tests.processes import Goldsmith, Redis, Server, Worker, free_port
+from tests.processes import Goldsmith, Redis, UsedServer, Worker, free_port
 
 pytestmark = pytest.mark.slow
 
 
 def test_another_celery_application_keeps_its_messages_and_gets_none_of_ours():
-    with Redis() as broker, Server(DATABASE_URL="", REDIS_URL=broker.url) as server:
+    with Redis() as broker, UsedServer(REDIS_URL=broker.url) as server:
         keys = redis.Redis(port=broker.port, host="127.0.0.1")
         with Celery("other", broker=broker.url, set_as_current=False, fixups=[]) as other:
             other.send_task("theirs")
         theirs = {key: keys.dump(key) for key in keys.scan_iter()}
-        (lead,) = server.clients("lea")
+        lead = server.lead
         lead.create_project()
 
         started = lead.start("documents/import/", json_lines([{"id": 1, "text": "Text"}]))

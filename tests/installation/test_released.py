@@ -12,22 +12,13 @@ from annotation.jobs.tasks import inline_jobs
 from evaluation.reports.tasks import METHOD_VERSION
 from evaluation.runs import models as runs
 from tests.cast import Person
+from tests.splits.test_upgrading import blanks
 from tests.whole.world import walk
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 RELEASED = Path(__file__).with_name("released")
-of_the_first_release = pytest.mark.parametrize(
-    "backup", [RELEASED / "0.1.0.zip"], indirect=True, ids=["0.1.0"]
-)
-
-
-@pytest.fixture(params=sorted(RELEASED.glob("*.zip")), ids=lambda path: path.stem)
-def backup(request):
-    call_command("restore", request.param)
-    with inline_jobs():
-        yield request.param
 
 
 def figures(lead):
@@ -45,11 +36,6 @@ def figures(lead):
     }
 
 
-def test_it_restores_and_gives_the_figures_that_its_release_gave(backup):
-    expected = json.loads(backup.with_suffix(".json").read_text())
-    assert {slug: figures(Person("demo-lead", slug)) for slug in expected} == expected
-
-
 def stored(backup, table):
     with zipfile.ZipFile(backup) as archive:
         fields = json.loads(archive.read("manifest.json"))["tables"][table]["fields"]
@@ -57,8 +43,7 @@ def stored(backup, table):
     return [dict(zip(fields, json.loads(line), strict=True)) for line in lines]
 
 
-@of_the_first_release
-def test_its_scores_are_computed_anew_and_spend_no_test_run(backup):
+def check_scores_are_computed_anew_and_spend_no_test_run(backup):
     before = {row["id"]: row["metrics_json"] for row in stored(backup, "evaluation.score")}
     scores = runs.Score.objects.select_related("gold__project", "run")
     assert {score.pk: score.method_version for score in scores} == dict.fromkeys(before, METHOD_VERSION)
@@ -73,8 +58,29 @@ def test_its_scores_are_computed_anew_and_spend_no_test_run(backup):
             assert score.metrics["macro_f1"].value == pytest.approx(wanted)
 
 
-@of_the_first_release
-def test_all_its_pages_and_files_open(backup):
+def check_test_labels_are_kept_from_the_modeller():
+    lead = Person("demo-lead", "dime-novels")
+    modeller = Person(lead.member.project.members.get(role="modeller").account, "dime-novels")
+    split = lead.get("splits/1/")
+    assert split["sealed"]
+    assert blanks(modeller, split["gold"]) == split["parts"]["test"] <= split["exposed"]
+    assert lead.get("releases/1/")["sealed_labels"] == 0
+
+
+def check_all_pages_and_files_open():
     statuses = {url: response.status_code for url, response, _ in walk(Person("demo-lead").browser)}
     assert len(statuses) > 100
     assert {url: status for url, status in statuses.items() if status != 200} == {}
+
+
+@pytest.mark.parametrize("backup", sorted(RELEASED.glob("*.zip")), ids=lambda path: path.stem)
+def test_it_restores_and_gives_the_figures_that_its_release_gave(backup):
+    """All checks share one restore, which takes longer than they do."""
+    call_command("restore", backup)
+    with inline_jobs():
+        if backup.stem == "0.1.0":
+            check_scores_are_computed_anew_and_spend_no_test_run(backup)
+            check_test_labels_are_kept_from_the_modeller()
+            check_all_pages_and_files_open()
+        expected = json.loads(backup.with_suffix(".json").read_text())
+        assert {slug: figures(Person("demo-lead", slug)) for slug in expected} == expected

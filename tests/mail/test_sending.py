@@ -15,7 +15,7 @@ from tests.cast import Cast
 from tests.client import eventually
 from tests.mail.conftest import PASSWORD, invite
 from tests.mail_server import SmtpServer, link_in
-from tests.processes import EMBEDDED, Server
+from tests.processes import UsedServer
 
 OUTBOX = "/api/v1/status/mail/"
 VARIABLES = {
@@ -176,8 +176,8 @@ def test_a_real_worker_sends_with_starttls_and_a_password_after_being_killed():
             "GOLDSMITH_URL": "http://labels.example.org",
             "SSL_CERT_FILE": str(smtp.certificate),
         }
-        with Server(**EMBEDDED, **variables) as server:
-            (lead,) = server.clients("lea")
+        with UsedServer(**variables) as server:
+            lead = server.lead
             lead.create_project()
             lead.post("invitations/", role="annotator", email="kim@example.org")
             eventually(lambda: lead.get(OUTBOX)["troubled"])

@@ -1,16 +1,13 @@
 """Version 0.1.0 kept no record of what modellers got, so an upgrade assumes the most that they could have."""
 
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 from django.apps import apps
-from django.core.management import call_command
 from django.utils import timezone
 
-from annotation.jobs.tasks import inline_jobs
 from evaluation.splits.models import HandOut
-from tests.cast import TONE, Person
+from tests.cast import TONE
 from tests.runs.factories import import_gold, tones
 
 SEALED = {"gold": 1, "kind": "holdout", "sealed": True}
@@ -57,16 +54,3 @@ def test_a_seal_keeps_its_labels_and_claims_what_is_certain(make_cast, history, 
     upgrade(cast)
     assert (cast.lead.get("splits/1/")["exposed"], blanks(cast.modeller)) == (exposed, 12)
     assert cast.lead.get("releases/1/")["sealed_labels"] == (12 if history == "release" else 0)
-
-
-@pytest.mark.slow
-@pytest.mark.django_db(transaction=True)
-def test_the_released_demo_keeps_its_test_labels_from_its_modeller():
-    call_command("restore", Path(__file__).parents[1] / "installation/released/0.1.0.zip")
-    lead = Person("demo-lead", "dime-novels")
-    modeller = Person(lead.member.project.members.get(role="modeller").account, "dime-novels")
-    with inline_jobs():
-        split = lead.get("splits/1/")
-        assert split["sealed"]
-        assert blanks(modeller, split["gold"]) == split["parts"]["test"] <= split["exposed"]
-        assert lead.get("releases/1/")["sealed_labels"] == 0

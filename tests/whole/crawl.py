@@ -87,10 +87,11 @@ def readable(content):
     return BY_CHANCE.sub("", content.decode(errors="backslashreplace"))
 
 
-def crawl(person, things, values, bases):
+def crawl(person, things, values, bases, *, varied=True):
     """The status and content of each address. A job is named by its place in `things`.
 
     Of the things that a route forbids, only the first is tried with every parameter and format.
+    Unless it is `varied`, none is.
     """
     seen, forbidding = {}, set()
 
@@ -112,7 +113,7 @@ def crawl(person, things, values, bases):
             if route in forbidding:
                 continue
             forbidding.add(route)
-        for url in variations:
+        for url in variations if varied else ():
             fetch(url)
     for url, response, content in walk(person.browser, person.url("")):
         if not url.startswith("/account/"):  # Its tokens are drawn by chance.

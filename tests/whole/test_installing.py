@@ -10,6 +10,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import pytest
 
 from tests.cast import Cast
+from tests.client import Client
 from tests.processes import EMBEDDED, Server
 from tests.python_client.adapters import token_of
 
@@ -18,15 +19,22 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.fixture
-def pip(tmp_path):
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    return lambda *words: subprocess.run([tmp_path / "venv/bin/pip", "--quiet", *words], check=True)
+def new_environment(folder):
+    """Gives its `pip`."""
+    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+    return lambda *words: subprocess.run([folder / "venv/bin/pip", "--quiet", *words], check=True)
 
 
-def assert_serves_the_demo(tmp_path):
-    server = Server("--demo", **EMBEDDED, PYTHONPATH="")
-    server.program = [tmp_path / "venv/bin/goldsmith"]
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """The second way to install finds the libraries and the demo that the first has left."""
+    folder = tmp_path_factory.mktemp("home")
+    return folder, new_environment(folder)
+
+
+def assert_serves_the_demo(folder):
+    server = Server("--demo", **EMBEDDED, PYTHONPATH="", GOLDSMITH_DATA_DIR=str(folder / "data"))
+    server.program = [folder / "venv/bin/goldsmith"]
     browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
     with server:
         browser.open(server.links()[0])
@@ -35,21 +43,27 @@ def assert_serves_the_demo(tmp_path):
         assert "Alpha <b>rose</b>" in " ".join(page.split())
         assert len(assets) > 5
         assert all(browser.open(server.url + asset).status == 200 for asset in assets)
+        lead = Client(server.port, server.run("token", "demo-lead"), "dime-novels")
+        gold = lead.get("gold/")["results"][0]
+        assert lead.post("gold/", **gold["recipe"])["fingerprint"] == gold["fingerprint"]
 
 
-def test_the_wheel_with_the_pinned_versions(pip, tmp_path):
-    pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
-    pip("install", "--no-compile", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl"))
-    assert_serves_the_demo(tmp_path)
+@pytest.mark.parametrize("source", ["git URL", "wheel"])
+def test_it_installs_with_the_newest_libraries_and_serves_the_demo(home, source):
+    folder, pip = home
+    pip("uninstall", "--yes", "goldsmith")
+    if source == "wheel":
+        pip("wheel", "--no-deps", "--wheel-dir", folder, ROOT)
+        pip("install", "--no-compile", *folder.glob("*.whl"))
+    elif (ROOT / ".git").exists():
+        pip("install", "--no-compile", f"git+{ROOT.as_uri()}")
+    else:
+        pytest.skip("Installs the last commit.")
+    assert_serves_the_demo(folder)
 
 
-@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="Installs the last commit.")
-def test_a_git_url_with_the_newest_versions(pip, tmp_path):
-    pip("install", "--no-compile", f"git+{ROOT.as_uri()}")
-    assert_serves_the_demo(tmp_path)
-
-
-def test_the_clients_wheel_needs_no_django(pip, tmp_path, server):
+def test_the_clients_wheel_needs_no_django(tmp_path, server):
+    pip = new_environment(tmp_path)
     pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT / "client")
     pip("install", "--no-compile", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl"))
     cast = Cast()

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.db import connection
 
-from annotation.accounts.models import Account
 from annotation.errors import Conflict
 from annotation.installation.backups import write_backup
+from annotation.installation.upgrades import has_accounts
 from annotation.management.base import InstallationCommand
 
 
@@ -18,7 +18,7 @@ class Command(InstallationCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        if not Account.objects.exists():  # Most likely, the variables of the real one aren't set.
+        if not has_accounts():  # Most likely, the variables of the real one aren't set.
             raise Conflict(f"There is nothing in {connection.settings_dict['NAME']} to back up.")
         write_backup(file)
         self.stdout.write(f"Backed up to {file}.")
