@@ -222,4 +222,5 @@ def _on_the_estimate(sample: LabelledSample, result: CorpusEstimate) -> Iterator
             "stratum by stratum, and don’t allow for errors in the annotators’ labels."
         )
     if result.groups:
-        yield f"Each {result.period or 'group'} by {quote(result.field)} was estimated from its own labels."
+        yield f"The documents were grouped by {quote(result.field)}."
+        yield f"Each {result.period or 'group'} was estimated from its own labels."
