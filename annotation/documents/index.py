@@ -12,7 +12,6 @@ from contextlib import closing, suppress
 from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Length
-from django.utils.module_loading import import_string
 
 from annotation.documents.folding import indexed_text
 from annotation.documents.models import Document, IndexProgress, SearchText
@@ -36,10 +35,11 @@ def fill_index() -> None:
     """Indexes the published documents that aren't yet. Several workers may do so at once."""
     with suppress(DiskFull):  # Searches stay right without it.
         for batch in list(unindexed_batches().order_by("pk").values_list("pk", flat=True)):
-            _fill(batch)
+            _fill(batch, pausing=True)
 
 
-def _fill(batch: int) -> None:
+def _fill(batch: int, *, pausing: bool = False) -> None:
+    """A job that fills the index isn't `pausing`, or it would wait for itself."""
     with transaction.atomic():
         if not unindexed_batches().filter(pk=batch).exists():
             return
@@ -52,16 +52,13 @@ def _fill(batch: int) -> None:
                 return  # Another worker is ahead, or the batch is being deleted.
             written += insert_values(SearchText, SearchText._meta.concrete_fields, rows)
         last = rows[-1][0]
-        if any(map(_is_exclusive, list(attempts.running.values()))):
+        tasks = [attempt.job.task for attempt in list(attempts.running.values())]
+        if pausing and any(attempts.declared(task, "exclusive") for task in tasks):
             time.sleep(PAUSE_FOR_IMPORTS)
     progress.update(done=True, documents=Document.with_staged.filter(batch=batch).count())
     if connection.vendor == "postgresql" and written >= MIN_ROWS_TO_ANALYSE:
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE annotation_searchtext")
-
-
-def _is_exclusive(attempt: attempts.Attempt) -> bool:
-    return getattr(import_string(attempt.job.task), "exclusive", False)
 
 
 def erase_from_index(batches: QuerySet[Batch]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
@@ -159,10 +160,15 @@ class Attempt:
 
     def _discard_staged(self) -> None:
         purge(Batch.objects.filter(job__in=self._row(), published=False))
-        with suppress(ImportError):  # An upgrade has removed the job's task.
-            discard = getattr(import_string(self.job.task), "discard", None)
-            if discard and self._row().exists():
-                discard(self.job)
+        if (discard := declared(self.job.task, "discard")) and self._row().exists():
+            discard(self.job)
+
+
+def declared(task: str, option: str) -> Any:
+    """An option of the task with this path. None if it is a report, or an upgrade has removed it."""
+    with suppress(ImportError):
+        return getattr(import_string(task), option, None)
+    return None
 
 
 def claimable() -> QuerySet[Job]:

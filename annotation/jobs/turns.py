@@ -2,16 +2,14 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import TypeAlias
 from uuid import UUID
 
 from django.conf import settings
-from django.utils.module_loading import import_string
 
-from annotation.jobs.attempts import claimable
+from annotation.jobs.attempts import claimable, declared
 from annotation.jobs.models import Job
 from config.tuning import SPARE_THREADS, WAITING_THREADS
 
@@ -35,11 +33,11 @@ class Turn:
 
     @property
     def waits(self) -> bool:
-        return _is_declared(self.task, "waits")
+        return bool(declared(self.task, "waits"))
 
     @property
     def exclusive(self) -> bool:
-        return _is_declared(self.task, "exclusive")
+        return bool(declared(self.task, "exclusive"))
 
 
 class Turns:
@@ -92,9 +90,3 @@ class Turns:
         """First the project that runs least, then the one served longest ago, then its least busy member."""
         own = [other.account for other in self._taken if other.queue == turn.queue]
         return len(own), self._last_served.get(turn.queue, 0), own.count(turn.account)
-
-
-def _is_declared(task: str, flag: str) -> bool:
-    with suppress(ImportError):  # An upgrade has removed the job's task.
-        return getattr(import_string(task), flag, False)
-    return False

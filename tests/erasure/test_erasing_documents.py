@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from annotation.documents.index import fill_index
@@ -39,6 +41,14 @@ def test_it_is_found_no_more_and_cannot_come_back(cast):
     assert cast.lead.get("document/?id=a")["text"] == "[erased]"
     assert cast.lead.patch("document/?id=a", 409, withdrawn=False)["errors"][0]["code"] == "erased"
     cast.lead.upload("documents/import/", "id,text\na,Secret words\n", expect=400)
+
+
+def test_it_does_not_wait_for_itself_while_it_indexes(cast, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    cast.add_documents(2)
+    erase(cast, "d0")
+    assert (pauses, cast.lead.get("documents/?q=Anna")["count"]) == ([], 1)
 
 
 def test_an_open_round_is_finished_without_it(cast):
