@@ -1,4 +1,5 @@
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 PYTHONS := python3.15 python3.14 python3.13 python3.12 python3.11 python3 python
 
 .PHONY: demo test test-postgresql test-slow bench lint screenshots pins
@@ -7,13 +8,13 @@ demo: .venv/installed-app
 	$(BIN)/goldsmith serve --demo $(ARGS)
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m 'not slow' $(ARGS)
+	$(PYTEST) -m 'not slow and not long' $(ARGS)
 
 test-postgresql: .venv/installed-test
-	$(BIN)/python -m tests.on_postgresql $(MAKE) test
+	$(BIN)/python -m tests.on_postgresql $(PYTEST) -m 'not slow' $(ARGS)
 
 test-slow: .venv/installed-test
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m slow $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m 'slow or long' $(ARGS)
 
 bench: .venv/installed-test
 	$(BIN)/python -m benchmarks.server $(ARGS)

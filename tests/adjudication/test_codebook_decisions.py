@@ -187,6 +187,7 @@ def test_the_newest_condition_holds_for_labels_of_an_earlier_revision(cast):
     assert queue(cast.expert) == {}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("refresh_after", [3, 1000])
 def test_each_questions_queue_is_what_its_gold_leaves_unresolved(cast, monkeypatch, refresh_after):
     monkeypatch.setattr(tasks, "DECISIONS_BETWEEN_REFRESHES", refresh_after)

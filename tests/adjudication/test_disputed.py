@@ -17,6 +17,7 @@ VALUES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("settings", [*ALL_TYPES, PREFERENCE], ids=lambda settings: settings["type"])
 def test_the_same_documents_are_disputed_everywhere(make_cast, settings):
     cast = make_cast([settings | {"tolerance": 0.3} if settings["type"] == "numeric" else settings])

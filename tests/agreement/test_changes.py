@@ -68,6 +68,7 @@ def test_a_new_team_gets_no_verdict_and_no_chart(cast):
     assert finding(cast.lead.page("")).startswith("Alpha is 1.000 in round 2")
 
 
+@pytest.mark.long
 def test_many_questions_are_led_by_their_mean_change(make_cast):
     keys = [f"q{n}" for n in range(6)]
     cast = make_cast([TONE | {"key": key} for key in keys])
@@ -89,6 +90,7 @@ def test_many_questions_are_led_by_their_mean_change(make_cast):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("ending", [[HIGH], [HIGH, HIGH]])
 def test_the_overview_leads_with_a_fall_that_follows_rises(cast, add_table, ending):
     for n, table in enumerate([LOW, MIDDLE, TOP, *ending]):

@@ -245,6 +245,7 @@ def test_the_table_downloads_for_a_paper(study):
     assert b"severity" in study.lead.download(f"{path}.svg")
 
 
+@pytest.mark.long
 def test_links_and_downloads_keep_the_selection(study):
     study.add_labels(SECOND)
     selection = "annotators=ana&annotators=ben&with=2"

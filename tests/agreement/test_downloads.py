@@ -32,6 +32,7 @@ def texts(svg):
     return re.findall(r">([^<]+)</text>", svg)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("path", "name"), TABLES.items())
 def test_a_table_for_a_paper_has_the_rows_columns_and_marks_of_its_page(mixed, path, name):
     page = mixed.lead.page(path)

@@ -18,6 +18,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("key", [question["key"] for question in ALL_TYPES])
 def test_every_page_has_a_finding_and_its_files_for_every_type(mixed, key):
     for path in PAGES:
@@ -30,6 +31,7 @@ def test_every_page_has_a_finding_and_its_files_for_every_type(mixed, key):
             assert re.search(rb"\\midrule\n.*\d\.\d{3}", mixed.expert.download(url))
 
 
+@pytest.mark.long
 def test_charts_are_drawn_and_hold_users_text_as_text(make_cast):
     cast = make_cast([TONE | {"categories": ["$x$ <b>", "neg"]}])
     cast.add_documents(3, lambda key: {"source": "$x$ <b>"})

@@ -74,6 +74,7 @@ def test_only_labels_that_count_are_found(cast):
     assert ids(cast.lead, "question=topic&category=fire") == "d1"
 
 
+@pytest.mark.long
 def test_no_filter_tells_of_a_document_that_one_has_yet_to_label(cast):
     cast.open_round(["eve", "ana"], sample={"source": "selection", "ids": ["d1", "d4"]})
     for query, expected in FINDS.items():

@@ -58,6 +58,7 @@ def test_case_accents_and_apostrophes_are_ignored_in_any_script(cast, make_cast)
     assert "<mark>L’ÉTÉ</mark>" in cast.lead.page("documents/?q=l'ete")
 
 
+@pytest.mark.long
 @given(st.text("aÉß '’\n\u0301ﬁ東", max_size=30), st.text("aesfi' 東", min_size=1, max_size=3), st.booleans())
 def test_the_marked_passage_holds_the_words(text, wanted, long):
     text = "Çç  " * 1_500 * long + text

@@ -154,6 +154,7 @@ def study(cast):
     return cast
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx", "parquet"])
 def test_chats_survive_an_export_and_an_import(study, make_cast, suffix):
     for slug, route, path in (

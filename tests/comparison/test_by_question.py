@@ -30,6 +30,7 @@ def assert_as_on_the_leaderboards(person, query=""):
     return table
 
 
+@pytest.mark.long
 def test_the_figures_are_those_of_the_leaderboards(study):
     cast, gold = study
     upload(cast, gold, "weak", 12)

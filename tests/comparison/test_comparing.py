@@ -38,6 +38,7 @@ def test_one_run_each_gets_a_test_on_the_documents_and_a_sentence(cast, gold):
     assert "resampled documents" in chart_of(cast.modeller, page)
 
 
+@pytest.mark.long
 def test_seeds_get_welch_and_the_classic_tests_on_request(cast, gold):
     for model, errors in (("new", (10, 14, 9, 16, 11, 13)), ("old", (15, 13, 17, 19, 18, 15))):
         for seed, wrong in enumerate(errors):
@@ -69,6 +70,7 @@ def test_a_steady_lead_on_a_few_documents_is_not_said_to_hold_beyond_them(cast, 
     assert "accuracy, but may not be on other documents." in cast.lead.page("models/compare/?metric=accuracy")
 
 
+@pytest.mark.long
 def test_a_comparison_that_cannot_be_made_says_why(cast, gold):
     for model in ("a", "b"):
         cast.lead.post("gold/1/runs/", model=model, predictions=predictions(gold))
@@ -102,6 +104,7 @@ def test_models_are_compared_where_both_have_runs(cast, gold):
     )
 
 
+@pytest.mark.long
 def test_wilcoxon_is_worded_by_its_ranks_where_the_mean_says_otherwise(cast, gold):
     for seed in range(11):
         for model, wrong in (("steady", 12), ("erratic", 10 if seed else 90)):

@@ -145,6 +145,7 @@ def test_long_texts_come_a_few_at_a_time(cast):
         assert len(cast.lead.get(path + "?page_size=100")["results"]) == 5
 
 
+@pytest.mark.long
 def test_pages_with_2000_defined_categories_and_the_schema_stay_under_a_megabyte(cast):
     categories = [{"key": f"{n:040}", "definition": f"{n:0100}"} for n in range(2_000)]
     cast = Cast([{"key": "q", "type": "spans", "categories": categories}], "many")

@@ -68,6 +68,7 @@ def test_a_metric_ranks_the_runs_that_have_it(cast, gold):
     assert b"Lower is better." in cast.lead.download("gold/1/leaderboard.md?metric=log_loss")
 
 
+@pytest.mark.long
 def test_folds_come_in_one_file_or_in_several(cast, gold):
     cast.lead.post("splits/", gold=1, kind="kfold", k=3, seed=1)
     rows = predictions(gold, 11)

@@ -75,6 +75,7 @@ def test_servers_that_start_together_on_a_new_folder_take_turns_to_migrate(tmp_p
     assert not list(tmp_path.glob("*/before-upgrade-*"))
 
 
+@pytest.mark.long
 def test_the_web_process_starts_without_the_scientific_libraries():
     script = "import sys, config.wsgi, config.urls; print(*sys.modules)"
     modules = subprocess.run(

@@ -116,6 +116,7 @@ def test_ties_count_in_parts_until_an_expert_decides(cast):
     assert values(estimate(cast)) == {"pos": 0.75, "neg": 0, "neu": 0.25}
 
 
+@pytest.mark.long
 def test_sets_scales_and_numbers(make_cast):
     def answers(n):
         topics = ["price"] * (n < 100) + ["food"] * (n % 2)
@@ -222,6 +223,7 @@ def test_the_page_offers_a_sample_when_there_is_none(cast):
     assert "that is exact" in cast.lead.page("corpus/?rounds=1&assume_random=true")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("source", ["unlabelled", "all"])
 def test_one_click_opens_a_round_that_narrows_the_interval(study, source):
     if source == "all":

@@ -42,6 +42,7 @@ def test_half_a_round_counts_only_if_it_is_shuffled(cast):
     assert covers(found["shares"]["pos"], 0.25)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("has_frame", [True, False], ids=["now", "in 0.1.0"])
 def test_later_imports_are_left_out_until_a_sample_reaches_them(cast, has_frame):
     sample(cast, first(400), size=80)

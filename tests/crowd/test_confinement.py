@@ -11,6 +11,7 @@ from tests.whole.world import furnish, walk
 OUTSIDE_PROJECTS = {"/", "/sign-in/", "/sign-on/callback/", "/sign-out/", "/take-part/"}
 
 
+@pytest.mark.long
 def test_a_participant_reaches_nothing_of_others_by_any_route(cast):
     """Every address here is about a round, a label or a question that isn't theirs."""
     furnish(cast, word=lambda name: f"{SECRET} {name}")

@@ -239,6 +239,7 @@ def test_a_share_is_safe_while_its_owner_works(cast):
     assert len(slow.label()) == 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("documents", "overlap", "each"), [(10, 3, 6), (7, 4, 4), (9, 2, 3)])
 def test_just_enough_participants_fill_the_round_exactly(cast, documents, overlap, each):
     cast.add_documents({f"more{n}": f"More {n}" for n in range(documents - 4)})

@@ -101,6 +101,7 @@ def test_changes_cover_every_revision_since_the_one_last_used(started):
     assert "The guideline has changed" not in started.ana.page("work/2/")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", ["work/", "work/1/", "work/1/labels/", "feedback/"])
 def test_queries_dont_grow_with_the_work(started, path):
     def queries_after_asking(*ids):

@@ -35,6 +35,7 @@ def erase_people(cast, labels):
     return participant
 
 
+@pytest.mark.long
 def test_no_table_keeps_a_text_or_a_name(make_cast):
     cast = study.build(make_cast(study.QUESTIONS))
     kinds = models.CharField | models.TextField | models.JSONField | models.BinaryField
@@ -108,7 +109,7 @@ def test_nor_does_a_backup_or_sqlites_file_and_every_page_still_works(transactio
             "documents": [project.documents.get(key="d0").pk],
         }
         values = defaultdict(lambda: [1], id=["d0"], document=["d0"], field=["place"], a=["bert"], b=["llm"])
-        seen = crawl(cast.lead, things, values, [{"question": "names"}])
+        seen = crawl(cast.lead, things, values, [{"question": "names"}], varied=False)
     assert sum(status == 200 for status, _ in seen.values()) > 100
     assert not [url for url, (status, _) in seen.items() if status >= 500]
     assert not [url for url, (_, content) in seen.items() if any(one in content.lower() for one in telltales)]

@@ -201,6 +201,7 @@ def test_damaged_compressed_files(files):
     check(files, "all.tgz", [*contents, *(damaged(content, rng) for content in contents[:20])], rng)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
 def test_damaged_binary_tables(files, suffix):
     rng, intact = random.Random(1), b"".join(FORMATS[suffix].write(COLUMNS, ROWS))

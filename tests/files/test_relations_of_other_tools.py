@@ -86,6 +86,7 @@ def test_an_unknown_category_is_asked_about_and_not_left_out(files, name):
     assert (relation["head"]["category"], relation["category"]) == ("person", "quit")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", FILES)
 def test_the_pages_and_the_command_find_the_relations(make_cast, name, tmp_path, capsys):
     lead = make_cast([NAMES, LINKS]).lead

@@ -70,6 +70,7 @@ def test_a_cell_merged_down_belongs_to_each_of_its_rows(files):
     assert files.rows(content, "book.xlsx")[1:] == [["Shared", "ana", "yes"], ["Shared", "ben", "no"]]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("corner", ["XFD1048576", "CA1048576"])
 def test_a_stray_cell_in_the_far_corner_is_refused_without_taking_the_memory(files, corner):
     content = workbook({"Data": {"A1": ["id", "text"], corner: ["oops"]}})

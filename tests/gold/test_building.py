@@ -30,6 +30,7 @@ def revise(cast, **changes):
     cast.lead.post("revisions/", guideline="# New", questions=[TONE | changes], summary="Changed")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("key", ONE)
 def test_every_type_goes_through_every_strategy_and_back_in(make_cast, key):
     cast = make_cast(ALL_TYPES)
@@ -272,6 +273,7 @@ def test_two_leads_who_build_one_recipe_at_once_get_one_version(server):
     assert cast.project.gold_versions.count() == 1
 
 
+@pytest.mark.long
 def test_a_recipe_gives_a_new_version_once_anything_behind_it_has_changed(cast):
     cast.add_documents(2)
     cast.open_round(["ana"], 1)

@@ -164,6 +164,7 @@ def test_none_is_built_if_one_fails(study, monkeypatch):
     assert not study.project.gold_versions.model.with_staged.exists()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("strategy", ["majority", "expert", "discard", "dawid_skene"])
 def test_every_document_has_one_outcome_that_fits_its_parents(make_cast, strategy):
     cast, rng = make_cast(CODEBOOK), random.Random(1)

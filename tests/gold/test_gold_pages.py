@@ -1,3 +1,4 @@
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
@@ -76,6 +77,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.long
 def test_pages_take_as_many_queries_for_much_as_for_little(make_cast):
     def queries(size):
         cast = make_cast(slug=f"study-{size}")

@@ -169,6 +169,7 @@ def test_a_number_without_a_highest_value_is_pointed_out():
     assert notes == ["These have no “max”, so they take no number above 100: “Sample size”."]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_downloaded_codebook_imports_unchanged(make_cast, suffix):
     cast = make_cast([*CODEBOOK, AWKWARD, AFTER_IT, *ALL_TYPES])

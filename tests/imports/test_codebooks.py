@@ -21,6 +21,7 @@ def answers(**filters):
     return [label.answers for label in Label.objects.counted().filter(**filters).order_by("document")]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_round_goes_out_and_comes_back_unchanged(cast, suffix):
     Wizard(cast.lead, "import/labels/", CODED).confirm()

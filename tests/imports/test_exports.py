@@ -36,6 +36,7 @@ def test_the_history_has_replaced_labels_too(labelled):
     labelled.lead.get("rounds/1/labels.csv?history=true&layout=wide", expect=400)
 
 
+@pytest.mark.long
 def test_every_export_imports_into_another_project_unchanged(labelled, make_cast):
     original = labelled.lead.rows("rounds/1/labels.jsonl?comments=true")
     for suffix in FORMATS:

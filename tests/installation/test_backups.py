@@ -66,6 +66,7 @@ def test_a_backup_restores_every_row_and_work_goes_on(cast, backup):
     assert backup.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.long
 def test_an_app_that_is_added_is_backed_up_unasked_and_sessions_are_not(cast, settings, tmp_path):
     settings.INSTALLED_APPS = [*settings.INSTALLED_APPS, "django.contrib.sites"]
     call_command("migrate", "sites", verbosity=0)

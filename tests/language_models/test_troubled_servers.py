@@ -53,6 +53,7 @@ def test_what_cannot_be_read_is_an_abstention_with_its_reason_and_counts_as_wron
     assert (again["abstained"], reasons(cast, run)) == (9, expected)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("status", [408, 409, 429, 500, 503])
 def test_a_passing_error_is_tried_again_after_the_time_that_the_server_asks_for(cast, server, status):
     cast.add_documents(1)
@@ -72,6 +73,7 @@ def test_retry_after_may_be_a_date_or_nonsense():
     assert [client.retry_after({"retry-after": value}) for value in ("soon", "nan", "")] == [0, 0, 0]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("response", "code", "requests"),
     [

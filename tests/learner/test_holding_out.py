@@ -42,6 +42,7 @@ def test_a_splits_groups_stay_in_one_fold(cast):
         assert sum(right[180:]) / 60 < 0.7
 
 
+@pytest.mark.long
 def test_it_keeps_to_the_train_part_and_is_scored_on_no_part_that_it_learnt_from(cast):
     add_gold(cast, with_cues(50))
     earlier = learn(cast.lead)

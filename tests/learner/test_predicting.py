@@ -48,6 +48,7 @@ def test_the_methods_of_a_corpus_estimate_say_what_it_learnt_from(cast):
     assert "trained on 30 documents of gold version 1, and predicted those out of 5 folds." in methods
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("question", "answers"),
     [
@@ -126,6 +127,7 @@ def test_a_category_with_one_example_can_be_predicted(make_cast):
     assert [note[21:38] for note in run["notes"]] == ["1 had no example ", "1 had fewer than "]
 
 
+@pytest.mark.long
 def test_it_learns_2000_categories_and_drops_scores_that_are_too_many(make_cast, monkeypatch):
     monkeypatch.setattr(services, "MOST_SCORES", 100_000)
     keys = [f"c{n}" for n in range(2_000)]
@@ -139,6 +141,7 @@ def test_it_learns_2000_categories_and_drops_scores_that_are_too_many(make_cast,
     assert "Label what it is" not in page
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "cues", [("海很平静", "风暴来了"), ("ทะเลสงบ", "พายุแรง"), ("هادئ", "عاصفة"), ("🙂", "😡")]
 )

@@ -48,6 +48,7 @@ def use_fully(cast):
     fill_index()
 
 
+@pytest.mark.long
 def test_no_row_outlives_its_project_and_other_projects_keep_theirs(make_cast):
     other = make_cast(slug="other")
     other.add_labels({"a": {"ana": "pos"}})

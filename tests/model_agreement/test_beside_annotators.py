@@ -127,6 +127,7 @@ def test_a_tree_is_compared_at_the_chosen_level(make_cast):
     cast.lead.page(f"{AGREEMENT}?run={run}&question=relevant")
 
 
+@pytest.mark.long
 def test_every_type_can_stand_beside_the_annotators(make_cast):
     cast, keys = make_cast(ALL_TYPES), [question["key"] for question in ALL_TYPES]
     answers = [{key: VALUES[key][n % 3] for key in keys} for n in range(7)]

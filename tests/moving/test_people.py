@@ -136,6 +136,7 @@ def test_by_command(cast, tmp_path):
     assert Project.objects.count() == 2
 
 
+@pytest.mark.long
 def test_a_project_moves_on_after_erasures(cast, file):
     lead = bring_in(cast.outsider, file, as_exporter=True)
     export(lead)

@@ -74,6 +74,7 @@ def rows_in_any_order(monkeypatch):
     monkeypatch.setattr("evaluation.corpus.loading.line_chunks", shuffled)
 
 
+@pytest.mark.long
 def test_the_study_has_rows_in_every_table(study):
     assert [name for name, rows in Parts(study.file).tables.items() if not rows] == []
 
@@ -86,6 +87,7 @@ def test_every_route_gives_the_same_figures_and_intervals(study, moved, rows_in_
     assert {after[address][0] for address in ESTIMATES} == {200}
 
 
+@pytest.mark.long
 def test_the_main_figures_are_the_same(study, moved, rows_in_any_order):
     fill_index()
     more = [
@@ -136,6 +138,7 @@ def test_an_open_round_goes_on_with_its_checks_in_the_same_places(study, moved):
     assert any(id < "024" for id in there)
 
 
+@pytest.mark.long
 def test_it_can_be_moved_on(study, moved):
     again = bring_in(study.outsider, export(moved))
     assert again.slug == "there-2"

@@ -169,6 +169,7 @@ def test_a_file_with_a_changed_value_is_refused_or_makes_a_project_that_works(ca
         assert {status for status, _ in figures(lead, routes, every_route=False).values()} == {200}
 
 
+@pytest.mark.long
 def test_a_file_with_changed_bytes_is_refused_or_is_the_same(cast):
     cast.add_labels({"a": {"ana": "pos"}})
     rng, file = random.Random(0), export(cast.lead)

@@ -17,6 +17,7 @@ def study(study):
     return study
 
 
+@pytest.mark.long
 def test_a_pass_at_another_try_puts_someone_back(study):
     link = search(r'href="([^"]+)">Give another try', study.lead.page("rounds/2/"))[1]
     form = study.lead.browser.get(unescape(link)).context["form"]

@@ -44,6 +44,7 @@ def test_checks_make_the_score_and_nothing_else(study, round):
     assert kept == list(round.participants.order_by("pk").values(*SUMS))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("ahead", [0, 3])
 @pytest.mark.parametrize("cap", [None, 9])
 def test_the_count_goes_down_by_one_whatever_the_document(study, ahead, cap):

@@ -42,6 +42,7 @@ def test_the_first_answer_counts_and_a_skip_is_wrong(study):
     assert (score_of(study, study.ana).documents, score_of(study, study.ana).right) == (2, 0)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("mistakes", "documents", "passed"), [(1, 5, True), (2, 10, True), (3, 10, False), (4, 5, False)]
 )
@@ -233,6 +234,7 @@ def test_gold_is_withheld_from_whoever_has_yet_to_label_its_document(study):
     assert study.ben.post("rounds/1/labels/", 409, document=key, answers=right(key))["late"]
 
 
+@pytest.mark.long
 def test_reopening_frees_the_claims_on_documents_practised_meanwhile(study):
     study.open_round(overlap=1, sample={"source": "selection", "ids": ["g0", "g1"]})
     study.ana.post("rounds/1/next/", ahead=1)

@@ -145,6 +145,7 @@ def test_an_alert_is_dismissed_and_an_estimate_released(cast):
         assert pd.read_csv(archive.open("corpus/estimate.csv"))["estimate"].sum() == pytest.approx(1)
 
 
+@pytest.mark.long
 def test_agreement_and_decisions(cast, project, pilot):
     agreement = pilot.agreement(annotators=["A", "B"])
     expected = cast.lead.get("rounds/1/agreement/")["alpha"]
@@ -173,6 +174,7 @@ def test_agreement_and_decisions(cast, project, pilot):
         pilot.delete()
 
 
+@pytest.mark.long
 def test_models_the_corpus_and_a_release(cast, project, pilot, tmp_path):
     gold = project.build_gold(pilot, strategy="majority")
     split = project.draw_split(gold, dev=0.3, test=0.2, sealed=True)

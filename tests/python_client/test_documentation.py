@@ -46,6 +46,7 @@ def test_the_clients_own_page(tmp_path):
     assert {file.name for file in tmp_path.iterdir()} == {"leaderboard.tex", "payments.csv", "reviews.zip"}
 
 
+@pytest.mark.long
 def test_the_pages_on_importing_and_runs(tmp_path):
     goldsmith = Goldsmith()
     goldsmith.create_project("My chats", PREFERENCE)
@@ -61,6 +62,7 @@ def test_the_pages_on_importing_and_runs(tmp_path):
     run("docs/api.md")
 
 
+@pytest.mark.long
 def test_the_pages_that_use_the_demo():
     project = Goldsmith().create_project("Dime novels", TONE)
     project.import_labels(pd.concat(TRUTH.assign(annotator=name) for name in "AB"))
@@ -73,6 +75,7 @@ def test_the_pages_that_use_the_demo():
         run(page)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("page", "runs"), [("models/?gold=1", 1), ("models/", 2)])
 def test_the_python_on_the_models_page(make_cast, page, runs):
     cast = make_cast([TONE, ALL_TYPES[3]], slug="two")

@@ -43,6 +43,7 @@ def project(make_cast):
     return project
 
 
+@pytest.mark.long
 def test_labels_of_every_type_come_back_as_they_went_and_go_in_again(project):
     given = pd.DataFrame({"id": IDS, "annotator": "007"} | ANSWERS).astype(
         {"heat": "float32", "kind": "category"}

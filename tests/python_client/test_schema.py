@@ -116,6 +116,7 @@ def problems(verb, route, names, schema):
     return found + [f"no field {name}" for name in unknown_fields(body, shape, schema)]
 
 
+@pytest.mark.long
 def test_every_route_parameter_and_field_is_in_the_schema(schema):
     found = {place: problems(*call, schema) for place, *call in calls()}
     assert len(found) > 100

@@ -207,6 +207,7 @@ def test_free_text_alone_is_watched_for_rushing(make_cast):
     assert list(alerts(cast)) == [("ben", "rushing")]
 
 
+@pytest.mark.long
 def test_an_alert_on_the_overview_leads_to_its_chart_its_labels_and_voiding(cast):
     work(cast, careless_ben(seconds=0.5))
     overview = cast.lead.page("")

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
@@ -11,6 +12,7 @@ from tests.live import assert_accessible
 from tests.quality.large_team import PAGES, add_members, furnish_large_team
 
 
+@pytest.mark.long
 def test_pages_stay_small_and_need_no_more_queries_for_3000_annotators(make_cast):
     counts = []
     for people in (210, 3_000):

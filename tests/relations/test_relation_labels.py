@@ -64,6 +64,7 @@ def test_the_ends_are_read_as_the_spans_are(cast):
     assert stored(cast)[0]["links"] == [link(span(2, 6, "person"), "lives_in", span(16, 20, "place"))]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_exports_import_unchanged(cast, make_cast, suffix):
     import_labels(cast, {"d": {"ana": BOTH, "ben": ONE}, "e": {"ana": {"names": [ULM], "links": []}}})

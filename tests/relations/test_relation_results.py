@@ -170,6 +170,7 @@ def test_merged_categories_of_spans_reach_gold_and_earlier_runs(cast):
     assert scored["metrics"]["micro_f1"]["value"] == pytest.approx(2 / 3)
 
 
+@pytest.mark.long
 def test_runs_are_scored_compared_and_released(cast):
     import_labels(cast, {f"d{n}": {"ana": BOTH, "ben": BOTH, "cy": ONE} for n in range(4)})
     gold(cast)

@@ -8,6 +8,7 @@ from tests.releases.test_releases import release, rows
 NOVEL = "The title\n\nCHAPTER 1\n\nIt rained.\n\n\nCHAPTER 2\n\nIt cleared up.\n"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("questions", [[TONE], [TONE, TONE | {"key": "mood"}]], ids=["one", "all"])
 def test_passages_can_be_put_back_into_their_file(make_cast, questions):
     cast = make_cast(questions)

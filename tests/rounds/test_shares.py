@@ -158,6 +158,7 @@ class Simulation:
             assert {(document, person.member_id) for person in present} <= seen
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(12))
 def test_shares_add_up_and_overlap_holds_whatever_people_do(cast, seed):
     simulation = Simulation(cast, seed)

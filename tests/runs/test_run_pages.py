@@ -80,6 +80,7 @@ def test_the_alt_test_names_annotators_only_to_those_who_see_their_labels(cast, 
     assert ">ben<" not in cast.modeller.page(f"{run}stand-in/")
 
 
+@pytest.mark.long
 def test_more_runs_need_no_more_queries(cast, run):
     def queries():
         cast.lead.get("gold/1/leaderboard/")

@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from evaluation.runs.scopes import Scope
 from tests.cast import TONE, Cast
 from tests.runs.factories import import_gold, part_of, predictions, tones, voted_gold
@@ -50,6 +52,7 @@ def test_other_splits_and_versions_spend_the_same_budget(cast):
     cast.modeller.post(f"runs/{run['id']}/score-again/", 409, gold=3)
 
 
+@pytest.mark.long
 def test_a_modeller_gets_overall_figures_only_until_the_split_is_unsealed(cast):
     gold = voted_gold(cast, 30)
     earlier = cast.lead.post("gold/1/runs/", model="earlier", predictions=predictions(gold))["id"]
@@ -140,6 +143,7 @@ def leave_one_out(cast):
     return gold, folds[True], folds[False]
 
 
+@pytest.mark.long
 def test_a_free_fold_is_not_pooled_with_sealed_ones(cast):
     (gold, _, free), mo = leave_one_out(cast), cast.modeller
     run = {"model": "m", "split": 2, "predictions": predictions(gold, 5)}

@@ -67,6 +67,7 @@ def test_a_follow_up_that_the_model_does_not_ask_counts_as_wrong(study):
     assert "No prediction" in cast.lead.page(run)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("key", "metric", "expected"),
     [

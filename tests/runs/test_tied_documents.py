@@ -20,6 +20,7 @@ def tied_gold(cast, values=VALUES["tone"], strategy="majority"):
     return [{"id": key, "label": row["ana"]} for key, row in labels.items()]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("question", [*ALL_TYPES, PREFERENCE], ids=lambda question: question["type"])
 def test_both_checks_use_the_documents_that_gold_left_out(make_cast, question):
     cast = make_cast([question])

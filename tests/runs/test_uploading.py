@@ -24,6 +24,7 @@ def test_a_run_is_scored_and_can_be_read_again(cast):
     cast.ana.get(f"runs/{run['id']}/", 403)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("question", [*ALL_TYPES, PREFERENCE], ids=lambda question: question["type"])
 def test_every_type_goes_through_every_page(make_cast, question):
     cast, values = make_cast([question]), VALUES[question["key"]]

@@ -71,6 +71,7 @@ def test_bad_input_stores_nothing(cast, body, code):
     assert not Run.objects.exists()
 
 
+@pytest.mark.long
 def test_every_type_comes_back_from_every_format(make_cast):
     cast = make_cast(ALL_TYPES)
     cast.add_documents(4)

@@ -217,6 +217,7 @@ def test_modellers_who_saw_labels_in_another_role_are_named(cast):
     assert "In another role, 3 modellers could see test labels" in methods(cast)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(3))
 def test_whatever_happens_no_label_that_a_modeller_got_is_sealed(cast, seed):
     rng, seen, versions = random.Random(seed), set(), [import_gold(cast, tones(20))]

@@ -146,6 +146,7 @@ def test_smoothing_never_turns_a_few_perfect_documents_into_a_verdict():
     assert (found.estimate.value > 0, found.verdict) == (True, "inconclusive")
 
 
+@pytest.mark.long
 def test_a_small_pilot_and_a_large_round_that_agree_alike_show_no_mean_change():
     """Smoothing lowers each of the pilot's figures a little, which many questions would make significant."""
     rounds = [

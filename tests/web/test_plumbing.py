@@ -70,6 +70,7 @@ def test_pages_forbid_inline_script(cast):
     assert "unsafe" not in policy
 
 
+@pytest.mark.long
 def test_the_schema_is_valid_and_browsable(client, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert "/api/v1/projects/{slug}/rounds/{number}/labels/" in (tmp_path / "schema.yaml").read_text()

@@ -115,6 +115,7 @@ def test_every_route_keeps_its_rule(cast):
     assert wrong == []
 
 
+@pytest.mark.long
 def test_the_lead_of_another_project_gets_nothing_with_this_ones_ids(cast):
     rival = Person("otto", "rival")
     create_project(rival.account, slug="rival", name="Rival", guideline="", questions=parse_questions([TONE]))

@@ -64,6 +64,7 @@ def test_swapping_the_rounds_mirrors_the_change(kind):
     assert (back.p_value, back.change.low) == pytest.approx((there.p_value, -there.change.high))
 
 
+@pytest.mark.long
 def test_many_questions_are_corrected_and_no_interval_contradicts_its_verdict():
     pairs = [
         (

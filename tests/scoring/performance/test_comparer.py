@@ -216,6 +216,7 @@ def test_folds_against_a_number_are_corrected_for_their_shared_training_data():
         comparer.against("a", 0.85, "welch")
 
 
+@pytest.mark.long
 def test_many_categories_get_the_corrected_p_values_of_the_plain_test(monkeypatch):
     rng, keys = np.random.default_rng(0), np.array([f"c{n}" for n in range(130)])
     question = parse_question({"key": "q", "type": "single_label", "categories": keys.tolist()})

@@ -78,6 +78,7 @@ def test_any_scorecard_is_plain_json(performance, values, size):
             assert estimate.reason or estimate.low <= estimate.value <= estimate.high
 
 
+@pytest.mark.long
 @every_type
 def test_a_good_model_beats_a_poor_one_on_every_metric(performance, values):
     gold = noisy(values, 1, 0)
