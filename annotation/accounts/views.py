@@ -35,8 +35,9 @@ class SignOut(LogoutView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         had_identity = isinstance(request.user, Account) and request.user.identities.exists()
         response = super().post(request, *args, **kwargs)
-        if had_identity and settings.OIDC_PROVIDER:
+        if settings.OIDC_PROVIDER:  # An earlier user of this browser may still be signed in there.
             request.session[SIGNED_OUT] = True
+        if had_identity and settings.OIDC_PROVIDER:
             messages.info(request, "You are signed out here, but not at your sign-on provider.")
         return response
 

@@ -50,7 +50,8 @@ def link_identity(account: Account, claims: Claims) -> None:
 
 
 def _take_address(account: Account, claims: Claims) -> None:
-    if claims.verified_email and not account.email:
+    """Never for an account with a password: whoever found it signed in could then have that reset."""
+    if claims.verified_email and not account.email and not account.has_usable_password():
         with suppress(ValidationError):
             account.email = Account._meta.get_field("email").clean(claims.verified_email, account)
             account.save(update_fields=["email"])

@@ -149,6 +149,22 @@ def test_linking_takes_a_confirmation_and_an_identity_has_one_account():
     assert later.account == olga.account
 
 
+def test_linking_gives_an_account_with_a_password_no_address_to_reset_it_by():
+    olga = Person(create_account("olga", PASSWORD))
+    passer_by = Visitor("s1", olga.browser, email="ben@example.org", email_verified=True)
+    passer_by.sign_on("/account/")
+    passer_by.submit()
+    again = Visitor("s1", email="ben@example.org", email_verified=True)
+    again.sign_on()
+    assert (again.account, again.account.email) == (olga.account, "")
+
+
+def test_the_provider_asks_again_also_after_someone_with_a_password_signs_out():
+    visitor = Visitor("s1", Person(create_account("ben", PASSWORD)).browser)
+    assert "sign-on provider" not in visitor.browser.post("/sign-out/", follow=True).text
+    assert "prompt=login" in visitor.leave()
+
+
 def test_the_last_way_in_cannot_be_unlinked(settings):
     olga, nia = Person(create_account("olga", PASSWORD)), Person(create_account("nia"))
     own, first, second = (
