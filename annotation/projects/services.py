@@ -124,7 +124,7 @@ def _unlink_account(former: Member, imported: Member) -> None:
     """Frees a removed member's account for `imported`, unless they would then count as two annotators."""
     if former.participations.exists():
         raise Conflict(f"They were in a round as {former}, so can't join as {imported}.", field="member")
-    imported.earlier_roles = sorted({*former.earlier_roles, former.role})
+    imported.earlier_roles = sorted({*imported.earlier_roles, *former.earlier_roles, former.role})
     former.account = None
     former.save(update_fields=["account"])
 

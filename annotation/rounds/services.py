@@ -142,7 +142,8 @@ def reopen_round(lead: Member, round: Round) -> None:
     round.showed_neighbours |= shows_neighbours(round.project)
     round.save(update_fields=["closed_at", "showed_neighbours"])
     able = able_to_label(round.project, with_crowds=True)
-    round.participants.filter(left_at=None).exclude(member__in=able).leave()
+    moved = round.project.members.filter(had_account=True, account=None, removed_at=None, erased_at=None)
+    round.participants.filter(left_at=None).exclude(member__in=able).exclude(member__in=moved).leave()
     places.free_where_gold_is_known(round)
     lead.record(Event.ROUND_REOPENED, round=round.number)
 

@@ -69,7 +69,8 @@ def stage_project(path: Path, token: UUID, *, limit: int, progress: Progress) ->
 def publish_project(staged: StagedProject, account: Account, choices: ImportChoices, source: str) -> Member:
     """Makes the project visible, and returns its only member with an account. `source` is the file's name."""
     project = staged.project
-    project.slug, project.created_at = choices.slug or free_slug(staged.slug), staged.created_at
+    own = free_slug(staged.slug) if Project.objects.filter(slug=staged.slug).exists() else staged.slug
+    project.slug, project.created_at = choices.slug or own, staged.created_at
     try:
         project.save(update_fields=["slug", "created_at"])
     except IntegrityError:

@@ -48,6 +48,35 @@ def test_an_expert_who_comes_back_as_a_modeller_is_known_to_have_seen_the_labels
     assert Person("eve", lead.slug).member.earlier_roles == ["expert"]
 
 
+def test_that_is_still_known_when_their_name_is_chosen_at_the_second_try(cast):
+    cast.lead.patch("members/eve/", role="modeller")
+    lead = bring_in(cast.outsider, export(cast.lead))
+    lead.post("members/", username="eve", role="modeller")
+    lead.delete("members/eve (2)/")
+    lead.post("members/", username="eve", role="modeller", member="eve")
+    assert "expert" in Person("eve", lead.slug).member.earlier_roles
+
+
+def test_reopening_a_round_keeps_those_who_have_yet_to_return(cast):
+    cast.add_documents(2)
+    cast.open_round()
+    cast.lead.post("rounds/1/close/")
+    lead = bring_in(cast.outsider, export(cast.lead))
+    lead.post("rounds/1/reopen/")
+    lead.post("members/", username="ana", role="annotator", member="ana")
+    assert Person("ana", lead.slug).post("rounds/1/next/")["next"]
+
+
+def test_names_that_only_the_first_release_told_apart_and_a_free_address_stay(make_cast):
+    cast = make_cast(slug="NER_Study")
+    cast.project.members.create(name="\uff41\uff4e\uff41", role="annotator")
+    file = export(cast.lead)
+    Project.objects.update(slug="earlier")
+    lead = bring_in(cast.outsider, file)
+    assert lead.slug == "NER_Study"
+    assert {"ana", "\uff41\uff4e\uff41"} <= {member.name for member in lead.member.project.members.all()}
+
+
 def test_a_crowd_can_be_let_back_in(cast, file):
     lead = bring_in(cast.outsider, file)
     name = lead.member.project.members.get(crowd_member__prolific_pid="p1").name

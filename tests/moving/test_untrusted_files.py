@@ -178,3 +178,17 @@ def test_a_file_with_changed_bytes_is_refused_or_is_the_same(cast):
         content[rng.randrange(len(file))] ^= 1 << rng.randrange(8)
         if lead := accepted(cast, bytes(content)):
             assert lead.rows("rounds/1/labels.jsonl") == cast.lead.rows("rounds/1/labels.jsonl")
+
+
+def test_scores_are_computed_on_the_counted_balance_and_not_on_the_files(make_cast):
+    cast = make_cast([{"key": "q", "type": "single_label", "categories": ["spam", "ham"]}])
+    cast.add_labels({f"d{n}": {"ana": "spam" if n < 3 else "ham"} for n in range(10)})
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    chances = {f"d{n}": (n * 7 % 10 + 0.5) / 10 for n in range(10)}
+    rows = [{"id": id, "label": "ham", "scores": {"spam": p, "ham": 1 - p}} for id, p in chances.items()]
+    before = cast.lead.post("gold/1/runs/", model="m", predictions=rows)["metrics"]
+    parts = Parts(export(cast.lead))
+    first, second = parts["goldversion"][0]["balance"]
+    first["documents"], second["documents"] = second["documents"], first["documents"]
+    lead = bring_in(cast.outsider, parts.zipped())
+    assert lead.get(f"runs/{lead.member.project.runs.get().pk}/")["metrics"] == before

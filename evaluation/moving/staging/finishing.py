@@ -7,7 +7,6 @@ from tempfile import TemporaryFile
 
 from annotation.crowd.models import CrowdLink
 from annotation.labels.tallies import recount
-from annotation.names import fold
 from annotation.projects.roles import Role
 from annotation.rounds.design import FROM_A_ROUND
 from annotation.rounds.models import Round
@@ -26,13 +25,13 @@ LARGEST_DIRECTORY_OF_A_RELEASE = 10**7
 def steps(staged: StagedProject) -> list[tuple[str, Callable[[], None]]]:
     """Each with what it is about."""
     project = staged.project
-    scores = Score.objects.filter(run__project=project).prefetch_related("gold", "run")
+    scores = Score.objects.filter(run__project=project).values_list("pk", flat=True)
     return [
         ("the project", partial(_check_project, staged)),
         *((f"round {one.number}", partial(_finish_round, one, staged)) for one in staged.rounds.values()),
         *((f"gold version {one.number}", partial(_finish_gold, one)) for one in staged.versions.values()),
         *((f"release {one.number}", partial(_check_release, one, staged)) for one in project.releases.all()),
-        *(("a score", partial(rescore, score)) for score in scores),
+        *(("a score", partial(_score_anew, pk)) for pk in scores),
     ]
 
 
@@ -40,8 +39,6 @@ def _check_project(staged: StagedProject) -> None:
     project, exporter = staged.project, staged.exporter
     require(exporter.role == Role.LEAD and not exporter.removed_at, "Whoever made the file is no lead.")
     require(staged.revisions, "It has no guideline.")
-    names = staged.old_members
-    require(len(set(map(fold, names))) == len(names), "Two members have the same name.")
     links = CrowdLink.objects.filter(round__project=project)
     require(not links.filter(consents=None).exists(), "A crowd's link has no text to consent to.")
     require(not project.runs.filter(payload=None).exists(), "A run has no predictions.")
@@ -94,6 +91,11 @@ def _finish_gold(version: GoldVersion) -> None:
     require(fits, "Its fingerprint isn't that of its texts and labels.")
     version.balance = version.consensus.balance(values.values())
     version.save(update_fields=["balance"])
+
+
+def _score_anew(pk: int) -> None:
+    """Loaded only now, with the balance that `_finish_gold` has counted."""
+    rescore(Score.objects.get(pk=pk))
 
 
 def _check_release(release: Release, staged: StagedProject) -> None:
