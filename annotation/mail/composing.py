@@ -22,7 +22,7 @@ from annotation.projects.models import Invitation, Member
 from annotation.projects.roles import DESCRIPTIONS, Permission
 from annotation.rounds.blindness import hidden_rounds
 from annotation.rounds.models import Round
-from annotation.rounds.progress import completions
+from annotation.rounds.progress import completions, is_exhausted
 from annotation.web.addresses import absolute_url
 from annotation.web.components import counted
 
@@ -165,6 +165,8 @@ def _round_finished(mail: Mail, member: Member) -> Words | None:
     if not member.may(Permission.MANAGE):
         return None
     round = _round_of(mail)
+    if round.is_open and not is_exhausted(round):  # It has been reopened, or has more work.
+        return None
     done = completions([round])[round]
     wanted = counted(done.wanted, "label")
     state = "Nobody has anything left to label, so you can close it." if round.is_open else "It is closed."

@@ -76,6 +76,16 @@ def test_a_notice_that_no_longer_applies_is_dropped(cast, post, change):
     assert not Mail.objects.exists()
 
 
+def test_a_round_that_is_reopened_before_the_mail_goes_is_not_said_to_be_finished(cast, post):
+    second_lead(cast)
+    small_round(cast)
+    post.deliver()
+    cast.lead.post("rounds/1/close/")
+    assert Mail.objects.filter(kind=Mail.Kind.ROUND_FINISHED).exists()
+    cast.lead.post("rounds/1/reopen/")
+    assert post.deliver() == []
+
+
 def test_the_link_in_a_notice_turns_notices_off_without_signing_in(cast, post):
     small_round(cast)
     (mail,) = post.deliver()
