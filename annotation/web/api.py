@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
-from django.http import Http404, HttpRequest, JsonResponse
+from django.http import Http404, HttpRequest, JsonResponse, QueryDict
 from rest_framework.exceptions import ErrorDetail, NotAuthenticated, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -63,6 +63,8 @@ def _refuse_unknown_fields(serializer: Serializer[Any], data: object, *, whole: 
         raise Invalid(message, field=serializer.field_name)
     for name, field in fields.items():
         if isinstance(field, Serializer):
+            if isinstance(data, QueryDict) and data.get(name):  # REST framework would drop it.
+                raise Invalid("A form can't hold an object. Send the request as JSON.", field=name)
             _refuse_unknown_fields(field, data.get(name), whole=whole)
 
 

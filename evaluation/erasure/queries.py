@@ -45,7 +45,8 @@ from evaluation.erasure.results import (
 from evaluation.gold.blindness import gold_is_withheld
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import source_documents
-from evaluation.releases.models import PREDICTIONS, Release
+from evaluation.releases.estimates import singles_out
+from evaluation.releases.models import Release
 
 MOST_DOCUMENTS = 10_000
 DERIVED_ID = re.compile(r"\b(?:pair-)?(?=\d*[a-f])[0-9a-f]{16}\b")
@@ -254,10 +255,13 @@ class Texts:
         def in_release(release: Release, version: GoldVersion) -> bool:
             return held(version).exclude(withdrawn_at__lt=release.created_at).exists()
 
+        def in_estimate(archive: ZipFile) -> bool:
+            return singles_out(archive, self.new_ids, self.documents.values_list("metadata", flat=True))
+
         touched = Touched(
             _revisions_with(self.project, self.redact, self.has_example),
             [version.number or 0 for version in self.project.gold_versions.all() if held(version).exists()],
-            _releases_with(self.project, self.redact, in_release, self.has_example, self.new_ids),
+            _releases_with(self.project, self.redact, in_release, self.has_example, in_estimate),
         )
         since = self.documents.aggregate(first=Min("batch__created_at", default=timezone.now()))["first"]
         return DocumentErasure(
@@ -328,9 +332,9 @@ def _releases_with(
     redact: Redact,
     is_made_of: Callable[[Release, GoldVersion], bool],
     is_erased: IsErased = _no_example,
-    ids: Collection[str] = (),
+    tells_of_it: Callable[[ZipFile], bool] = lambda archive: False,
 ) -> list[int]:
-    """The releases that are made of what is erased, have it in prose or examples, or have one of `ids`."""
+    """The releases that are made of what is erased, or that have it in their prose, examples or estimate."""
     own_words = _keys_with_own_words(project)
 
     def holds(release: Release) -> bool:
@@ -343,17 +347,9 @@ def _releases_with(
                 names = (name for name in archive.namelist() if re.fullmatch(r"guidelines/.*\.json", name))
                 if any(_changes(json.loads(archive.read(n))["questions"], redact, is_erased) for n in names):
                     return True
-                if ids and any(id in ids for id in _predicted_ids(archive)):
-                    return True
-                return _any_redacted(_prose_in(archive, own_words), redact)
+                return tells_of_it(archive) or _any_redacted(_prose_in(archive, own_words), redact)
 
     return [release.number or 0 for release in Release.objects.filter(project=project) if holds(release)]
-
-
-def _predicted_ids(archive: ZipFile) -> Iterator[str]:
-    if PREDICTIONS in archive.namelist():
-        with archive.open(PREDICTIONS) as lines:
-            yield from (json.loads(line)["id"] for line in lines)
 
 
 def _prose_in(archive: ZipFile, own_words: Collection[str]) -> Iterator[str]:

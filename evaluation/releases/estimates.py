@@ -1,11 +1,18 @@
 """A corpus estimate in a release, with the predictions behind it. The other documents' texts stay out."""
 
-from collections.abc import Iterator, Sequence
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from zipfile import ZipFile
 
 from django.db.models import QuerySet
 
 from annotation.documents.models import Document
-from annotation.errors import Conflict, Invalid
+from annotation.documents.queries import never_context
+from annotation.errors import Conflict, Invalid, quote
+from annotation.files.formulas import guard
 from annotation.files.writers import write_csv, write_jsonl
 from annotation.labels.models import Label
 from evaluation.corpus import sentences, tables
@@ -15,17 +22,24 @@ from evaluation.corpus.results import CorpusEstimate
 from evaluation.gold.models import GoldVersion
 from evaluation.gold.queries import decided_since, labelled_since, voidings_in
 from evaluation.releases.card import plain
-from evaluation.releases.models import PREDICTIONS
 from evaluation.releases.packing import Package
 from evaluation.reports.formatting import numbered
 from evaluation.runs.stored_predictions import RunPredictions
 
-OVERALL, GROUPS = "corpus/estimate.csv", "corpus/groups.csv"
+OVERALL, GROUPS, PREDICTIONS = "corpus/estimate.csv", "corpus/groups.csv", "corpus/predictions.jsonl"
 
 
-def check_estimate(scope: CorpusScope, versions: Sequence[GoldVersion], sealed: QuerySet[Document]) -> None:
-    """Refuses an estimate unless the release has all the labels that it counts."""
+def check_estimate(
+    scope: CorpusScope, versions: Sequence[GoldVersion], sealed: QuerySet[Document], *, one_question: bool
+) -> None:
+    """Refuses an estimate unless the release has all the labels that it counts, and may name its groups."""
     scope.check_sample()
+    if scope.order.field in never_context(scope.project):
+        message = f"{quote(scope.order.field)} has replies or their writers, which a release can’t group by."
+        raise Invalid(message, field="corpus", code="hidden_field")
+    if one_question and scope.question.ask_if:
+        message = "A follow-up’s estimate also counts the answers that lead to it. Release all questions."
+        raise Invalid(message, field="gold", code="follow_up")
     version = next((one for one in versions if one.question_key == scope.order.question), None)
     if version is None or not set(scope.rounds) <= set(version.rounds):
         raise Invalid(
@@ -58,8 +72,22 @@ def add_estimate(package: Package, scope: CorpusScope, result: CorpusEstimate) -
         rows = _predictions(load_run(scope.run, scope.revision), package)
         package.add(PREDICTIONS, write_jsonl(("id", "label"), rows))
         files.append(f"`{PREDICTIONS}` has what run {scope.run.pk} predicts for each document, or null.")
-    prose = [sentences.findings(scope, result), *(note.message for note in result.notes), result.methods]
+    notes = [note.message for note in result.notes if note.code != "undated"]  # It quotes metadata.
+    prose = [sentences.findings(scope, result), *notes, result.methods]
     return "\n\n".join(["\n## What the corpus contains", *map(plain, prose), "\n".join(files)]) + "\n"
+
+
+def singles_out(archive: ZipFile, ids: Collection[str], metadata: Iterable[dict[str, str]]) -> bool:
+    """Whether a release predicts one of these ids, or has a group of only documents with this metadata."""
+    if ids and PREDICTIONS in archive.namelist():
+        with archive.open(PREDICTIONS) as lines:
+            if any(json.loads(line)["id"] in ids for line in lines):
+                return True
+    if GROUPS not in archive.namelist():
+        return False
+    having = Counter(guard(value) for own in metadata for value in set(own.values()) if value)
+    groups = csv.DictReader(io.StringIO(archive.read(GROUPS).decode("utf-8-sig"), newline=""))
+    return any(int(row["documents"]) <= having[row["group"]] for row in groups if row["documents"])
 
 
 def _predictions(run: RunPredictions, package: Package) -> Iterator[tuple[str, object]]:

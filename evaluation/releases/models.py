@@ -18,8 +18,6 @@ LICENCES = {
     "other": "Other",
 }
 """By the identifiers that the Hugging Face Hub uses."""
-PREDICTIONS = "corpus/predictions.jsonl"
-"""The one file of a zip that names documents outside its gold and its rounds."""
 
 
 class UndeletedReleases(Numbered["Release"]):

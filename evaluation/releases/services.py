@@ -66,7 +66,8 @@ def check_plan(lead: Member, plan: ReleasePlan) -> tuple[list[GoldVersion], Spli
     if all(withdrawn_since(version) == version.size for version in versions):
         raise Invalid(f"All the documents of {which} have been withdrawn.", field="gold")
     if plan.corpus:
-        check_estimate(CorpusScope(project, plan.corpus), versions, plan.sealed(project))
+        scope = CorpusScope(project, plan.corpus)
+        check_estimate(scope, versions, plan.sealed(project), one_question=bool(plan.gold))
     return versions, find_split(project, plan.split)
 
 

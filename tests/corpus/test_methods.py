@@ -39,6 +39,6 @@ def test_downloads_name_the_period_and_give_the_difference(cast):
     work(cast.ana, 1, by_number)
     query = "?field=date&period=year&group=2001&against=2000"
     text = cast.lead.download(f"corpus/methods.txt{query}").decode()
-    assert "Each year by “date”" in text
+    assert "grouped by “date”. Each year was" in text
     assert "for “2001” than for “2000”" in text
     assert b"| Year " in cast.lead.download(f"corpus/groups.md{query}")

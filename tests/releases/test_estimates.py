@@ -3,8 +3,10 @@ import re
 
 import pytest
 
-from tests.corpus.studies import drawn, estimate, first, sample, upload
+from tests.cast import CODEBOOK, PREFERENCE, TONE
+from tests.corpus.studies import drawn, estimate, first, label, open_round, sample, upload
 from tests.erasure.test_erasing_documents import erase
+from tests.preferences.studies import study
 from tests.releases.test_releases import release, rows
 
 DIGEST = "00c0ffee00c0ffee"
@@ -78,11 +80,45 @@ def test_erasing_a_text_finds_the_release_whose_predictions_have_its_digest(cast
         assert cast.lead.get("releases/")["count"] == kept
 
 
+def test_erasing_the_last_of_a_group_finds_the_release_that_names_it(cast):
+    cast.add_documents(12, lambda id: {"author": "=Quine" if len(id) == 3 else "Others"})
+    label(cast, open_round(cast), first(5), range(8))
+    cast.lead.post("rounds/1/close/")
+    cast.lead.post("gold/", rounds=[1], strategy="majority")
+    release(cast, corpus={"field": "author", "assume_random": True})
+    for ids, releases in ((["d9"], []), (["d10"], []), (["d10", "d11"], [1])):
+        assert cast.lead.post("erasures/documents/preview/", ids=ids)["releases"] == releases
+
+
+def test_it_is_never_grouped_by_replies_or_their_writers(make_cast):
+    cast, _ = study(make_cast, questions=[TONE, PREFERENCE])
+    sample(cast, lambda n: {"tone": "pos", "better": "a"}, size=6)
+    cast.lead.post("gold/all/", rounds=[1], strategy="majority")
+    for field in ("model_a", "reply_b"):
+        assert refusal(cast, 400, corpus={"question": "tone", "field": field}) == "hidden_field"
+    cast.lead.post("releases/", corpus={"question": "tone", "field": "topic"})
+
+
+def test_a_follow_up_goes_out_with_the_answers_that_lead_to_it(make_cast):
+    cast = make_cast(CODEBOOK[:2])
+    cast.add_documents(12)
+    sample(cast, lambda n: {"relevant": "yes", "topic": "fire"} if n % 3 else {"relevant": "no"}, size=8)
+    cast.lead.post("gold/all/", rounds=[1], strategy="majority")
+    assert refusal(cast, 400, gold=2, corpus={"question": "topic"}) == "follow_up"
+    assert "corpus/estimate.csv" in release(cast, gold=None, corpus={"question": "topic"})[1]
+
+
+def test_a_form_that_asks_for_one_is_not_ignored(cast, run):
+    refused = cast.lead.call("post", "releases/", 400, data={"gold": 1, "corpus": '{"run": 1}'})
+    assert "as JSON" in refused["detail"]
+
+
 def test_the_corpus_tab_leads_to_a_release_with_its_estimate(cast, run):
     page = cast.lead.page("corpus/?field=paper")
     link = html.unescape(re.search(r'href="([^"]+)">Put it in a release', page)[1])
     assert f"what run {run} predicts" in cast.lead.page(link)
     assert "Put it in a release" not in cast.expert.page("corpus/")
+    assert '&amp;run=&amp;period=">corpus estimate' in cast.lead.page("releases/?rounds=1")
     assert "corpus estimate" not in cast.lead.page("releases/")
 
     cast.lead.submit(link, gold=1)
