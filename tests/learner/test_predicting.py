@@ -210,3 +210,17 @@ def test_a_round_on_the_least_sure_is_marked_as_no_random_sample(cast):
     methods = cast.lead.post("releases/", gold=2)["methods"]
     assert "least sure of" in methods
     assert "earlier disagreement" not in methods
+
+
+def test_a_follow_ups_curve_ends_at_the_runs_score_with_its_abstentions(make_cast):
+    cast = make_cast(CODEBOOK[:2])
+    topics = {n: ("crime", "fire")[n % 2] for n in range(160)}
+    cast.add_documents({f"d{n}": f"{topic} {noise(str(n), 2)}" for n, topic in topics.items()})
+    asked = {n: {"relevant": "yes", "topic": topics[n]} for n in range(40)}
+    cast.add_labels({f"d{n}": {"ana": asked.get(n, {"relevant": "no"})} for n in topics})
+    cast.lead.post("gold/", question="topic", rounds=[1], strategy="majority")
+    run = learn(cast.lead)
+    curve = cast.lead.get(f"runs/{run}/learning-curve/")["curve"]
+    score = cast.lead.post(f"runs/{run}/score-again/", gold=1)["metrics"][curve["metric"]]["value"]
+    assert curve["points"][-1]["score"]["value"] == pytest.approx(score)
+    assert score < 0.5

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +13,7 @@ from evaluation.scoring.learner.curves import learning_curve
 from evaluation.scoring.learner.results import LearningCurve
 from evaluation.scoring.learner.targets import Targets
 from evaluation.scoring.performance.predictions import Predictions
-from evaluation.stats.arrays import Ints
+from evaluation.stats.arrays import Flags, Floats, Ints
 from evaluation.stats.learning.cross_fitting import CrossFit, TrainingSet
 from evaluation.stats.learning.linear import most_features
 from evaluation.stats.learning.links import YesOrNo
@@ -21,6 +22,11 @@ from evaluation.stats.learning.ngrams import Vectoriser
 SMALLER_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
 SMALLEST_POINT = 8
 ENOUGH_TO_TEST = 2_000
+ASKED = 0.5
+"""The least chance at which a follow-up gets an answer."""
+
+Fitted: TypeAlias = tuple[TrainingSet, CrossFit]
+"""With the models that have learnt from all of it."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +45,14 @@ class Learner:
         found = self.targets.predictions(self.answers.expected(features, folds))
         if self.is_asked is None:
             return found
-        asked = self.is_asked.expected(features, folds)[:, 0] >= 0.5
+        asked = self.is_asked.expected(features, folds)[:, 0] >= ASKED
         if found.scores is not None:
             found.scores[~asked] = performance_class(question)(question).blind_score
-        return replace(
-            found, labels=[one if yes else None for one, yes in zip(found.labels, asked, strict=True)]
-        )
+        return replace(found, labels=_where(asked, found.labels))
+
+
+def _where(asked: Flags, labels: Sequence[Value | None]) -> list[Value | None]:
+    return [one if yes else None for one, yes in zip(labels, asked, strict=True)]
 
 
 def train(
@@ -66,21 +74,24 @@ def train(
         learnt += documents
         progress(min(learnt / (2 * len(texts) * folds.max()), 1))
 
-    is_asked = None
+    everywhere = is_asked = None
     if not asked.all():
         everywhere = TrainingSet(features, csr_array(asked[:, None], dtype=np.float32), folds, YesOrNo())
         is_asked = everywhere.fit(np.unique(folds).tolist(), 1, on_fit)
         features, folds = features[asked], folds[asked]
     training = TrainingSet(features, table, folds, targets.link)
     answers = training.fit(np.unique(folds).tolist(), 1, on_fit)
-    curve = _curve(targets, training, answers, on_fit)
+    curve = _curve(
+        targets, (training, answers), (everywhere, is_asked) if everywhere and is_asked else None, on_fit
+    )
     return Learner(vectoriser, targets, answers, is_asked, not training.steps, curve)
 
 
 def _curve(
-    targets: Targets, training: TrainingSet, whole: CrossFit, on_fit: Callable[[int], object]
+    targets: Targets, answers: Fitted, is_asked: Fitted | None, on_fit: Callable[[int], object]
 ) -> LearningCurve:
     """With much gold, it is scored on only some of the folds, which saves fitting the rest again."""
+    training = answers[0]
     folds, sizes = np.unique(training.folds, return_counts=True)
     tested = folds[: max(int(sizes.cumsum().searchsorted(ENOUGH_TO_TEST)) + 1, 2)].tolist()
     rows = np.concatenate([training.inside(fold)[:ENOUGH_TO_TEST] for fold in tested])
@@ -89,9 +100,13 @@ def _curve(
     def size(share: float) -> int:
         return round(np.mean([len(training.outside(fold, share)) for fold in tested]))
 
+    def expected(fitted: Fitted, share: float) -> Floats:
+        models = fitted[1] if share == 1 else fitted[0].fit(tested, share, on_fit)
+        return models.expected(features, own_folds)
+
     def labels(share: float) -> Predictions:
-        models = whole if share == 1 else training.fit(tested, share, on_fit)
-        return Predictions(targets.predictions(models.expected(features, own_folds)).labels)
+        found = targets.predictions(expected(answers, share)).labels
+        return Predictions(_where(expected(is_asked, share)[:, 0] >= ASKED, found) if is_asked else found)
 
     shares = [*(share for share in SMALLER_SHARES if size(share) >= SMALLEST_POINT), 1]
     performance = performance_class(targets.question)(targets.question)
