@@ -121,8 +121,13 @@ def released_fields(project: Project) -> list[str]:
     return list(dict.fromkeys([*annotators_fields(project), *place_fields(project)]))
 
 
+def passages_around(project: Project) -> int:
+    """How many are shown on each side of a document."""
+    return project.passages["around"] if project.passages else 0
+
+
 def shows_neighbours(project: Project) -> bool:
-    return bool(project.passages and project.passages["around"])
+    return passages_around(project) > 0
 
 
 def position_order(positions: Iterable[str]) -> Callable[[str], Any]:

@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import lru_cache
 
@@ -167,6 +167,11 @@ def examples_of(project: Project, *, with_draft: bool = True) -> set[Example]:
 def example_ids(project: Project) -> set[str]:
     """The documents that a revision or the draft shows as examples: their answers are given away."""
     return {example.document for example in examples_of(project) if example.document}
+
+
+def example_ids_in(questions: Iterable[Question]) -> set[str]:
+    examples = (one for each in questions for category in each.all_categories for one in category.examples)
+    return {example.document for example in examples if example.document}
 
 
 def example_texts(project: Project, examples: Collection[Example]) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from django.utils.functional import cached_property
 
 from annotation.documents.models import Document
-from annotation.documents.passages import Neighbours, neighbours_of
+from annotation.documents.passages import Neighbours, neighbours_of, passages_around
 from annotation.documents.queries import context_fields
 from annotation.guidelines.models import Revision
 from annotation.question_types import Question
@@ -83,9 +83,9 @@ class PromptBuilder:
         return within_limits(strict_object(answers))
 
     def digest(self, url: str) -> str:
-        return hashlib.sha256(
-            _json([url, self.using.parameters, self.text, self.schema]).encode()
-        ).hexdigest()
+        beside_the_text = self._context_fields, passages_around(self.revision.project)
+        parts = [url, self.using.parameters, self.text, self.schema, *beside_the_text]
+        return hashlib.sha256(_json(parts).encode()).hexdigest()
 
     def is_swapped(self, document: Document) -> bool:
         """Whether the model gets the second reply first. Chance decides, once for each seed and document."""

@@ -36,9 +36,11 @@ class Plan:
     """The keys of those that get a run."""
     context: list[str]
     """The metadata fields that go with each text."""
+    passages_around: int
+    """How many of the passages before each text go with it, and of those after."""
     documents: int
     replies: int
-    """Those that have a reply to this prompt. One is sent again only if its context has changed."""
+    """Those that have a reply to this prompt. One is sent again only if its metadata has changed."""
     prompt_tokens: int
     """Likely, for the other documents."""
     completion_tokens: int

@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import msgspec
@@ -11,9 +11,10 @@ import numpy as np
 from django.db.models import Avg, Sum
 
 from annotation.documents.models import Document
+from annotation.documents.passages import passages_around
 from annotation.documents.queries import context_fields
-from annotation.errors import Invalid, quote
-from annotation.guidelines.queries import example_ids
+from annotation.errors import Conflict, Invalid, quote
+from annotation.guidelines.queries import example_ids_in
 from annotation.jobs.attempts import Attempt
 from annotation.projects.models import Member
 from annotation.question_types import Value
@@ -38,22 +39,49 @@ MEASURED_DOCUMENTS = 100
 BYTES_A_TOKEN = 3.7
 TOKENS_AN_ANSWER = 15
 MOST_NAMES = 5
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+"""Of 2⁶⁴. Its multiples spread evenly."""
 
 
 @dataclass(frozen=True)
 class ModelJob:
-    """A job's argument: what the lead ordered, with the address and the revision as they were then."""
+    """A job's argument: what the lead ordered, and what that came to then. A retry sends no more."""
 
     order: RunOrder
     using: Using
     url: str
     revision: int
+    context: list[str]
+    passages_around: int
+    drawn: Sequence[tuple[int, int]] = ()
+    """Once it has started: the first and last primary key of each stretch of its documents."""
 
     @classmethod
     def of(cls, lead: Member, order: RunOrder, using: Using) -> Self:
         order.check(lead)
         server = usable_server(lead.project, using.server)
-        return cls(order, using, server.url, lead.project.revisions.latest().number)
+        revision = lead.project.revisions.latest().number
+        return cls(
+            order, using, server.url, revision, context_fields(lead.project), passages_around(lead.project)
+        )
+
+    def on(self, documents: Documents) -> Self:
+        """The job for these documents, which are in order."""
+        gaps = np.flatnonzero(np.diff(documents) > 1)
+        firsts, lasts = documents[np.r_[0, gaps + 1]], documents[np.r_[gaps, -1]]
+        return replace(self, drawn=list(zip(firsts.tolist(), lasts.tolist(), strict=True)))
+
+    def to_send(self, lead: Member) -> Documents:
+        """Those of `drawn` that are still there. Refuses to send them with more than the lead reviewed."""
+        project = lead.project
+        if (context_fields(project), passages_around(project)) != (self.context, self.passages_around):
+            message = "The context fields or the passages around have changed. Review the run again."
+            raise Conflict(message, code="not_reviewed")
+        drawn = np.concatenate([np.arange(first, last + 1) for first, last in self.drawn])
+        documents = np.intersect1d(drawn, primary_keys(project.documents.filter(withdrawn_at=None)))
+        if not len(documents):
+            raise Conflict("All its documents have been deleted or withdrawn.", code="no_documents")
+        return documents
 
     def prompt_builder(self, lead: Member) -> PromptBuilder:
         return PromptBuilder(
@@ -64,10 +92,13 @@ class ModelJob:
         return usable_server(lead.project, self.using.server, self.url)
 
     def documents(self, lead: Member) -> Documents:
+        self.check_name(lead)
+        return self.order.documents(lead)
+
+    def check_name(self, lead: Member) -> None:
         """Refuses a name that the runs couldn't have, before anything is paid for."""
         for question in self.prompt_builder(lead).wanted:
             check_name(lead, self.order.model, question.key)
-        return self.order.documents(lead)
 
     def trial_documents(self, lead: Member) -> Documents:
         """The same few each time. None is sealed, or the prompt would be tuned on the test."""
@@ -82,7 +113,9 @@ class ModelJob:
 
 
 def _some(documents: Documents, size: int) -> Documents:
-    return np.sort(np.random.default_rng(0).choice(documents, min(size, len(documents)), replace=False))
+    """Each has a rank of its own, so that the others stay when one comes or goes."""
+    ranks = documents.astype(np.uint64) * GOLDEN_RATIO
+    return np.sort(documents[np.argsort(ranks)[:size]])
 
 
 def plan(lead: Member, model_job: ModelJob) -> Plan:
@@ -111,7 +144,8 @@ def plan(lead: Member, model_job: ModelJob) -> Plan:
         url=model_job.url,
         revision=model_job.revision,
         questions=[question.key for question in prompt_builder.wanted],
-        context=context_fields(project),
+        context=model_job.context,
+        passages_around=model_job.passages_around,
         documents=len(documents),
         replies=len(documents) - to_send,
         prompt_tokens=_roughly(to_send * size / bytes_a_token),
@@ -145,7 +179,7 @@ def _ask(
 def try_out(attempt: Attempt, model_job: ModelJob) -> Trial:
     prompt_builder, documents = (
         model_job.prompt_builder(attempt.member),
-        model_job.trial_documents(attempt.member),
+        model_job.to_send(attempt.member),
     )
     prompt = _ask(attempt, model_job, prompt_builder, documents)
     return Trial(
@@ -156,9 +190,10 @@ def try_out(attempt: Attempt, model_job: ModelJob) -> Trial:
 def make_runs(attempt: Attempt, model_job: ModelJob) -> NewRuns:
     """A run for each question. The replies are stored, and the runs have yet to be."""
     lead, using = attempt.member, model_job.using
-    prompt_builder, documents = model_job.prompt_builder(lead), model_job.documents(lead)
+    model_job.check_name(lead)
+    prompt_builder, documents = model_job.prompt_builder(lead), model_job.to_send(lead)
     prompt = _ask(attempt, model_job, prompt_builder, documents)
-    tally = _Tally(prompt_builder, example_ids(lead.project))
+    tally = _Tally(prompt_builder, example_ids_in(prompt_builder.questions.values()))
     for document, completion, reply in replies_to(prompt_builder, prompt.pk, documents):
         attempt.progress(0.97 + 0.03 * len(tally.documents) / len(documents), "Reading the replies")
         tally.add(document, completion, reply)

@@ -13,6 +13,7 @@ from evaluation.language_models import services
 from evaluation.language_models.recipes import Using
 from evaluation.language_models.services import ModelJob
 from evaluation.runs.orders import RunOrder
+from evaluation.runs.stored_predictions import Documents
 from evaluation.runs.tasks import finish_runs
 
 
@@ -30,20 +31,23 @@ def trial(attempt: Attempt, *, model_job: ModelJob) -> None:
 
 def start(lead: Member, order: RunOrder, **using: Any) -> Job:
     model_job = ModelJob.of(lead, order, Using(**using))
-    return _start(label, lead, model_job, len(model_job.documents(lead)))
+    return _start(label, lead, model_job, model_job.documents(lead))
 
 
 def start_trial(lead: Member, order: RunOrder, **using: Any) -> Job:
     model_job = ModelJob.of(lead, order, Using(**using))
-    return _start(trial, lead, model_job, len(model_job.trial_documents(lead)))
+    return _start(trial, lead, model_job, model_job.trial_documents(lead))
 
 
-def _start(work: Task, lead: Member, model_job: ModelJob, documents: int) -> Job:
+def _start(work: Task, lead: Member, model_job: ModelJob, documents: Documents) -> Job:
     """Jobs with the same prompt share a lane, so that the second finds the replies of the first."""
     using, digest = model_job.using, model_job.prompt_builder(lead).digest(model_job.url)
-    lead.record(Event.TEXTS_SENT, count=documents, server=using.server, model=using.model)
+    lead.record(Event.TEXTS_SENT, count=len(documents), server=using.server, model=using.model)
     return work.start(
-        lead, model_job=model_job, lane=f"prompt-{lead.project_id}-{digest}", back_url=_page(lead)
+        lead,
+        model_job=model_job.on(documents),
+        lane=f"prompt-{lead.project_id}-{digest}",
+        back_url=_page(lead),
     )
 
 

@@ -82,7 +82,7 @@ def new_run(request: ProjectRequest) -> HttpResponse:
             order, using = form.order(form.cleaned_data.get("question", "")), form.using()
             model_job = ModelJob.of(lead, order, using)
             plan = services.plan(lead, model_job)
-            seen = hashlib.sha256(msgspec.json.encode([model_job, plan.documents, plan.context])).hexdigest()
+            seen = hashlib.sha256(msgspec.json.encode([model_job, plan.documents])).hexdigest()
             start = STARTS.get(request.POST.get("action", ""))
             if start and request.POST.get("seen") == seen:
                 return redirect(start(lead, order, **vars(using)))

@@ -10,7 +10,7 @@ from django.utils.functional import cached_property
 
 from annotation.errors import Invalid, quote
 from annotation.guidelines.models import Revision
-from annotation.guidelines.queries import AnswerMapping
+from annotation.guidelines.queries import AnswerMapping, example_ids_in
 from annotation.question_types import Value
 from annotation.rounds.models import Round
 from evaluation.agreement.measuring import RoundLabels
@@ -21,7 +21,8 @@ from evaluation.model_agreement.results import (
     ModelRevisions,
     RevisionStep,
 )
-from evaluation.runs.models import Run
+from evaluation.runs.models import Run, RunSource
+from evaluation.runs.predictions import primary_keys
 from evaluation.runs.stored_predictions import Documents, RunPredictions
 from evaluation.scoring import agreement_class, performance_class
 from evaluation.scoring.agreement.annotators import all_pairs
@@ -85,10 +86,18 @@ class People:
         return whole.subset(np.arange(len(answers)))
 
 
+def _given_away(run: Run) -> Documents:
+    """The documents that a language model's prompt had as examples, with their answers."""
+    ids = example_ids_in(run.revision.questions.values()) if run.source == RunSource.LANGUAGE_MODEL else ()
+    return primary_keys(run.project.documents.filter(key__in=ids))
+
+
 class RunBesidePeople:
     def __init__(self, people: People, run: Run) -> None:
         self.people, self.run = people, run
         predicted = RunPredictions.load(run, run.revision).within(people.documents)
+        own = predicted.within(np.setdiff1d(predicted.documents, _given_away(run)))
+        self.examples, predicted = len(predicted.documents) - len(own.documents), own
         self.predicted = predicted.documents
         rows = zip(predicted.documents.tolist(), predicted.predictions.labels, strict=True)
         given = Answers.of((document, MODEL, label) for document, label in rows if label is not None)
@@ -132,7 +141,8 @@ class RunBesidePeople:
             model=self.run.model,
             documents=len(self.answers),
             abstained=self.abstained,
-            unpredicted=len(people.documents) - len(self.predicted),
+            unpredicted=len(people.documents) - len(self.predicted) - self.examples,
+            examples=self.examples,
             retired=people.retired + self.retired,
             measure=agreement_class(people.question, people.headline).mean_key,
             with_annotators=self.with_annotators,

@@ -19,6 +19,8 @@ class ModelAgreement:
     """Labelled documents on which the model gave no answer. Only the alt-test counts them, as losses."""
     unpredicted: int
     """Labelled documents that the run doesn't have."""
+    examples: int
+    """Labelled documents that are left out, since a language model's prompt had them as examples."""
     retired: int
     """Answers that are left out, since the later of the two revisions lacks their category."""
     measure: str

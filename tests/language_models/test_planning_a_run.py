@@ -7,7 +7,8 @@ import pytest
 
 from evaluation.language_models.models import Completion, Prompt
 from tests.cast import ALL_TYPES, TONE
-from tests.language_models.setting import USING, label, tone
+from tests.language_models.setting import USING, label, predicted, tone
+from tests.model_server import error
 
 PAGE = "runs/new/language-model/"
 FORM = {"server": "local", "server_model": "m", "temperature": 0, "max_tokens": 2048}
@@ -108,3 +109,64 @@ def test_a_release_describes_the_run_without_its_address_or_a_withdrawn_example(
     assert "Be strict." in one["prompt"]
     assert server.url not in str(one)
     assert "| 4 | The reply isn’t a JSON object: 1 |" in release.read("README.md").decode()
+
+
+def test_a_retry_sends_nothing_that_was_not_reviewed(cast, server):
+    cast.add_documents(5, lambda id: {"author": "Quine"})
+    cast.lead.patch("document/?id=d2", withdrawn=True)
+    server.answer = lambda asked: error(401)
+    label(cast, 502), label(cast, 502)
+    first, second = (f"/api/v1/jobs/{job.pk}/retry/" for job in cast.project.jobs.filter(state="failed"))
+    server.answer = tone
+    cast.add_documents({"later": "Imported since"})
+    cast.lead.patch("document/?id=d2", withdrawn=False)
+
+    cast.lead.put("documents/context/", fields=["author"])
+    assert cast.lead.post(first, 409)["errors"][0]["code"] == "not_reviewed"
+    cast.lead.put("documents/context/", fields=[])
+
+    assert sorted(predicted(cast, cast.lead.post(second)["runs"][0])) == ["d0", "d1", "d3", "d4"]
+
+
+def test_the_plan_tells_of_what_goes_beside_the_texts(cast, server):
+    cast.add_documents(4, lambda id: {"author": "Quine"})
+    label(cast)
+
+    def planned():
+        plan = cast.lead.post("runs/plan/", using=USING)
+        return plan["replies"], plan["passages_around"]
+
+    assert planned() == (4, 0)
+    cast.lead.put("documents/context/", fields=["author"])
+    assert planned() == (0, 0)
+    cast.lead.put("documents/context/", fields=[])
+    cast.lead.put("documents/passages/", around=2)
+    assert planned() == (0, 2)
+    assert "Up to 2 passages on either side" in cast.lead.submit(PAGE, **FORM)
+
+
+def test_a_trial_keeps_its_other_documents_when_one_goes(cast, server):
+    cast.add_documents(40)
+
+    def tried():
+        return {one["id"] for one in cast.lead.post("runs/trial/", using=USING)["replies"]}
+
+    before = tried()
+    cast.lead.patch(f"document/?id={min(before)}", withdrawn=True)
+    assert before - tried() == {min(before)}
+
+
+def test_the_examples_in_its_prompt_are_no_agreement_with_people(cast, server):
+    cast.add_documents(6)
+    cast.add_labels({f"d{n}": {"ana": "pos", "ben": "pos"} for n in range(6)})
+    cast.lead.post("draft/examples/", document="d0", category="pos")
+
+    def counted(name):
+        (run,) = label(cast, model=name)
+        found = cast.lead.get(f"rounds/1/agreement/model/?run={run['id']}")
+        noted = "as an example" in str(cast.project.runs.get(pk=run["id"]).notes)
+        return found["documents"], found["examples"], found["unpredicted"], noted
+
+    assert counted("before") == (6, 0, 0, False)
+    cast.lead.post("draft/publish/", summary="An example")
+    assert counted("after") == (5, 1, 0, True)
