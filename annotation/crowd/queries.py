@@ -35,7 +35,8 @@ def person_with(account: Account) -> CrowdMember | None:
 
 
 def get_person(link: CrowdLink, name: str) -> CrowdMember:
-    if not (person := link.people.filter(member__name=name).select_related("member__account").first()):
+    people = link.people.select_related("member__account")
+    if "\0" in name or not (person := people.filter(member__name=name).first()):
         raise Http404(f"Nobody named {quote(name)} has come by this link.")
     return person
 
@@ -121,6 +122,6 @@ def why_shut(link: CrowdLink) -> Conflict | None:
         leaving = [each for each in standings(link, away(link)) if each.outcome is None]
         if len(leaving) <= excess:
             return Conflict("This study has all the participants that it needs.", code="link_full")
-    if not places.any_spare(round):
+    if not places.for_a_newcomer(round, 1):
         return Conflict("All the work of this study is done, or given out.", code="no_work")
     return None

@@ -4,10 +4,11 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Literal, cast
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Sum
 
 from annotation.crowd import queries
 from annotation.crowd.models import PARAMETERS, CrowdLink, CrowdMember, Outcome
+from annotation.labels.models import Label
 from annotation.labels.scores import Score, scores
 
 Status = Literal["practising", "working", "completed", "failed_practice", "no_work", "timed_out", "taken_out"]
@@ -114,13 +115,18 @@ def payments(link: CrowdLink, people: list[CrowdMember]) -> list[Payment]:
     practised = scores(practice, [each.practice for each in standings if each.practice]) if practice else {}
     working = [each.work for each in standings if each.work]
     checked = scores(link.round, working, with_void=True) if link.round.has_checks else {}
+    members = [each.person.member_id for each in standings]
+    void = Label.objects.filter(annotator__in=members).answered_but_void().values_list("annotator")
+    void_seconds = dict(void.annotate(total=Sum("seconds", default=0)))
     return [
-        _payment(each, practised.get(each.person.member_id), checked.get(each.person.member_id))
-        for each in standings
+        _payment(each, practised.get(member), checked.get(member), void_seconds.get(member, 0))
+        for each, member in zip(standings, members, strict=True)
     ]
 
 
-def _payment(standing: queries.Standing, practice: Score | None, checks: Score | None) -> Payment:
+def _payment(
+    standing: queries.Standing, practice: Score | None, checks: Score | None, void_seconds: float
+) -> Payment:
     person, work = standing.person, standing.work
     parts = [part for part in (standing.practice, work) if part]
     last = max((part.last_label_at for part in parts if part.last_label_at), default=person.consented_at)
@@ -139,7 +145,7 @@ def _payment(standing: queries.Standing, practice: Score | None, checks: Score |
         late=work.late if work else 0,
         void=work.void if work else 0,
         minutes=round((last - person.consented_at).total_seconds() / 60, 2),
-        active_minutes=round(sum(part.seconds for part in parts) / 60, 2),
+        active_minutes=round((sum(part.seconds for part in parts) + void_seconds) / 60, 2),
         practice_documents=practice.documents if practice else 0,
         practice_score=practice.value if practice else None,
         checks=checks.documents if checks else 0,

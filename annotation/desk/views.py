@@ -106,6 +106,8 @@ def feedback(request: ProjectRequest, number: int) -> HttpResponse:
     """The member's answer on a practice `document` beside the right one. Empty if they have given none."""
     participant = get_participant(request.member, number)
     round, key = participant.round, request.GET.get("document", "")
+    if "\0" in key:
+        return HttpResponse()
     own = round.labels.scored().filter(annotator=request.member, document__key=key)
     for label, answers in practice.compared_answers(participant, own).items():
         context = {

@@ -55,6 +55,10 @@ def saved_since(annotator: int, since: datetime | None) -> Q:
     return Q(annotator=annotator) & (Q(created_at__gte=since) if since else Q())
 
 
+def _last_of_the_void() -> Q:
+    return Q(VOID, ~Exists(Label.objects.filter(**SAME_PLACE, late=False, pk__gt=OuterRef("pk"))))
+
+
 class LabelQuerySet(models.QuerySet["Label"]):
     """The only code that selects labels by their flags."""
 
@@ -132,9 +136,11 @@ class LabelQuerySet(models.QuerySet["Label"]):
 
     def scored_with_void(self) -> Self:
         """Those that the score would be made of if nothing were void."""
-        newer = Label.objects.filter(**SAME_PLACE, late=False, pk__gt=OuterRef("pk"))
-        latest = Q(current=True) | VOID & ~Exists(newer)
-        return self.filter(latest, on_gold=True, credit__isnull=False)
+        return self.filter(Q(current=True) | _last_of_the_void(), on_gold=True, credit__isnull=False)
+
+    def answered_but_void(self) -> Self:
+        """Those that would be `answered` if they weren't void."""
+        return self.filter(_last_of_the_void(), skipped=False, late=False)
 
     def given(self) -> Self:
         """What each annotator has done and isn't asked to do again: the current labels, and void ones."""

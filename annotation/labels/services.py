@@ -14,7 +14,7 @@ from annotation.errors import Conflict, Invalid, Problem, quote
 from annotation.files.chats import Message
 from annotation.guidelines.models import Revision
 from annotation.labels import practice, tallies
-from annotation.labels.models import Label
+from annotation.labels.models import Label, Review
 from annotation.labels.scores import Feedback, find_gold, mark
 from annotation.labels.sides import ShownReply, is_swapped, shown_replies
 from annotation.question_types import AnswerContext, Value
@@ -239,8 +239,14 @@ def _store(participant: Participant, label: Label, *, seen: list[int] | None, cl
         has_place = not closed and not label.skipped and places.fill(participant, label.document)
     if not has_place and not label.round.has(label.document):
         raise Invalid(f"The document {quote(label.document.key)} isn't in this round.", field="document")
-    if label.round.crowd and not earlier and (label.skipped or not has_place):
+    withdraws = label.skipped and current is not None and not current.skipped
+    if label.round.crowd and (withdraws or (not earlier and (label.skipped or not has_place))):
         _check_skips(participant)
+    if withdraws and not closed and Review.objects.filter(label__in=earlier).exists():
+        message = "This label was sent back, so it can't be skipped. Change the answer, or keep it."
+        raise Conflict(message, code="sent_back")
+    if withdraws or (label.on_gold and not label.skipped):  # Any other answer has been refused a place.
+        closed = closed or places.knows_gold(participant, label.document)
     if closed or not (has_place or label.skipped):
         label.current, label.late = False, True
         if not (earlier and _is_outdated_or_repeat(label, earlier[0])):

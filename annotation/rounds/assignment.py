@@ -141,8 +141,14 @@ def _shares(round: "Round") -> dict[int, int]:
     waiting = Counter(
         dict(round.places.filter(filled=False).values_list("planned_for").annotate(Count("pk")))
     )
-    at_work = round.participants.filter(left_at=None).values_list("member", F("labels") + F("void"))
-    return {member: labels + waiting[member] for member, labels in at_work}
+    at_work = round.participants.filter(left_at=None).annotate(done=F("labels") + F("void"))
+    if not (round.crowd and round.cap and round.has_checks and (checks := round.assessment)):
+        return {member: done + waiting[member] for member, done in at_work.values_list("member", "done")}
+    # A crowd's checks use up the cap too. A place that nobody can fill would be kept from newcomers.
+    return {
+        member: done + waiting[member] + max(0, checks.checks_within(name, round.cap) - answered)
+        for member, done, name, answered in at_work.values_list("member", "done", "member__name", "checks")
+    }
 
 
 def _involved(round: "Round", unplanned: "QuerySet[Place]") -> dict[int, set[int | None]]:

@@ -4,7 +4,6 @@ An annotator's documents are cut into stretches of equal length, and each has on
 So the number of checks to come is known, and their count of documents left goes down by one with every save.
 """
 
-import hashlib
 from dataclasses import dataclass
 from typing import Self, cast
 
@@ -47,21 +46,17 @@ class Schedule:
     def position(self) -> int:
         """Where in the round's gold the search for the next check begins. It differs between people."""
         size = self._assessment.documents
-        return (int(self._random(-1) * size) + self.dealt) % size
+        return (int(self._assessment.chance(self.participant.member.name, -1) * size) + self.dealt) % size
 
-    def in_first(self, documents: int) -> int:
-        """How many of the participant's first `documents` are checks."""
-        count = 0
-        while count < self._assessment.documents and self._slot(count) < documents:
-            count += 1
-        return count
+    def within(self, cap: int) -> int:
+        return self._assessment.checks_within(self.participant.member.name, cap)
 
     def completes_a_paid_share(self, held: int) -> bool:
         """Whether only checks are left of a crowd's share. They are dealt even if the round is full."""
         round = self.participant.round
         if not round.crowd or round.cap is None:
             return False
-        return self.in_first(round.cap) - self.dealt >= round.cap - self.done - held
+        return self.within(round.cap) - self.dealt >= round.cap - self.done - held
 
     def among(self, documents: int) -> int:
         """How many checks come before the last of the participant's next `documents` ordinary ones."""
@@ -81,10 +76,4 @@ class Schedule:
         return cast(Assessment, self.participant.round.assessment)
 
     def _slot(self, check: int) -> int:
-        """How many documents come before this check, counted from 0."""
-        return int((check + self._random(check)) / self._assessment.check_share(self.participant.round.cap))
-
-    def _random(self, number: int) -> float:
-        """By name and not by primary key, which changes when the project is moved."""
-        seed = f"{self._assessment.secret}/{self.participant.member.name}/{number}"
-        return int.from_bytes(hashlib.sha256(seed.encode()).digest()[:6]) / 2**48
+        return self._assessment.slot(self.participant.member.name, check, self.participant.round.cap)

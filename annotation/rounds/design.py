@@ -1,5 +1,6 @@
 """What a lead chooses for a round, and the values that a round stores of it."""
 
+import hashlib
 import math
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -109,6 +110,20 @@ class Assessment:
     def check_share(self, cap: int | None) -> float:
         """The share of checks among an annotator's documents. Scarce gold is spread over all their work."""
         return min(self.share or 0, self.documents / min(self.documents + self.labels_each, cap or math.inf))
+
+    def chance(self, name: str, number: int) -> float:
+        """A secret number from 0 to 1. By name and not by primary key, which changes in a move."""
+        seed = f"{self.secret}/{name}/{number}"
+        return int.from_bytes(hashlib.sha256(seed.encode()).digest()[:6]) / 2**48
+
+    def slot(self, name: str, check: int, cap: int | None) -> int:
+        """How many of this annotator's documents come before this check, counted from 0."""
+        return int((check + self.chance(name, check)) / self.check_share(cap))
+
+    def checks_within(self, name: str, cap: int) -> int:
+        """How many of the documents that the cap allows this annotator are checks."""
+        count = min(self.documents, int(cap * self.check_share(cap)))
+        return count + (count < self.documents and self.slot(name, count, cap) < cap)
 
     def planned_checks(self, cap: int | None) -> int:
         """How many checks an annotator gets who does their share."""

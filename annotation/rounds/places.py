@@ -84,8 +84,9 @@ SPARE = f"""
 """
 CLAIM_UNPLANNED = CLAIM.format(among=f"{UNHELD} AND planned_for_id IS NULL", order='"position"')
 CLAIM_ABANDONED = CLAIM.format(among=SPARE, order='"position"')
-ANY_SPARE = f"""
-    SELECT 1 FROM annotation_place WHERE round_id = %(round)s AND NOT filled AND {SPARE} LIMIT 1
+FOR_A_NEWCOMER = f"""
+    SELECT id, document_id FROM annotation_place WHERE round_id = %(round)s AND NOT filled AND {SPARE}
+    ORDER BY "position" LIMIT %(most)s
 """
 SWAP = """
     UPDATE annotation_place SET planned_for_id = %(owner)s
@@ -146,16 +147,19 @@ FILL_OWN = f"""
     WHERE round_id = %(round)s AND document_id = %(document)s AND holder_id = %(member)s AND {GOLD_NOT_SHOWN}
     RETURNING id
 """
-FILL_SPARE = f"""
+_FILL_SPARE = f"""
     UPDATE annotation_place SET holder_id = %(member)s, filled = TRUE
     WHERE id = (
         SELECT id FROM annotation_place AS place
         WHERE round_id = %(round)s AND document_id = %(document)s AND NOT filled AND {GOLD_NOT_SHOWN}
-            AND ({UNHELD} OR expires_at < %(now)s OR {CLAIMED_AHEAD})
+            AND ({UNHELD} OR expires_at < %(now)s OR {CLAIMED_AHEAD}) AND {{}}
         ORDER BY {UNHELD} DESC, COALESCE(planned_for_id = %(member)s, FALSE) DESC LIMIT 1
     )
     RETURNING planned_for_id
 """
+FILL_SPARE = _FILL_SPARE.format("TRUE")
+FILL_SPARE_IN_A_CROWD = _FILL_SPARE.format(f"(COALESCE(planned_for_id = %(member)s, TRUE) OR {SPARE})")
+KNOWS_GOLD = "SELECT 1 FROM annotation_showngold WHERE member_id = %(member)s AND document_id = %(document)s"
 HELD_BY_OTHERS = f"""
     SELECT id FROM annotation_place AS place
     WHERE round_id = %(round)s AND NOT filled AND holder_id IS NOT NULL AND {NEW_TO_THE_MEMBER} LIMIT 1
@@ -184,7 +188,8 @@ def fill(participant: Participant, document: Document) -> bool:
         return True
     if _room(participant) == 0:
         return False
-    for (owner,) in _run(FILL_SPARE, participant, document=document.pk):
+    spare = FILL_SPARE_IN_A_CROWD if participant.round.crowd else FILL_SPARE
+    for (owner,) in _run(spare, participant, document=document.pk):
         _swap_places(participant, document.pk, owner)
         return True
     return False
@@ -226,9 +231,13 @@ def release(participant: Participant, *, keep: int) -> None:
     claims.filter(pk__in=claims.order_by("claimed_at", "pk").values("pk")[keep:]).update(**FREE)
 
 
-def any_spare(round: Round) -> bool:
-    """Whether a crowd's round has a place for a newcomer."""
-    return bool(_run(ANY_SPARE, Participant(round=round)))
+def for_a_newcomer(round: Round, most: int) -> list[tuple[int, int]]:
+    """The first places of a crowd's round that are in nobody's share or a leaver's, with their documents."""
+    return _run(FOR_A_NEWCOMER, Participant(round=round), most=most)
+
+
+def knows_gold(participant: Participant, document: Document) -> bool:
+    return bool(_run(KNOWS_GOLD, participant, document=document.pk))
 
 
 def why_no_documents(participant: Participant) -> str:

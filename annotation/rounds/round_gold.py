@@ -17,7 +17,7 @@ from annotation.guidelines.queries import example_ids
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question
 from annotation.rounds import assignment, sampling
-from annotation.rounds.blindness import blind_documents
+from annotation.rounds.blindness import blind_documents, blind_rounds
 from annotation.rounds.design import Assessment, Checks, Practice, RoundDesign, SampleSource
 from annotation.rounds.models import Participant, Place, RoundGold, ShownGold, next_round_number
 
@@ -93,7 +93,7 @@ def _for_practice(
     if not (documents := source.documents().intersection(pool)):
         message = "That gold has no documents to practise on. Sealed ones and examples can't be used."
         raise Invalid(message, field="practice", code="no_gold")
-    if not (documents := without_blind(documents, team)):
+    if not (documents := without_blind(documents - _left_after_failing(team), team)):
         message = "These annotators have yet to label that gold's documents in an open round. Close it first."
         raise Invalid(message, field="practice", code="blind_to_gold")
     wanted = min(sample.size or len(sample.ids or ()) or PRACTICE_SIZE, LARGEST_PRACTICE)
@@ -157,14 +157,24 @@ def _copy(source: Gold, documents: set[int], rng: random.Random, field: str) -> 
     raise Invalid(message, field=field, code="no_gold")
 
 
-def without_blind(documents: set[int], team: Sequence[Member]) -> set[int]:
-    """Without those that one of the team has yet to label in an open round."""
+def without_blind(documents: set[int], team: Sequence[Member], *, unless_suggested: bool = False) -> set[int]:
+    """Without those that one of the team has yet to label in an open round, or there without a suggestion."""
     has_work = Exists(Place.objects.filter(round=OuterRef("round"), filled=False))
     working = set(Participant.objects.at_work().filter(has_work, member__in=team).values_list("member"))
     for member in team:
-        if documents and (member.pk,) in working:
-            documents = documents.difference(blind_documents(member).values_list("pk", flat=True))
+        for round in blind_rounds(member) if documents and (member.pk,) in working else ():
+            blind = blind_documents(member, [round])
+            if unless_suggested:
+                blind = blind.exclude(pk__in=round.suggestions.shown().values("document"))
+            documents = documents.difference(blind.values_list("pk", flat=True))
     return documents
+
+
+def _left_after_failing(team: Sequence[Member]) -> set[int]:
+    """The work of the open rounds that one of the team returns to if they pass at another try."""
+    barred = Participant.objects.filter(member__in=team, passed=False, round__closed_at=None)
+    waiting = Place.objects.filter(round__in=barred.values("round"), filled=False)
+    return set(waiting.values_list("document", flat=True))
 
 
 def _shown_to(team: Sequence[Member]) -> set[int]:

@@ -88,9 +88,7 @@ def _may_be_shown(documents: set[int], revision: Revision, team: Sequence[Member
     """Without sealed documents, and those that one of the team has yet to label unassisted elsewhere."""
     project = revision.project
     documents = documents.difference(project.documents.filter(sealed=True).values_list("pk", flat=True))
-    elsewhere = Suggestion.objects.shown().filter(round__in=project.rounds.filter(closed_at=None))
-    shown_anyway = documents.intersection(elsewhere.values_list("document", flat=True))
-    return round_gold.without_blind(documents, team) | shown_anyway
+    return round_gold.without_blind(documents, team, unless_suggested=True)
 
 
 def _blind_checks(checks: Sequence[int], answers: Collection[int], rate: float) -> set[int]:

@@ -1,7 +1,7 @@
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Count, Max, Min
+from django.db.models import Count, Max, Min, Q
 from django.utils import timezone
 
 from annotation.errors import Conflict, quote
@@ -80,7 +80,8 @@ def _fill_places(participant: Participant, documents: list[int]) -> None:
     """Fills a free place on each document, or else an extra one, so that nobody's work is made late."""
     round, member = participant.round, participant.member_id
     places = round.places.filter(document__in=documents).values_list("document")
-    free = dict(places.filter(holder=None).annotate(Max("pk")))
+    of_nobody_else = Q(planned_for=None) | Q(planned_for=member) if round.crowd else Q()
+    free = dict(places.filter(of_nobody_else, holder=None).annotate(Max("pk")))
     round.places.filter(pk__in=free.values()).update(holder=member, planned_for=member, filled=True)
     Place.objects.bulk_create(
         Place(round=round, document_id=document, position=position, holder_id=member, filled=True)

@@ -277,3 +277,49 @@ def test_a_crowd_behind_one_address_meets_no_throttle(cast, settings):
     for _ in range(11):
         Client().post("/sign-in/", {"username": "lea", "password": "wrong"})
     assert all(Visitor(link, f"p{n}").agree().label() for n in range(8))
+
+
+def test_who_replaces_a_leaver_gets_their_share_set_aside(cast):
+    link = open_link(cast, overlap=1)
+    Visitor(link, "leaver").agree().go_on()
+    Visitor(link, "done").agree().label()
+    let_time_pass(30)
+    newcomer = Visitor(link, "newcomer").agree()
+    newcomer.go_on()
+    assert "given out" in Visitor(link, "next").agree(409).page
+    assert len(newcomer.label()) == 2
+    assert "DONE42" in newcomer.go_on()
+
+
+def test_nobody_reads_a_whole_round_by_taking_answers_back(make_cast):
+    cast = make_cast(slug="large")
+    cast.add_documents(30)
+    visitor = Visitor(open_link(cast), "p1").agree()
+    for status in [200] * 10 + [409]:
+        (document,) = visitor.label(most=1)
+        visitor.call("labels/", status, document=document, skip=True)
+
+
+def test_what_is_set_aside_survives_a_skippers_second_thought(cast):
+    link = open_link(cast, overlap=1)
+    skipper = Visitor(link, "skipper").agree()
+    skipper.go_on()
+    skipped = skipper.call("next/")["next"]["id"]
+    skipper.call("labels/", document=skipped, skip=True)
+    newcomer = Visitor(link, "newcomer").agree()
+    newcomer.go_on()
+    skipper.call("labels/", 409, document=skipped, answers={"tone": "pos"})
+    assert skipped in newcomer.label()
+
+
+def test_it_survives_an_undone_voiding_too_and_void_work_keeps_its_time(cast):
+    link = open_link(cast, each=4, overlap=1)
+    Visitor(link, "first").agree().label()
+    void = f"rounds/1/annotators/{CrowdMember.objects.get().member.name}/void/"
+    cast.lead.post(void, reason="Careless")
+    assert cast.lead.rows("rounds/1/crowd/participants.jsonl")[0]["active_minutes"] == 2
+    newcomer = Visitor(link, "newcomer").agree()
+    newcomer.go_on()
+    cast.lead.delete(void)
+    assert len(newcomer.label()) == 4
+    cast.lead.submit("rounds/1/crowd/", 404, name="\0")

@@ -78,7 +78,20 @@ def test_a_closed_practice_shuts_the_link_and_has_no_link_of_its_own(cast):
 
 
 def test_a_share_that_ends_with_a_check_can_be_completed_when_the_round_is_full(cast, monkeypatch):
-    monkeypatch.setattr("annotation.rounds.checks.Schedule._random", lambda self, number: 0.99)
+    monkeypatch.setattr("annotation.rounds.design.Assessment.chance", lambda *_: 0.99)
     link = open_link(cast, each=4, overlap=1, design={"checks": {"gold": [1], "share": 0.25}})
     assert [len(Visitor(link).agree().label()) for _ in range(3)] == [4, 4, 4]
     assert not Place.objects.filter(filled=False).exists()
+
+
+def test_freed_places_go_to_newcomers_and_not_to_those_who_have_a_check_to_come(cast):
+    sample = {"source": "selection", "ids": [f"d{n}" for n in range(6)]}
+    link = open_link(
+        cast, each=4, overlap=1, design={"sample": sample, "checks": {"gold": [1], "share": 0.25}}
+    )
+    for id in ("out", "working"):
+        Visitor(link, id).agree().go_on()
+    out = cast.lead.rows("rounds/2/crowd/participants.jsonl")[0]["annotator"]
+    cast.lead.delete(f"rounds/2/annotators/{out}/")
+    assert Place.objects.filter(round__number=2, planned_for=None).count() == 3
+    assert len(Visitor(link, "newcomer").agree().label(answer=right)) == 4

@@ -3,7 +3,7 @@ from re import search
 
 import pytest
 
-from tests.practice.conftest import open_practice, work, wrong
+from tests.practice.conftest import GOLD, add_gold, open_practice, work, wrong
 
 NEW = {"source": "selection", "ids": [f"d{n}" for n in range(6)]}
 
@@ -67,3 +67,14 @@ def test_the_next_round_is_proposed_for_the_team_and_not_after_one_persons_try(s
     open_practice(study, annotators=["ben"])
     form = study.lead.browser.get(study.lead.url("rounds/new/")).context["form"]
     assert form["annotators"].value() == ["ana", "cy"]
+
+
+def test_another_try_spares_the_documents_that_they_return_to(make_cast):
+    cast = make_cast(slug="golden")
+    add_gold(cast, dict(list(GOLD.items())[:16]))
+    open_practice(cast)
+    wanted = cast.open_round(requires=1, sample={"size": 4}).size
+    work(cast.ben, 1, wrong)
+    open_practice(cast, size=6, annotators=["ben"])
+    work(cast.ben, 3)
+    assert len(work(cast.ben, 2)) == wanted

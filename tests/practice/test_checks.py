@@ -123,3 +123,26 @@ def test_a_round_with_checks_can_be_deleted(study, round):
     until_a_check(study.ana)
     study.lead.delete("rounds/1/")
     assert not study.project.rounds.exists()
+
+
+def test_no_answer_is_changed_or_taken_back_once_its_gold_was_shown(study, round):
+    check = until_a_check(study.ben)
+    study.ben.post("rounds/1/labels/", document=check, answers=wrong(check))
+    ordinary = next(key for key in work(study.ben, 1, limit=3) if key not in GOLD)
+    for key in (check, ordinary):
+        study.ben.member.shown_gold.create(document=study.project.documents.get(key=key))
+    for key, change in (
+        (check, {"answers": right(check)}),
+        (check, {"skip": True}),
+        (ordinary, {"skip": True}),
+    ):
+        assert (
+            "shown the right answer"
+            in study.ben.post("rounds/1/labels/", 409, document=key, **change)["detail"]
+        )
+    own = round.labels.answered().filter(annotator=study.ben.member, document__key__in=[check, ordinary])
+    assert dict(own.values_list("document__key", "answers")) == {
+        check: wrong(check),
+        ordinary: right(ordinary),
+    }
+    assert study.ben.page("work/1/feedback/?document=%00") == ""

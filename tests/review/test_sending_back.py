@@ -76,3 +76,12 @@ def test_the_desk_shows_the_comment(visit, cast, slip):
     assert_accessible(page)
     page.get_by_role("link", name="Change").click()
     expect(page.locator("#revisiting")).to_contain_text("eve sent this back: “See rule 2”")
+
+
+def test_a_skip_cannot_take_the_first_answer_out_of_agreement(cast, slip):
+    cast.expert.post(SEND, **slip)
+    refusal = cast.ben.post("rounds/1/labels/", 409, document="d0", skip=True)
+    assert (refusal["errors"][0]["code"], cast.lead.get("rounds/1/disagreements/")["count"]) == (
+        "sent_back",
+        1,
+    )

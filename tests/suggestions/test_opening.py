@@ -154,3 +154,12 @@ def test_the_form_offers_suggestions_once_there_is_a_run(cast):
     assert "With 4 blind documents" in cast.lead.submit("rounds/new/", **form, suggestions="on", preview="")
     cast.lead.submit("rounds/new/", **form, suggestions="on")
     assert "On 6 documents, from" in cast.lead.page("rounds/1/")
+
+
+def test_what_someone_else_is_shown_stays_hidden_from_whoever_has_yet_to_label_it_blind(cast):
+    cast.add_documents(4)
+    suggestions = {"run": add_run(cast, dict.fromkeys(IDS[:4], "pos")), "blind_share": 0}
+    cast.open_round(["ana"], 1, sample={"source": "selection", "ids": ["d0", "d1"]})
+    for name in ("ben", "ana"):
+        cast.open_round([name], 1, suggestions=suggestions)
+    assert {item["id"] for item in upcoming(cast.ana, 3) if item["suggestion"]} == {"d2", "d3"}
