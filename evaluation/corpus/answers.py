@@ -22,6 +22,8 @@ class DocumentVotes:
     asked: float = 1
     """How far the question applies: 0 for a follow-up that isn't asked, and between for a tie over that."""
     discarded: bool = False
+    follows: bool = False
+    """Whether `asked` is known from the answers that lead to the question, even if it has none itself."""
 
     @property
     def counts(self) -> bool:
@@ -81,13 +83,12 @@ def _verdict(voted: Resolution, mapping: AnswerMapping, revision: Revision) -> D
 
 def _following(follow_up: ResolvedQuestion, parent: DocumentVotes, own: DocumentVotes) -> DocumentVotes:
     if not parent.votes:
-        return parent
+        return replace(parent, follows=False)
     condition = follow_up.question.ask_if
     assert condition is not None
     assert follow_up.parent is not None
     if has_estimate(above := follow_up.parent.question):
-        quantities = quantities_of(above)
-        asked = quantities.share_in(quantities.shares(parent.votes), condition.any_of)
+        asked = quantities_of(above).share_in(parent.votes, condition.any_of)
     else:
         asking = [
             vote
@@ -95,4 +96,4 @@ def _following(follow_up: ResolvedQuestion, parent: DocumentVotes, own: Document
             if is_asked(follow_up.question, {above.key: above}, {above.key: vote[0]})
         ]
         asked = voters(asking) / voters(parent.votes)
-    return replace(own, asked=asked * parent.asked) if asked else NOT_ASKED
+    return replace(own, asked=asked * parent.asked, follows=True) if asked else NOT_ASKED

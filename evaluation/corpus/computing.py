@@ -22,7 +22,7 @@ from evaluation.corpus.sampling import LabelledSample
 from evaluation.runs.models import RunSource
 from evaluation.runs.queries import get_run
 from evaluation.scoring.corpus.quantities import Predicted
-from evaluation.stats.arrays import Floats
+from evaluation.stats.arrays import Floats, Ints
 from evaluation.stats.corpus import Draws
 from evaluation.stats.estimate import Estimate
 
@@ -55,7 +55,7 @@ class Estimation:
         whole = Table(self.corpus, everything)
         claims = self.model.counts(self.keys, everything, 1) if self.model else {}
         figures = self._figures({key: whole.draws(key)[0] for key in self.keys}, claims, 0)
-        asked = whole.draws(None)[0] if self.scope.question.ask_if else None
+        asked = self._asked(everything) if self.scope.question.ask_if else None
         result = CorpusEstimate(
             question=order.question,
             revision=self.scope.revision.number,
@@ -86,6 +86,14 @@ class Estimation:
             finding=sentences.finding(self.scope, result),
             methods=sentences.methods(sample, result, agreement),
         )
+
+    def _asked(self, everything: Ints) -> Draws | None:
+        """Of a follow-up. It counts the documents on which that was left unanswered, too."""
+        sample = self.sample
+        decided = np.array([*(one.counts or one.follows for one in sample.verdicts), False])[sample.codes]
+        labelled = np.flatnonzero((decided & sample.done | sample.known)[sample.covered])
+        corpus = replace(self.corpus, labelled=labelled, codes=sample.codes[sample.covered][labelled])
+        return Table(corpus, everything).draws(None)[0]
 
     @cached_property
     def corpus(self) -> Corpus:

@@ -42,6 +42,8 @@ FILLER = re.compile(
 TIME = re.compile(
     r"T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AaPp]\.?[Mm]\.?)? ?(?:Z|[A-Z]{3,4})?(?:[+-]\d\d:?\d*)?"
 )
+WITH_HOURS = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d){0,2}")
+"""Such as 202003041030. As Unix time it would be in 1976, or after 2029."""
 QUARTER = re.compile(r"(\d{4})\W*q([1-4])|q([1-4])\W*(\d{4})")
 IN_DIGITS = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 """The spellings in which day and month can't be told apart."""
@@ -58,8 +60,12 @@ def without_time(value: str) -> str:
     """A date is taken as it is written, in whatever time zone."""
     if value[4:5] == value[7:8] == "-" and value[10:11] in "T ":  # Quickly, for a million of them.
         return value[:10]
-    if len(value) in (10, 13) and value.isascii() and value.isdigit():
-        return datetime.fromtimestamp(int(value[:10]), UTC).date().isoformat()
+    if len(value) >= 9 and value.isascii() and value.isdigit():
+        if WITH_HOURS.fullmatch(value):
+            return value[:8]
+        if len(value) in (9, 10, 12, 13):
+            seconds = int(value if len(value) <= 10 else value[:-3])
+            return datetime.fromtimestamp(seconds, UTC).date().isoformat()
     return (TIME.sub(" ", value) if ":" in value else value).strip(" ,")
 
 

@@ -85,6 +85,13 @@ def _asks(revision: Revision, question: Question) -> bool:
     return type(revision.questions.get(question.key)) is type(question)
 
 
+def _conditions(revision: Revision, key: str) -> list[tuple[str, set[str]]]:
+    """The answers that lead to the question, from the nearest on."""
+    if not (condition := revision.question(key).ask_if):
+        return []
+    return [(condition.question, set(condition.any_of)), *_conditions(revision, condition.question)]
+
+
 def _usual_rounds(project: Project, question: Question, assume_random: bool) -> list[int]:
     """Leaves out the pilots: random rounds before the revision under which most was labelled."""
     asking = rounds_asking(project, question)
@@ -135,6 +142,11 @@ class CorpusScope:
             run.question_key == question.key and run.kind == RunKind.LABELS and _asks(run.revision, question)
         ):
             raise Invalid(f"Run {run.pk} doesn’t predict answers to {name}.", field="run")
+        if run and not self.fits(run):
+            message = (
+                f"Run {run.pk} is under a revision that asks {name} after other answers than the rounds do."
+            )
+            raise Invalid(message, field="run", code="other_condition")
         if run and run.withdrawn_at:
             raise Invalid(f"Run {run.pk} is withdrawn.", field="run", code="withdrawn")
         if order.category and order.category not in self.question.paths:
@@ -144,6 +156,16 @@ class CorpusScope:
             raise Invalid("A difference takes both `group` and `against`.", field="against")
         if not order.field and (order.period or order.group is not None):
             raise Invalid("Name the `field` that has the groups.", field="field")
+
+    def fits(self, run: Run) -> bool:
+        """A later run's revision words the figures, so its conditions must be those of the labels."""
+        labels = max(
+            (round.revision for round in self.rounds), key=lambda one: one.number, default=run.revision
+        )
+        key = self.order.question
+        return run.revision.number <= labels.number or _conditions(run.revision, key) == _conditions(
+            labels, key
+        )
 
     @cached_property
     def rounds(self) -> list[Round]:

@@ -50,7 +50,11 @@ def estimate(request: ProjectRequest) -> HttpResponse:
     except Invalid as refusal:
         return render(request, "corpus/estimate.html", context | {"no_estimate": refusal})
     rounds, runs = rounds_asking(project, question), runs_predicting(project, question)
-    if blind_documents(request.member).exists():
+    if runs and not blind_documents(request.member).exists():
+        runs = list(
+            filter(CorpusScope.read(request.member, _query(request, question, rounds, [])).fits, runs)
+        )
+    else:
         runs = []
     scope = CorpusScope.read(request.member, _query(request, question, rounds, runs))
     context |= {

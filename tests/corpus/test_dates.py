@@ -26,10 +26,16 @@ def periods(values, period="day", order=None, labelled=300):
         "Wed Mar 04 20:19:24 +0000 2020",
         "2020年3月4日",
         "1583316000",
+        "2020030410",
+        "20200304103000",
     ],
 )
 def test_spellings_of_one_day(value):
     assert periods([value]) == ["2020-03-04"]
+
+
+def test_unix_times_of_the_last_century():
+    assert periods(["946684800", "946684800000"]) == ["2000-01-01"] * 2
 
 
 def test_periods_and_what_is_too_vague_for_them():

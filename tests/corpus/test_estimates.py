@@ -253,3 +253,37 @@ def test_whoever_has_yet_to_label_gets_neither_labels_nor_predictions(study):
         study.expert.get(path, 403)
     study.expert.page("corpus/", 403)
     study.modeller.get("corpus/", 403)
+
+
+def test_an_optional_follow_up_is_asked_also_where_it_is_left_unanswered(make_cast):
+    cast = make_cast([CODEBOOK[0], CODEBOOK[1] | {"optional": True}])
+    cast.add_documents(40)
+    sample(
+        cast,
+        lambda n: {"relevant": "yes" if n < 20 else "no"} | ({"topic": "fire"} if n < 10 else {}),
+        size=40,
+    )
+    found = estimate(cast, "question=topic")
+    assert (found["asked"]["low"], found["asked"]["high"], found["shares"]["fire"]["value"]) == (0.5, 0.5, 1)
+
+
+def test_a_run_under_another_condition_is_refused_and_not_chosen(make_cast):
+    cast = make_cast(CODEBOOK[:2])
+    cast.add_documents(20)
+    sample(cast, lambda n: {"relevant": "yes", "topic": "fire"} if n % 2 else {"relevant": "no"}, size=20)
+    always = [CODEBOOK[0], CODEBOOK[1] | {"ask_if": None}]
+    cast.lead.post("revisions/", guideline="# Rules", questions=always, summary="Always ask")
+    run = upload(cast, ["fire"] * 20, question="topic")
+    assert codes(estimate(cast, f"question=topic&run={run}", 400)) == ["other_condition"]
+    assert "100.0% of the documents where" in cast.lead.page("corpus/?question=topic")
+
+
+def test_a_parent_in_a_set_has_a_vote_of_its_own(make_cast):
+    topic = CODEBOOK[1] | {"type": "multi_label", "ask_if": None}
+    cast = make_cast([topic, CODEBOOK[2]])
+    own = {"ana": ["flood"], "ben": ["fire"]}
+    cast.add_labels({"d0": {name: {"topic": keys, "severity": "low"} for name, keys in own.items()}})
+    query = "assume_random=true&question="
+    assert values(estimate(cast, f"{query}topic")) == {"nature": 1, "flood": 0.5, "fire": 0.5, "crime": 0}
+    assert estimate(cast, f"{query}severity")["asked"]["value"] == 1
+    assert [row["label"] for row in cast.lead.rows(f"corpus.jsonl?{query}severity")] == ["low"]

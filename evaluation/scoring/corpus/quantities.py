@@ -77,15 +77,9 @@ class Quantities(ABC, Generic[Q]):
         """How much a document with these votes counts for each category, if at all."""
         return {}
 
-    def share_in(self, shares: Mapping[str, float], keys: Collection[str]) -> float:
-        """How much a document with these `shares` counts for any of the categories or those under them."""
-        paths = self.question.paths
-        under = (
-            share
-            for key, share in shares.items()
-            if key in self._leaves and any(above.key in keys for above in paths[key])
-        )
-        return self._either(list(under))
+    def share_in(self, votes: Votes, keys: Collection[str]) -> float:
+        """How much it counts for any of the categories or those under them. Only for a type with some."""
+        raise NotImplementedError
 
     def number(self, votes: Votes) -> float:
         """What a document with these votes adds to the mean. Only for a type with a `scale`."""
@@ -99,16 +93,8 @@ class Quantities(ABC, Generic[Q]):
     def strata(self, predicted: Predicted) -> Codes:
         """Each document's stratum for a draw, from 1. Those without a prediction get 0."""
 
-    def _either(self, shares: Sequence[float]) -> float:
-        return sum(shares)
-
-    @cached_property
-    def _leaves(self) -> set[str]:
-        return {category.key for category in self.question.categories}
-
-    def _with_parents(self, leaves: Mapping[str, float]) -> dict[str, float]:
-        parents = {above.key for key in leaves for above in self.question.paths[key][:-1]}
-        return {**leaves, **{key: self.share_in(leaves, [key]) for key in parents}}
+    def _with_parents(self, leaves: Iterable[str]) -> set[str]:
+        return {above.key for key in leaves for above in self.question.paths[key]}
 
 
 class CategoryShares(Quantities[Categorical]):
@@ -117,7 +103,12 @@ class CategoryShares(Quantities[Categorical]):
     def shares(self, votes: Votes) -> Mapping[str, float]:
         """The plurality. Each of t tied categories gets 1/t."""
         winners = self._winners(votes)
-        return self._with_parents(dict.fromkeys(winners, 1 / len(winners)))
+        counts = Counter(key for winner in winners for key in self._with_parents([winner]))
+        return {key: count / len(winners) for key, count in counts.items()}
+
+    def share_in(self, votes: Votes, keys: Collection[str]) -> float:
+        winners = self._winners(votes)
+        return sum(not self._with_parents([winner]).isdisjoint(keys) for winner in winners) / len(winners)
 
     def label(self, votes: Votes) -> str | None:
         first, *tied = self._winners(votes)
@@ -158,13 +149,18 @@ class SetShares(Quantities[Categorical]):
 
     def shares(self, votes: Votes) -> Mapping[str, float]:
         """A vote on each category by itself, in which a tie gives a half."""
-        counts, total = Counter(key for keys, count in votes for key in keys * count), voters(votes)
-        won = {key: 1 if 2 * count > total else 0.5 for key, count in counts.items() if 2 * count >= total}
-        return self._with_parents(won)
+        counts = Counter(key for keys, count in votes for key in [*self._with_parents(keys)] * count)
+        total = voters(votes)
+        return {key: _majority(count, total) for key, count in counts.items() if 2 * count >= total}
+
+    def share_in(self, votes: Votes, keys: Collection[str]) -> float:
+        having = sum(count for own, count in votes if not self._with_parents(own).isdisjoint(keys))
+        return _majority(having, voters(votes))
 
     def label(self, votes: Votes) -> list[str] | None:
         shares = self.shares(votes)
-        return None if 0.5 in shares.values() else [key for key in self.question.positions if key in shares]
+        leaves = [key for key in self.question.positions if key in shares]
+        return None if any(shares[key] < 1 for key in leaves) else leaves
 
     def strata(self, predicted: Predicted) -> Codes:
         """A set goes with its rarest category, so that rare ones get their turn."""
@@ -175,8 +171,9 @@ class SetShares(Quantities[Categorical]):
         rarest = [positions[min(keys, key=sizes.__getitem__)] + 2 if keys else 1 for keys in predicted.values]
         return predicted.spread(rarest, 0).astype(np.int64)
 
-    def _either(self, shares: Sequence[float]) -> float:
-        return max(shares, default=0)
+
+def _majority(count: float, total: float) -> float:
+    return 1 if 2 * count > total else 0.5 if 2 * count == total else 0
 
 
 class NumberMean(Quantities[Numeric]):
