@@ -69,7 +69,7 @@ class QuestionDecisionSerializer(ValueOrDiscardSerializer):
 class DocumentDecisionSerializer(Serializer):
     document = serializers.CharField(trim_whitespace=False, help_text="The document's id.")
     decisions = QuestionDecisionSerializer(many=True, required=False)
-    discard = serializers.BooleanField(default=False, help_text="Keeps the document out of all gold.")
+    discard = serializers.BooleanField(default=False, help_text="Keeps it out of gold that heeds decisions.")
     reason = serializers.CharField(
         default="", allow_blank=True, max_length=LONGEST_REASON, help_text="For those that give none."
     )

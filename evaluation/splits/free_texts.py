@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import starmap
 from operator import or_
 
 from django.utils.functional import cached_property
@@ -18,25 +19,31 @@ from evaluation.scoring import has_gold
 
 @dataclass(frozen=True)
 class FreeTexts:
-    """Those of the labels that a version was built from."""
+    """Those of the labels that some versions were built from."""
 
-    version: GoldVersion
+    versions: Sequence[GoldVersion]
 
     @cached_property
     def questions(self) -> list[Question]:
-        return [question for question in self.version.revision.questions.values() if not has_gold(question)]
+        newest = max((version.revision for version in self.versions), key=lambda revision: revision.number)
+        return [question for question in newest.questions.values() if not has_gold(question)]
 
     @cached_property
-    def _rounds(self) -> list[Round]:
-        return list(self.version.rounds.select_related("revision"))
+    def _rounds(self) -> dict[Round, GoldVersion]:
+        """Each with the newest version that was built on it. A version lacks those without its question."""
+        by_age = sorted(self.versions, key=lambda version: version.number or 0)
+        last = {round: version for version in by_age for round in version.rounds.select_related("revision")}
+        return dict(sorted(last.items(), key=lambda entry: entry[0].number or 0))
 
     @cached_property
     def _labels(self) -> LabelQuerySet:
-        named = members_named(
-            self.version.project, self.version.recipe.leave_out if self.version.recipe else []
-        )
-        labels: LabelQuerySet = reduce(or_, map(self.version.labels_in, self._rounds))
-        return labels.exclude(annotator__in=[member.pk for member in named.values() if member.pk])
+        def used(round: Round, version: GoldVersion) -> LabelQuerySet:
+            named = members_named(version.project, version.recipe.leave_out if version.recipe else [])
+            return version.labels_in(round).exclude(
+                annotator__in=[one.pk for one in named.values() if one.pk]
+            )
+
+        return reduce(or_, starmap(used, self._rounds.items()))
 
     def on(self, documents: Sequence[int]) -> dict[str, dict[int, str]]:
         """By question and document: the distinct texts in alphabetical order, with a blank line between."""
@@ -44,7 +51,7 @@ class FreeTexts:
         if not texts or not self._rounds:
             return texts
         labels = self._labels.filter(document__in=documents)
-        for key, parts in latest_answers(labels, self._rounds, list(texts)).items():
+        for key, parts in latest_answers(labels, list(self._rounds), list(texts)).items():
             for part in parts:
                 for pk, answers in part.answers.by_document():
                     texts[key][pk] = "\n\n".join(sorted(set(answers.values())))

@@ -78,7 +78,7 @@ class GoldTable:
         built = [version for version in versions if version.recipe]
         free_texts = None
         if with_texts and built and member.may(Permission.REVIEW):  # A free text can tell a sealed answer.
-            free_texts = FreeTexts(max(built, key=lambda version: version.number or 0))
+            free_texts = FreeTexts(built)
         return cls(versions, withheld, visible_fields(member), split, part, free_texts=free_texts)
 
     @property

@@ -9,7 +9,7 @@ import pytest
 from pyarrow import parquet
 
 from evaluation.splits.seal import handed_out
-from tests.cast import CODEBOOK
+from tests.cast import CODEBOOK, TONE
 
 NO = {"relevant": "no"}
 CRIME = {"relevant": "yes", "topic": "crime"}
@@ -322,3 +322,13 @@ def test_a_follow_ups_imported_gold_must_fit_its_parents(make_cast):
     assert topics("d0,fire")["size"] == 1
     statuses = [row["topic_status"] for row in cast.lead.rows("gold/table.jsonl")]
     assert statuses[1:] == ["not_asked", "unanswered"]
+
+
+def test_the_table_keeps_the_free_texts_of_rounds_before_a_new_question(make_cast):
+    questions = [CODEBOOK[0], CODEBOOK[-1]]
+    cast = make_cast(questions)
+    cast.add_labels({"a": {"A": {"relevant": "yes", "why": "First"}}})
+    cast.lead.post("revisions/", guideline="# Rules", questions=[*questions, TONE], summary="Tone")
+    cast.add_labels({"b": {"A": {"relevant": "no", "why": "Second", "tone": "pos"}}})
+    cast.lead.post("gold/all/", rounds=[1, 2], strategy="majority")
+    assert [row["why"] for row in cast.lead.rows("gold/table.jsonl")] == ["First", "Second"]
