@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from annotation.errors import Ambiguous, Reading, quote
+from annotation.errors import Ambiguous, Invalid, Reading, quote
 from annotation.files.column_names import DETAILS
 from annotation.files.options import Options
 from annotation.files.rows import ROWS_IN_A_BATCH, DocumentRow, DocumentRows, NewDocument
@@ -59,15 +59,22 @@ class MetadataMerge:
 
     def flush(self) -> None:
         stored, updates = self.rows.stored.metadata(list(self._waiting)), []
+        replacing = self.rows.options.metadata == "replace"
+        judged = self.rows.stored.judged_fields(list(self._waiting)) if replacing else {}
         for id_, given in self._waiting.items():
             old = stored.get(id_, {})
             added = {name: value for name, value in given.items() if name not in old}
             changed = {name: value for name, value in given.items() if not _same(old.get(name, value), value)}
+            if not changed.keys().isdisjoint(judged.get(id_, ())):
+                message = (
+                    f"The replies of {quote(id_)} have labels, so they stay. Give other replies another id."
+                )
+                self.rows.findings.refuse(None, Invalid(message, code="other_replies"))
             self.added.update(added.keys())
             self.changed.update(changed.keys())
             if len(self.examples) < CHANGES_SHOWN:
                 self.examples += [ChangedValue(id_, name, old[name], new) for name, new in changed.items()]
-            if values := added | (changed if self.rows.options.metadata == "replace" else {}):
+            if values := added | (changed if replacing else {}):
                 updates.append(MetadataUpdate(id_, old | values))
         self.updates.extend(updates)
         self._waiting = {}

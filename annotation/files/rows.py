@@ -104,7 +104,7 @@ class DocumentRows:
         }
         floats = [] if self.id_column is None else float_names(table, self.id_column)
         self._float_ids = bool(floats) and not stored.known(floats)
-        self._reply_fields = [name for name in self.fields if name in replies and not table.only_documents]
+        self._reply_fields = [name for name in self.fields if name in replies]
         self._replies: dict[str, int | None] = {}
         self._matcher = self._text_matcher(
             list(self.fields) if one_row_each else [*self.context, *self._reply_fields]
@@ -122,7 +122,7 @@ class DocumentRows:
             ids = list({row.id for row in self._batch if row.id not in documents})
             self._texts = {} if self.text_column is None else dict(self.stored.texts(ids))
             known = self.stored.known(ids) if self.text_column is None else set(self._texts)
-            if self._reply_fields:
+            if self._reply_fields and not self.table.only_documents:  # Those go to `MetadataMerge`.
                 self._replies |= {
                     id_: self._hash_of_replies(own) for id_, own in self.stored.metadata(ids).items()
                 }
@@ -215,8 +215,9 @@ class DocumentRows:
     def _text_matcher(self, fields: list[str]) -> TextMatcher | None:
         if self.id_column is None:
             must_match = self.table.only_documents and self.options.metadata is None
+            by_replies = self._reply_fields and not self.table.only_documents
             return TextMatcher(
-                self.stored, fields, fields_must_match=must_match or bool(self.context or self._reply_fields)
+                self.stored, fields, fields_must_match=must_match or bool(self.context or by_replies)
             )
         if (
             self.table.foreign_ids
@@ -311,7 +312,8 @@ class DocumentRows:
         if known is None:
             self._replies[row.id] = given
         elif given not in (None, known):
-            where = "the project" if self.is_stored(row) else self.findings.place(self.first_row(row))
+            is_stored = self.is_stored(row) and not self.table.only_documents
+            where = "the project" if is_stored else self.findings.place(self.first_row(row))
             raise Invalid(
                 f"The id {quote(row.id)} has other replies or systems in {where}, or has them in the other "
                 "order. If the ids are those of the prompts, say that the file has no id column.",

@@ -25,6 +25,10 @@ class StoredDocuments:
     def field_names(self) -> list[str]:
         return []
 
+    def judged_fields(self, ids: list[str]) -> Mapping[str, Collection[str]]:
+        """By id: the fields with replies that labels have been given on."""
+        return {}
+
     def all(self) -> Iterator[tuple[str, str, dict[str, str]]]:
         """Each one's id, text and metadata."""
         return iter(())

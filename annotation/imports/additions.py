@@ -116,6 +116,7 @@ def _joined(old: NewLabel, new: NewLabel, *, replacing: bool) -> NewLabel:
         winner.comment or other.comment,
         other.seconds if winner.seconds is None else winner.seconds,
         old.assisted or new.assisted,
+        other.swapped if winner.swapped is None else winner.swapped,
     )
 
 
@@ -124,5 +125,5 @@ def _stored(round: Round, keys: set[str]) -> dict[tuple[str, str], NewLabel]:
     documents = round.project.documents.filter(key__in=keys).values("pk")
     rows = Label.objects.given().filter(round=round, document__in=documents).order_by("pk")
     fields = "document__key", "annotator__name", "answers", "skipped", "unsure", "comment", "seconds"
-    labels = (NewLabel(*row) for row in rows.values_list(*fields, "assisted"))
+    labels = (NewLabel(*row) for row in rows.values_list(*fields, "assisted", "swapped"))
     return {(label.document, fold(label.annotator)): label for label in labels}

@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from itertools import islice
 from typing import Any
 
+from annotation.documents.queries import never_context
 from annotation.errors import Choice, Problem, Reading
 from annotation.files.documents import ChangedValue, read_documents
 from annotation.files.findings import Findings, row_in_its_file
@@ -164,14 +165,15 @@ class Preview:
         elif kind is ImportKind.REPLIES:
             self._show_replies(table, [*destination.questions, FIRST_PREFERENCE][0], destination.stored)
         else:
-            self._show_documents(table, destination.stored)
+            self._show_documents(table, destination)
 
-    def _show_documents(self, table: Table, stored: StoredDocuments) -> None:
+    def _show_documents(self, table: Table, destination: Destination) -> None:
         table, options = self._look_at(table)
         if self.choices.propose:
             options = propose_document_columns(table, sample(table), options)
         self.choices = replace(self.choices, options=options, propose=False)
-        file = read_documents(table, options, stored, self.changes)
+        replies = never_context(destination.project) if destination.project else []
+        file = read_documents(table, options, destination.stored, self.changes, replies=replies)
         self.summary = ImportSummary(len(file.documents), file.notes, file.unchanged, len(file.updates))
 
     def _show_replies(self, table: Table, question: Question, stored: StoredDocuments) -> None:

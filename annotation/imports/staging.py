@@ -15,7 +15,7 @@ from django.db.models.functions import Cast
 
 from annotation.documents.models import Document, MetadataField
 from annotation.documents.ordering import order_passages
-from annotation.documents.queries import field_names
+from annotation.documents.queries import field_names, reply_fields
 from annotation.files.findings import Findings
 from annotation.files.limits import check_width
 from annotation.files.options import Options
@@ -93,6 +93,12 @@ class ProjectDocuments(StoredDocuments):
 
     def field_names(self) -> list[str]:
         return field_names(self.project)
+
+    def judged_fields(self, ids: list[str]) -> dict[str, list[str]]:
+        if not (names := reply_fields(self.project)):
+            return {}
+        labelled = self.project.documents.filter(_has_id(ids), labels__isnull=False)
+        return dict.fromkeys(labelled.values_list("key", flat=True), names)
 
     def all(self) -> Iterator[tuple[str, str, dict[str, str]]]:
         rows = self.project.documents.values_list("key", "text", Cast("metadata", TextField()))

@@ -98,10 +98,12 @@ class Setting:
     label: str
     hint: str
     default: object
+    shapes_answers: bool
+    """If not, rounds that differ in it have asked the same."""
 
 
-def setting(default: Any, label: str, hint: str = "") -> Any:
-    return field(default=default, metadata={"label": label, "hint": hint})
+def setting(default: Any, label: str, hint: str = "", *, shapes_answers: bool = True) -> Any:
+    return field(default=default, metadata={"label": label, "hint": hint, "shapes_answers": shapes_answers})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -63,7 +63,10 @@ class Preference(SingleLabel):
         ("reply_a", "reply_b"), "Fields with the replies", "Two of the documents’ metadata fields."
     )
     systems: tuple[str, ...] = setting(
-        ("model_a", "model_b"), "Fields that say who wrote them", "Nobody who annotates is shown these."
+        ("model_a", "model_b"),
+        "Fields that say who wrote them",
+        "Nobody who annotates is shown these.",
+        shapes_answers=False,
     )
 
     def __post_init__(self) -> None:

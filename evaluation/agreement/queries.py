@@ -102,7 +102,7 @@ def asks_alike(round: Round, question: Question) -> bool:
 
     def form(one: Question) -> object:
         paths = [[category.key for category in one.paths[leaf.key]] for leaf in one.categories]
-        settings = [getattr(one, setting.name) for setting in one.settings()]
+        settings = [getattr(one, setting.name) for setting in one.settings() if setting.shapes_answers]
         condition = one.ask_if and (one.ask_if.question, set(one.ask_if.any_of))
         underlying = one.underlying and form(one.underlying)
         return one.type, condition, settings, paths if one.ordered else sorted(paths), underlying

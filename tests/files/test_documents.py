@@ -128,3 +128,8 @@ def test_bad_options_are_named(files, options, cause):
 def test_reading_leaves_nothing_in_memory(files):
     spool = weakref.ref(files.documents("id,text\n1,One\n").documents)
     assert spool() is None
+
+
+def test_a_passages_line_is_that_of_its_first_words(files):
+    passages = read(files.documents("\n \n\nThe title\n\nIt rained.\n", "novel.txt", passages="pages"))
+    assert [metadata["line"] for *_, metadata in passages] == ["4"]

@@ -186,3 +186,41 @@ def test_rows_without_a_prompt_can_be_left_out(cast):
     rows = [*replies(1, "pq"), {"prompt": "", "model": "System p", "reply": "What?"}]
     assert make_pairs(cast, rows, 400)["errors"][-1]["choice"]["option"] == "skip_empty"
     assert make_pairs(cast, rows, skip_empty=True)["created"] == 1
+
+
+PAIR = "id,text,reply_a,reply_b,model_a,model_b\n1,Why?,Yes,No,p,q"
+
+
+def test_replies_that_have_votes_stay_and_their_systems_can_be_corrected(cast):
+    def replace(content, expect=None):
+        return cast.lead.upload("documents/import/", content, options={"metadata": "replace"}, expect=expect)
+
+    replace(PAIR.replace("No", "Perhaps")), replace(PAIR)
+    cast.add_labels({"1": {"ana": "a"}})
+    assert replace(PAIR.replace("No", "Never"), 400)["errors"][0]["code"] == "other_replies"
+    replace(PAIR.replace(",q", ",r"))
+    assert [(row["reply_b"], row["model_b"]) for row in cast.lead.rows("documents.jsonl")] == [("No", "r")]
+
+
+def test_pairs_that_share_their_prompts_id_are_not_dropped(cast):
+    both = f"{PAIR}\n1,Why?,Yes,Maybe,p,r"
+    assert cast.lead.upload("documents/import/", both, expect=400)["errors"][0]["code"] == "other_replies"
+    assert cast.lead.upload("documents/import/", both, options={"id": ""})["created"] == 2
+
+
+def test_a_corrected_vote_keeps_its_side(cast):
+    cast.lead.upload("documents/import/", PAIR)
+    cast.lead.upload("rounds/import/", "id,annotator,better,swapped\n1,cy,a,true")
+    cast.lead.upload("rounds/import/", "id,annotator,better\n1,cy,b", options={"labels": "replace"}, round=1)
+    assert [(row["better"], row["swapped"]) for row in cast.lead.rows("rounds/1/labels.jsonl")] == [
+        ("b", True)
+    ]
+
+
+def test_rounds_pool_across_a_correction_of_the_systems_fields(make_cast):
+    cast = make_cast([PREFERENCE | {"systems": []}], "corrected")
+    cast.lead.upload("documents/import/", PAIR)
+    cast.add_labels({"1": {"ana": "a"}})
+    cast.lead.post("revisions/", questions=[PREFERENCE], summary="Who wrote them")
+    cast.add_labels({"1": {"ben": "a"}})
+    assert [one["name"] for one in cast.lead.get("rounds/2/ranking/?with=1")["systems"]] == ["p", "q"]

@@ -96,7 +96,7 @@ def _pieces(source: Source, passages: str | None) -> Iterator[tuple[int, str]]:
     for _, group in groupby(marked, key=lambda line: line[0]):
         first, lines, size = 0, [], 0
         for _, (number, line) in group:
-            first = first or number
+            first = first or (number if line.strip() else 0)
             lines.append(line.rstrip())
             if (size := size + len(lines[-1]) + 1) > 2 * MAX_TEXT:
                 yield first, "\n".join(lines)
