@@ -8,6 +8,7 @@ import msgspec
 
 from annotation.errors import Ambiguous, Invalid, Reading, quote
 from annotation.files.column_names import DETAILS
+from annotation.files.formats import label_studio
 from annotation.files.options import Options
 from annotation.files.rows import ROWS_IN_A_BATCH, DocumentRow, DocumentRows, NewDocument
 from annotation.files.spool import Spool
@@ -119,7 +120,7 @@ def read_documents(
     The first of the stored values that it contradicts go into `changes`, even then. `replies` names the
     fields in which the project's questions look for replies and their systems.
     """
-    from_a_tool = bool(table.answer_columns) or table.no_other_answers
+    from_a_tool = bool(table.answer_columns) or table.no_other_answers or table.format == label_studio.TITLE
     taken = [*table.answer_columns, "annotator", *DETAILS] if from_a_tool else []
     rows = DocumentRows(table, options, stored, taken, one_row_each=True, replies=replies)
     if rows.text_column is None and not (rows.fields and stored):

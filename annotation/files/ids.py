@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from annotation.errors import Invalid, quote
@@ -76,7 +77,7 @@ class TextMatcher:
         if self._by_content:
             exact, by_text = map(self._by_content.get, self._keys(plain, values))
             found = by_text if exact is None and not self.fields_must_match else exact
-        if found and self._claim(found, own):
+        if found and self._claim(found, plain, own):
             return found
         sibling = derived_id(f"{plain}\0{own!r}") if self.fields else SEVERAL
         if sibling in self._stored_ids:
@@ -85,13 +86,56 @@ class TextMatcher:
             message = f"The project has several documents with the text {quote(text)}. Give their ids."
             raise Invalid(message, code="several_documents")
         proposed = values.get("id") or derived_id(plain)
-        is_free = not self.fields or (proposed not in self._stored_ids and self._claim(proposed, own))
+        is_free = not self.fields or (proposed not in self._stored_ids and self._claim(proposed, plain, own))
         return proposed if is_free else sibling
 
     def _keys(self, plain: str, values: Mapping[str, str]) -> tuple[int, int]:
         """For the text with its values, and for the text alone."""
-        return hash((plain, *(values.get(name, "") for name in self._compared))), hash((plain,))
+        text = self._comparable(plain)
+        return hash((text, *(values.get(name, "") for name in self._compared))), hash((text,))
 
-    def _claim(self, id_: str, own: tuple[str, ...]) -> bool:
-        """Whether the id goes to rows with these values: the first to ask for it keep it."""
-        return not own or self._owners.setdefault(id_, hash(own)) == hash(own)
+    def _claim(self, id_: str, plain: str, own: tuple[str, ...]) -> bool:
+        """Whether the id goes to rows with this text and values: the first to ask for it keep it."""
+        owner = hash((self._comparable(plain), own))
+        return not own or self._owners.setdefault(id_, owner) == owner
+
+    def _comparable(self, plain: str) -> str:
+        return plain
+
+
+class NumberMatcher(TextMatcher):
+    """For rows with running numbers from elsewhere, which tell equal texts apart within one file only.
+
+    Spaces don't count, since a file of tokens has its own.
+    """
+
+    def __init__(self, stored: StoredDocuments) -> None:
+        super().__init__(stored, ["id"], fields_must_match=False)
+        self._given: set[str] = set()
+        self._twins: dict[int, list[str]] = {}
+        self._met: Counter[tuple[object, int]] = Counter()
+        self._found: dict[tuple[object, int, str], str] = {}
+
+    def find_in(self, file: object, number: str, text: str) -> str:
+        """As `find`. A file's nth number with a text is the document that another file's nth was."""
+        if file is None:
+            return self.find(text, {"id": number})
+        exact, key = self._keys(normalized(text), {"id": number})
+        if (row := (file, key, number)) not in self._found:
+            twins, nth = self._twins.setdefault(key, []), self._met[file, key]
+            self._met[file, key] += 1
+            stored = self._by_content.get(exact)
+            if nth == len(twins):
+                twins.append(stored or self._another(number, text))
+            self._found[row] = stored or twins[nth]
+        return self._found[row]
+
+    def _another(self, number: str, text: str) -> str:
+        """A document that no row has had yet, even if another file gave this text the same number."""
+        while (found := self.find(text, {"id": number})) in self._given:
+            number += "+"
+        self._given.add(found)
+        return found
+
+    def _comparable(self, plain: str) -> str:
+        return plain.replace(" ", "")

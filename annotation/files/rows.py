@@ -10,7 +10,7 @@ import msgspec
 from annotation.errors import Ambiguous, Invalid, Problem, Reading, quote
 from annotation.files.chats import Turns
 from annotation.files.findings import Findings
-from annotation.files.ids import FLOAT_ID, TextMatcher, float_names, name_in, normalized
+from annotation.files.ids import FLOAT_ID, NumberMatcher, TextMatcher, float_names, name_in, normalized
 from annotation.files.limits import MAX_ID, MAX_NAME, MAX_TEXT
 from annotation.files.options import Options
 from annotation.files.row_texts import TextReader
@@ -224,7 +224,7 @@ class DocumentRows:
             and self.text_column is not None
             and self.table.columns[self.id_column] == "id"
         ):
-            return TextMatcher(self.stored, ["id"], fields_must_match=False)
+            return NumberMatcher(self.stored)
         return None
 
     def _batches(self) -> Iterator[list[DocumentRow]]:
@@ -260,8 +260,10 @@ class DocumentRows:
             return id_
         if text is None:
             raise EmptyText("The text is empty.")
-        values = {"id": id_} if id_ else self.metadata_in(cells) if self._matcher.fields else {}
-        return self._matcher.find(text, values)
+        if isinstance(self._matcher, NumberMatcher):
+            file = None if self.table.file_column is None else cells[self.table.file_column]
+            return self._matcher.find_in(file, id_, text)
+        return self._matcher.find(text, self.metadata_in(cells) if self._matcher.fields else {})
 
     def _enter(self, row: DocumentRow, is_stored: bool, new: list[NewDocument]) -> int:
         if is_stored:

@@ -57,7 +57,7 @@ class Table:
     file_column: int | None = None
     """With several files, the column with each row's `file_name`: the annotator, if none is named."""
     foreign_ids: bool = False
-    """Whether `id` holds another tool's running numbers, which say nothing about the project's documents."""
+    """Whether `id` holds running numbers from elsewhere, which say nothing about the project's documents."""
 
     answer_columns: Sequence[str] = ()
     """Where the format itself says which columns hold answers."""

@@ -86,6 +86,25 @@ def test_label_studio_json_min(files, questions):
     ]
 
 
+def test_label_studios_flat_export_as_documents_keeps_no_annotator_as_metadata(files):
+    row = {"text": TEXT, "id": 90, "novel": "Emma", "lead_time": 1.5, "annotator": 11, "annotation_id": 1}
+    (document,) = files.documents(json.dumps([row]), "export.json").documents
+    assert document.metadata == {"novel": "Emma"}
+
+
+@pytest.mark.parametrize("first", [1, 2, 50])
+def test_exports_of_two_projects_meet_on_the_same_documents(files, first):
+    def export(annotator, start):
+        annotations = [{"completed_by": annotator, "result": [result("q", choices=["yes"])]}]
+        texts = enumerate(["Same", "Other", "Same"], start)
+        return json.dumps(
+            [{"id": n, "data": {"text": text}, "annotations": annotations} for n, text in texts]
+        )
+
+    labels = files.answers(files.zip({"a.json": export(1, 1), "b.json": export(2, first)}), name="all.zip")
+    assert [label[:2] for label in labels] == [(id_, who) for who in "12" for id_ in "123"]
+
+
 def doccano(files, **members):
     def lines(labels):
         rows = ({"id": n, "text": TEXT, "label": label, "Comments": []} for n, label in enumerate(labels))

@@ -98,6 +98,17 @@ def test_conll_may_name_its_columns(files):
     assert files.marked("token\ttag\nAnna\tB-PER\nsings\tO\n", name="a.tsv", annotator="")[0][2] == ANNA
 
 
+def test_conll_without_ids_finds_the_documents_by_their_texts(files):
+    files.stored = {"1": "Bo sings.", "letter": "Anna sings, loudly"}
+    content = "Anna B-PER\nsings O\n, O\nloudly O\n"
+    assert files.marked(content, name="ana.conll", annotator="") == [("letter", "ana", ANNA)]
+
+
+def test_label_studios_conll_may_have_spaces_in_a_category(files):
+    content = "-DOCSTART- -X- O\nAnna -X- _ B-First name\nsings -X- _ O\n"
+    assert files.marked(content, "First name", name="a.conll", annotator="")[0][2] == [("Anna", "First name")]
+
+
 def test_numbered_tags_need_their_names(files):
     content = files.lines({"tokens": ["Anna", "sings"], "pos_tags": [7, 9], "ner_tags": [1, 0]})
     assert "`tags`" in files.problems(files.marked, content, annotator="")[0]

@@ -96,14 +96,26 @@ def test_a_projects_export_has_a_file_per_document_and_annotator(files):
     assert files.proposed(content, "all.zip") == (["ana", "ben"], {"entity": ("spans", "PER")})
 
 
+def test_a_text_that_nobody_opened_is_a_document_too(files):
+    content = files.zip(
+        {"annotation/a.txt/ana.tsv": letter("PER"), "source/a.txt": "Anna left.", "source/b.txt": "Rome"}
+    )
+    read = files.documents(content, "all.zip")
+    assert [(one.id, one.text) for one in read.documents] == [("a", "Anna left."), ("b", "Rome")]
+    assert files.marked(content, name="all.zip") == [("a", "ana", [("Anna", "PER")])]
+    assert "nobody opened" in " ".join(files.standalone(content, "all.zip").notes)
+
+
 def test_the_curation_folder_alone_is_gold(files):
     content = files.zip({"curation/letter.txt/CURATION_USER.tsv": letter("PER")})
     read = files.gold(content, files.question("spans", "PER"), "gold.zip")
     assert read.values == {"letter": [{"start": 0, "end": 4, "category": "PER"}]}
 
 
-def test_loose_files_are_annotators_if_they_share_a_text_and_otherwise_documents(files):
-    same = files.marked(files.zip({"ana.tsv": letter("PER"), "ben.tsv": letter("LOC")}), name="all.zip")
+@pytest.mark.parametrize("folder", ["", "exports/"])
+def test_loose_files_are_annotators_if_they_share_a_text_and_otherwise_documents(files, folder):
+    both = files.zip({f"{folder}ana.tsv": letter("PER"), f"{folder}ben.tsv": letter("LOC")})
+    same = files.marked(both, name="all.zip")
     assert ([name for _, name, _ in same], same[0][0]) == (["ana", "ben"], same[1][0])
     other = files.zip({"a.tsv": letter("PER"), "b.tsv": tsv("#Text=Rome", "1-1 0-4 Rome LOC")})
     assert [label[:2] for label in files.marked(other, name="ana.zip")] == [("a", "ana"), ("b", "ana")]

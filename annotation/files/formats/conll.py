@@ -27,6 +27,8 @@ HEADER = re.compile(r"(?i)(token|word)s?(\s+\w+){0,5}\s+(\w+_)?(tag|label|ner)s?
 TOKEN = re.compile(r"\S+")
 LINES_SAMPLED = 200
 ALL_TAGS = "all tags"
+LABEL_STUDIO_FILLER = " -X- _ "
+"""What follows it is one tag, whose category may have spaces."""
 
 
 def looks_like_conll(source: Source) -> bool:
@@ -56,7 +58,9 @@ def read_conll(source: Source) -> Table:
                 }
                 yield lines[0][0], {"id": str(count)} | record | everything
 
-    return replace(tabulate("CoNLL", records), answer_columns=[*layers, *union], no_other_answers=True)
+    table = tabulate("CoNLL", records)
+    has_ids = any(line.startswith("# id = ") for line in source.lines())
+    return replace(table, answer_columns=[*layers, *union], no_other_answers=True, foreign_ids=not has_ids)
 
 
 def _is_remark(line: str) -> bool:
@@ -100,6 +104,9 @@ def _cells(line: str) -> list[str]:
     line = line.strip()
     if "\t" in line:
         return [cell.strip() for cell in line.split("\t")]
+    token, filler, tag = line.partition(LABEL_STUDIO_FILLER)
+    if filler:
+        return [token, *filler.split(), tag]
     if line.isascii() or " " not in line:
         return line.split()
     return [cell.strip() for cell in line.split(" ") if cell.strip()]

@@ -64,20 +64,29 @@ def read_webanno(files: Sequence[Source], originals: Mapping[str, Source], defau
     columns = _answer_columns(has_values)
     columns += _relation_columns(_answer_columns(links_have_values), bases, columns)
     share_texts = len(texts) < len(people)
+    paths = [PurePosixPath(file.name) for file in people]
+    in_one_folder = len({path.parent for path in paths}) == 1
+    named = [_names(path, default_annotator, share_texts, in_one_folder) for path in paths]
+    opened = {f"{names.get('id')}.txt" for names in named}
+    unopened = [file for name, file in originals.items() if file.suffix == ".txt" and name not in opened]
 
     def records(all_findings: Findings) -> Iterator[tuple[int, Record]]:
-        for file in people:
-            findings = all_findings.within(file.name) if len(people) > 1 else all_findings
+        for file, names in zip(people, named, strict=True):
+            findings = all_findings.within(file.name) if len(people) + len(unopened) > 1 else all_findings
             if parser := _parsed(file, findings):
-                names = _names(PurePosixPath(file.name), default_annotator, share_texts)
                 original = originals.get(f"{names.get('id')}.txt")
                 try:
                     yield findings.offset + 1, names | _answers(parser, columns, original, findings)
                 except Invalid as error:
                     findings.refuse(1, error)
+        for file in unopened:
+            if not file.for_answers and (text := file.read(MAX_TEXT + 1)).strip():
+                yield all_findings.within(file.name).offset + 1, {"id": file.stem, "text": text}
 
     left_out = {file.stem for file in files} - {file.stem for file in people}
     notes = [f"{name}, {NOT_PEOPLE[name]}, is no annotator, and was left out." for name in sorted(left_out)]
+    if unopened and files[0].for_answers:
+        notes.append(f"Texts that nobody opened, which only an import of documents takes: {len(unopened):,}.")
     table = tabulate("WebAnno TSV", records)
     layers = [layer.name for layer in columns]
     return replace(table, answer_columns=layers, no_other_answers=True, notes=notes)
@@ -176,14 +185,14 @@ def _placed(spans: list[Span], written: str, text: str) -> list[Record]:
     ]
 
 
-def _names(path: PurePosixPath, default_annotator: str, share_texts: bool) -> Record:
-    """The id and the annotator that a file's path gives. Loose files of one text are annotators."""
+def _names(path: PurePosixPath, default_annotator: str, share_texts: bool, in_one_folder: bool) -> Record:
+    """The id and the annotator that a file's path gives. Files of one text side by side are annotators."""
     match path.parts:
         case [*_, "annotation" | "curation", document, _]:
             return {"id": document.removesuffix(".txt"), "annotator": path.stem}
         case [*_, document, _] if PurePosixPath(document).suffix == ".txt":
             return {"id": document.removesuffix(".txt"), "annotator": path.stem}
-        case [*_, annotator, _]:
+        case [*_, annotator, _] if not (share_texts and in_one_folder):
             return {"id": path.stem.removesuffix(".txt"), "annotator": annotator}
     if share_texts:
         return {"annotator": path.stem}
