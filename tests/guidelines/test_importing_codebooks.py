@@ -127,6 +127,7 @@ def test_codes_become_keys(table):
         "is_it_so: yes|no, never",
         '${is_it_so} in ["Yes", "No, never"]',
         "Is it so <> maybe",
+        "Is it so ~= maybe",
     ],
 )
 def test_conditions_are_read_as_people_write_them(condition):
@@ -206,6 +207,13 @@ def test_importing_again_keeps_keys_and_what_the_table_has_no_column_for(make_ca
 def test_a_comma_is_part_of_a_name_where_each_category_has_a_row(db):
     (question,) = read("question;options\nQ;Crime, petty\n;War")["questions"]
     assert tree(question) == [("Crime, petty", None), ("War", None)]
+
+
+@pytest.mark.parametrize("operator", [">=", "<=", ">", "≥"])
+def test_a_condition_that_orders_answers_is_not_read_as_an_equality(db, operator):
+    table = f"question,type,category,condition\nA,scale,1,\n,,2,\n,,3,\nWhy?,text,,A {operator} 2"
+    ((row, message),) = problems(read(table, 400))
+    assert (row, f"can’t have “{operator}”" in message) == (5, True)
 
 
 def test_a_condition_beside_a_later_category_is_refused(db):

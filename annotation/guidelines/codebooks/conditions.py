@@ -17,7 +17,8 @@ from annotation.question_types.registry import key_for
 ALWAYS = {"", "-", "–", "—", "always", "all", "none", "n/a", "na"}
 OPENING = re.compile(r"(?i)((ask(ed)?|show) )?(only )?(if|when) ")
 OPERATOR = re.compile(
-    r"(?i)(?P<negated>!=|<>|≠| is not | not in )|==?|:| is | in | has | includes | contains "
+    r"(?i)(?P<negated>[!~^]=|<>|≠| is not | not in )|(?P<ordering>[<>]=?|=[<>]|[≤≥])"
+    r"|==?|:| is | in | has | includes | contains "
 )
 OR = re.compile(r"(?i)\|\|?|;|,| or ")
 QUOTES = " '\"“”‘’"
@@ -42,6 +43,11 @@ def read_condition(
         raise Invalid(
             f"Write the condition {quote(cell)} as “question = answer or answer”.", code="condition"
         )
+    if operator["ordering"]:
+        message = (
+            f"A condition can’t have {quote(operator[0])}. List the answers, as in “question = 3 or 4 or 5”."
+        )
+        raise Invalid(message, code="condition")
     any_of = [handle(category) for category in _answers(text[operator.end() :].strip(), followed)]
     if operator["negated"]:
         any_of = _all_but(any_of, followed)
@@ -89,7 +95,7 @@ def _answers(text: str, followed: DraftQuestion) -> Iterator[DraftItem]:
     parts = [text] if _named(text, categories) else json_list(text) or _parts(text, categories)
     for part in parts:
         found = _named(part, categories) or _named(part.strip(QUOTES + "()[]{}"), categories)
-        if not found and (again := OPERATOR.search(part)) and not again["negated"]:
+        if not found and (again := OPERATOR.search(part)) and not (again["negated"] or again["ordering"]):
             name = part[: again.start()].strip(QUOTES + "${}[]()")
             if _named(name, [followed]):
                 found = _named(part[again.end() :].strip(QUOTES + "()"), categories)
