@@ -46,6 +46,8 @@ class QuestionAgreement:
     left_out: LeftOutLabels
     pooled_with: Omittable[list[int] | None]
     """Those of the pooled rounds that asked the question in the same way."""
+    measured_on: Omittable[str | None]
+    """In a round with suggestions: `blind`, `assisted` or `all`."""
     summary: Internal[RoundSummary]
     comparison: Internal[RoundComparison | None]
 
@@ -71,6 +73,7 @@ class QuestionAgreement:
             levels=summary.levels,
             left_out=summary.left_out,
             pooled_with=summary.pooled_with,
+            measured_on=summary.measured_on,
             summary=summary,
             comparison=other,
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from annotation.errors import quote
 from annotation.question_types import Question
+from evaluation.agreement import queries
 from evaluation.agreement.measuring import RoundLabels
 from evaluation.agreement.results import RoundComparison, RoundSummary
 from evaluation.reports.formatting import figure
@@ -82,6 +83,8 @@ def _question_notes(new: Question, old: Question, after: RoundSummary, before: R
         yield f"The categories differ, which can move agreement by itself: {differing}."
     if new.ordered and [key for key in now if key in then] != [key for key in then if key in now]:
         yield "The order of the scale differs between the rounds, which can move agreement by itself."
+    if queries.condition_of(new) != queries.condition_of(old):
+        yield "It was asked after other answers in each round, which can move agreement by itself."
     changed = [s.label.lower() for s in new.settings() if getattr(old, s.name, None) != getattr(new, s.name)]
     if changed and new.type == old.type:
         yield f"The question’s settings differ between the rounds: {', '.join(changed)}."

@@ -2,7 +2,7 @@ from collections.abc import Collection, Sequence
 from functools import reduce
 from operator import or_
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet, Sum
 
 from annotation.documents.models import Document
 from annotation.errors import Invalid, quote
@@ -71,8 +71,12 @@ def withheld_numbers(member: Member) -> list[int]:
 
 def rounds_with_pairs(project: Project) -> set[int]:
     """The primary keys of the rounds in which two people can have answered the same document."""
-    rounds = project.rounds.filter(Q(imported=True) | Q(overlap__gt=1), participants__labels__gt=0)
-    return set(rounds.annotate(team=Count("participants")).filter(team__gt=1).values_list("pk", flat=True))
+    rounds = project.rounds.annotate(
+        team=Count("participants", filter=Q(participants__labels__gt=0)),
+        given=Sum(F("participants__labels") + F("participants__skips") + F("participants__void")),
+    )
+    shares = Q(imported=True, given__gt=F("size")) | Q(overlap__gt=1)
+    return set(rounds.filter(shares, team__gt=1).values_list("pk", flat=True))
 
 
 def round_before(round: Round, keys: Collection[str]) -> Round | None:
@@ -97,15 +101,18 @@ def other_round(round: Round, number: int, question: str | None = None, *, field
     return other
 
 
+def condition_of(question: Question) -> tuple[str, set[str]] | None:
+    return (question.ask_if.question, set(question.ask_if.any_of)) if question.ask_if else None
+
+
 def asks_alike(round: Round, question: Question) -> bool:
     """Whether the round's answers to the question can be pooled: it differs in wording at most."""
 
     def form(one: Question) -> object:
         paths = [[category.key for category in one.paths[leaf.key]] for leaf in one.categories]
         settings = [getattr(one, setting.name) for setting in one.settings() if setting.shapes_answers]
-        condition = one.ask_if and (one.ask_if.question, set(one.ask_if.any_of))
         underlying = one.underlying and form(one.underlying)
-        return one.type, condition, settings, paths if one.ordered else sorted(paths), underlying
+        return one.type, condition_of(one), settings, paths if one.ordered else sorted(paths), underlying
 
     own = round.revision.questions.get(question.key)
     return own is not None and form(own) == form(question)

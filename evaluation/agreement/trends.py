@@ -70,11 +70,12 @@ class AgreementTrends:
 
     @property
     def worst_first(self) -> list[AgreementTrend]:
-        """By their latest figures. Questions that newer rounds didn't measure come last."""
+        """By their latest figures. Questions that newer rounds didn't ask come last."""
 
         def rank(trend: AgreementTrend) -> tuple[bool, int, float]:
             assert trend.latest
-            return trend.latest.main.value is None, -trend.latest.round, lowest_first(trend.latest.main)
+            last_asked = trend.results[-1].summary.round
+            return trend.latest.main.value is None, -last_asked, lowest_first(trend.latest.main)
 
         return sorted(self.questions, key=rank)
 

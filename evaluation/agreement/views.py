@@ -113,7 +113,8 @@ def codebook_agreement(request: ProjectRequest, number: int) -> HttpResponse:
     context = scope_context(
         request.member, scope, latest_of_round(request.member, scope.round, tasks.codebook_report, arguments)
     )
-    context |= {"query": f"?{request.GET.urlencode()}", "kept": {"against": request.GET.getlist("against")}}
+    kept = {name: request.GET.getlist(name) for name in ("against", "labels")}
+    context |= {"query": f"?{request.GET.urlencode()}", "kept": kept}
     return render(request, "agreement/codebook.html", context)
 
 

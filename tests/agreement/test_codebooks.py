@@ -174,6 +174,21 @@ def test_a_question_is_pooled_only_where_it_was_asked_alike(study):
         study.lead.page(url)
 
 
+def test_a_comparison_says_that_a_follow_up_was_asked_after_other_answers(study):
+    wider = CODEBOOK[2] | {"ask_if": {"question": "topic", "any_of": ["nature", "crime"]}}
+    study.lead.post("revisions/", guideline="New", summary="Wider", questions=[*CODEBOOK[:2], wider])
+    study.add_labels(SECOND)
+    for key, differs in (("severity", True), ("topic", False)):
+        notes = study.lead.get(f"rounds/2/agreement/?question={key}&against=1")["notes"]
+        assert any("asked after other answers" in note for note in notes) is differs
+
+
+def test_an_import_without_shared_documents_is_no_round_to_compare_with(study):
+    study.add_labels({"x": {"ana": {"relevant": "no"}}, "y": {"ben": {"relevant": "no"}}})
+    study.add_labels(SECOND)
+    assert study.lead.get("rounds/3/agreement/questions/")["against"] == 1
+
+
 @pytest.mark.parametrize(
     "query",
     [

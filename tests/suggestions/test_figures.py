@@ -40,6 +40,9 @@ def test_agreement_is_of_the_blind_share_unless_more_is_asked_for(study):
     for asked, (measured_on, documents) in expected.items():
         found = study.lead.get(f"rounds/1/agreement/?labels={asked}")
         assert (found["measured_on"], found["documents"]) == (measured_on, documents)
+        (row,) = study.lead.get(f"rounds/1/agreement/questions/?labels={asked}")["results"]
+        assert (row["measured_on"], row["documents"]) == (measured_on, documents)
+    assert "labels=all&amp;question=tone" in study.lead.page("rounds/1/agreement/questions/?labels=all")
     assert study.lead.get("agreement/")["results"][0]["documents"] == 20
     assert "These figures are of the blind labels" in study.lead.page("rounds/1/agreement/")
     assert "don’t report them" in study.lead.page("rounds/1/agreement/?labels=assisted")
