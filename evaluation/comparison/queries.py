@@ -24,7 +24,7 @@ BASELINE = ""
 def default_gold(project: Project, question_keys: Sequence[str]) -> int | None:
     """The number of the newest version that has runs, or else of the newest, for the first such question."""
     versions = project.gold_versions.filter(question_key__in=question_keys)
-    for among in (versions.filter(scores__isnull=False, scores__run__withdrawn_at=None), versions):
+    for among in (versions.filter(scores__partial=False, scores__run__withdrawn_at=None), versions):
         newest = dict(among.order_by("number").values_list("question_key", "number").distinct())
         if newest:
             return newest[min(newest, key=question_keys.index)]
@@ -252,7 +252,9 @@ class QuestionSelection:
     def with_defaults(cls, project: Project, numbers: Sequence[int], split: int | None, part: str) -> Self:
         """Chooses the documents as `RunSelection` does, and the newest versions with runs on them."""
         versions, splits = versions_to_score(project, numbers), project.splits.in_bulk()
-        scores = Score.objects.filter(run__project=project, run__withdrawn_at=None).order_by("run")
+        scores = Score.objects.filter(run__project=project, run__withdrawn_at=None, partial=False).order_by(
+            "run"
+        )
         if numbers:
             scores = scores.filter(gold__in=versions)
         scored: dict[Scope, set[int | None]] = {}

@@ -18,6 +18,7 @@ from evaluation.runs.tables import cells, with_intervals
 from evaluation.scoring.performance.results import HumanBaseline
 
 GROUPS = "Models that share a letter can't be told apart at the 5% level, after Holm's correction."
+ABSTENTIONS = "No answer counts as a wrong one; its column is the sum over a model's runs."
 GAPS = "The gap's interval and p have that correction too."
 OVER_SEEDS = "Tests over seeds hold for these documents only."
 
@@ -27,10 +28,10 @@ def leaderboard(board: Leaderboard) -> Table:
     for entry in board.entries:
         score = *cells(entry.score), entry.deviation, len(entry.scores), " ".join(entry.groups)
         more = entry.test_runs, board.documents, *cells(entry.gap), entry.p_value, board.title
-        rows.append((entry.rank, entry.model, entry.baseline, *score, *more))
+        rows.append((entry.rank, entry.model, entry.baseline, *score, *more, entry.abstained))
     figures = board.metric, "low", "high", "deviation", "n", "groups"
     gap = "gap", "gap_low", "gap_high", "p_value"
-    return ("rank", "model", "baseline", *figures, "test_runs", "documents", *gap, "title"), rows
+    return ("rank", "model", "baseline", *figures, "test_runs", "documents", *gap, "title", "abstained"), rows
 
 
 def printed_leaderboard(board: Leaderboard, scope: Scope) -> PaperTable:
@@ -46,6 +47,8 @@ def printed_leaderboard(board: Leaderboard, scope: Scope) -> PaperTable:
         columns.append(("Gap to the best", "r", lambda entry: with_interval(entry.gap) if entry.gap else ""))
         columns.append(("p", "r", lambda entry: p_value(entry.p_value) if entry.gap else ""))
     columns.append(("Group", "l", lambda entry: " ".join(entry.groups)))
+    if board.abstaining:
+        columns.append(("No answer", "r", lambda entry: "" if entry.baseline else f"{entry.abstained:,}"))
     if board.test_runs:
         columns.append(("Test runs", "r", lambda entry: "" if entry.baseline else str(entry.test_runs or 0)))
     return PaperTable(
@@ -64,6 +67,7 @@ def _leaderboard_caption(board: Leaderboard, scope: Scope) -> str:
     sentences = [
         f"{board.title} on {board.documents:,}{among} documents of {scope.phrase}{over}{intervals}.",
         "" if board.titled_metric.higher_is_better else "Lower is better.",
+        ABSTENTIONS if board.abstaining else "",
         GROUPS,
         GAPS if board.has_gaps else "",
         OVER_SEEDS if board.over_seeds else "",

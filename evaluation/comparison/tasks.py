@@ -31,7 +31,7 @@ def questions_state(project: Project, *, addresses: list[ScopeAddress]) -> objec
     """The scores at these addresses, which share their split."""
     versions, split = [one.gold for one in addresses], addresses[0].split
     scores = Score.objects.filter(run__project=project, gold__number__in=versions, run__withdrawn_at=None)
-    return list(scores.filter(run__split__number=split).order_by("pk").values_list("pk", flat=True))
+    return list(scores.filter(split__number=split).order_by("pk").values_list("pk", flat=True))
 
 
 def runs_state(project: Project, *, address: ScopeAddress, **more: object) -> object:
@@ -39,7 +39,9 @@ def runs_state(project: Project, *, address: ScopeAddress, **more: object) -> ob
 
 
 def leaderboard_state(project: Project, *, address: ScopeAddress, **more: object) -> object:
-    return runs_state(project, address=address), TestUse.objects.filter(split__project=project).count()
+    """A new split makes test runs of earlier ones."""
+    uses = TestUse.objects.filter(split__project=project).count()
+    return runs_state(project, address=address), uses, project.splits.count()
 
 
 def humans_state(project: Project, *, address: ScopeAddress, metric: str) -> object:

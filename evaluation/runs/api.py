@@ -144,10 +144,14 @@ class ScoreAgain(RunView):
     def post(self, request: Request, pk: int) -> Response:
         """Score the run on a gold version, or on a part of one. On sealed documents, that is a test run.
 
-        A run that was uploaded for a part of a split is scored on that part.
+        Without `split`, it is scored on each part where other versions have its score, and you get the first.
+        With a `split` of null, it is scored on all documents, unless it was uploaded for a part.
         """
         run, given = get_run(self.project, pk), body_of(request, serializers.ScoreAgainSerializer)
-        return job_response(request, tasks.start_scoring(self.member, run, ScopeAddress(**given)))
+        job = tasks.start_scoring(
+            self.member, run, ScopeAddress(**given), as_before="split" not in request.data
+        )
+        return job_response(request, job)
 
 
 class RunDocuments(RunView):

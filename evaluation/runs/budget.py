@@ -26,19 +26,23 @@ class ScoreOnTest:
 
 
 def scores_on_test(split: Split, question_key: str) -> set[ScoreOnTest]:
-    """A question's test runs. Runs from before the split was drawn count too: they used the same labels."""
+    """A question's test runs. Runs from before the split was drawn count too: they used the same labels.
+
+    Each of those counts once, since a lead may have scored it again.
+    """
     uses = split.test_uses.filter(score__gold__question_key=question_key)
     earlier = Score.objects.filter(
         run__project=split.project_id, gold__question_key=question_key, run__created_at__lt=split.created_at
     )
-    scores = earlier.exclude(pk__in=uses.values("score")).select_related("gold", "split", "run__author")
+    uncharged = earlier.exclude(pk__in=uses.values("score")).order_by("pk")
+    scores = uncharged.select_related("gold", "split", "run__author")
     only_this = Split.objects.filter(pk=split.pk)
     tested = {scope for scope in {score.scope for score in scores} if scope.tested(only_this).exists()}
+    met = {score.run_id: score for score in scores if score.scope in tested}
     charged = uses.values_list("score", "score__run__model", "member__name")
     return {ScoreOnTest(*use, before_split=False) for use in charged} | {
         ScoreOnTest(score.pk, score.run.model, score.run.author.name, before_split=True)
-        for score in scores
-        if score.scope in tested
+        for score in met.values()
     }
 
 

@@ -99,14 +99,20 @@ def scope_for(run: Run, address: ScopeAddress) -> Scope:
     return Scope(get_version(run.project, address.gold), run.split, run.part)
 
 
+def earlier_scopes(run: Run, gold: GoldVersion) -> list[Scope]:
+    """The parts on which a run has been scored in other versions, in this one."""
+    scores = run.scores.exclude(gold=gold).order_by("pk")
+    return list(dict.fromkeys(Scope(gold, score.split, score.part) for score in scores))
+
+
 def usual_scopes(run: Run, gold: GoldVersion) -> list[Scope]:
-    """The parts that a run has been scored on, in this version. For a run without a score, all of it."""
-    scopes = [Scope(gold, score.split, score.part) for score in run.scores.order_by("pk")]
+    """Those parts. For a run without a score, all of the version."""
+    scopes = earlier_scopes(run, gold)
     if not scopes and Scope(gold).tested(sealed_splits(gold.project)).exists():
         raise Conflict(
             "It has never been scored, and would meet a sealed test part. Choose a part on its page."
         )
-    return list(dict.fromkeys(scopes)) or [Scope(gold)]
+    return scopes or [Scope(gold)]
 
 
 def listed_runs(project: Project, *, gold: int | None, model: str) -> QuerySet[Run, tuple[int, int | None]]:

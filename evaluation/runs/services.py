@@ -22,7 +22,7 @@ from evaluation.runs.queries import may_change, run_summary, runs_of_model, scor
 from evaluation.runs.reading import RunFile, Submission, gap, read_run
 from evaluation.runs.results import DocumentResult, RunDetails, UploadedRun, UploadedRuns
 from evaluation.runs.scopes import Scope
-from evaluation.runs.stored_predictions import RunPredictions, covered, performance_for
+from evaluation.runs.stored_predictions import RunPredictions, check_can_answer, covered, performance_for
 from evaluation.runs.training import check_not_learnt
 from evaluation.splits.models import Split
 
@@ -140,6 +140,7 @@ def score_again(member: Member, run: Run, scope: Scope) -> ComputedScore:
         own = Scope(version, run.split, run.part).title.lower()
         raise Invalid(f"This run was uploaded for {own}, and is scored on no other part.", field="split")
     check_not_learnt(run, scope)
+    check_can_answer(run, version)
     predicted, values = RunPredictions.load(run, version.revision), gold_values(scope.items)
     documents = set(predicted.documents.tolist())
     was_whole = run.scores.filter(split=scope.split, part=scope.part, partial=False).exists()

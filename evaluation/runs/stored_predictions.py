@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from annotation.errors import Invalid, quote
 from annotation.guidelines.models import Revision
-from annotation.guidelines.queries import AnswerMapping
+from annotation.guidelines.queries import AnswerMapping, key_mapping
 from annotation.question_types import Value
 from evaluation.gold.models import GoldVersion
 from evaluation.runs.models import Payload, Run, RunKind
@@ -96,6 +96,18 @@ def covered(gold: Mapping[int, Value], *runs: RunPredictions) -> tuple[Documents
     for run in runs:
         documents = np.intersect1d(documents, run.documents, assume_unique=True)
     return documents, [gold[document] for document in documents.tolist()]
+
+
+def check_can_answer(run: Run, gold: GoldVersion) -> None:
+    """Refuses gold that still has a category which the run's later revision has merged into another."""
+    if run.kind == RunKind.LABELS and gold.revision.number < run.revision.number:
+        keys = key_mapping(run.question_key, gold.revision, run.revision)
+        if merged := [key for key, now in keys.items() if key != now]:
+            raise Invalid(
+                f"Gold version {gold.number} has {quote(merged[0])}, which the run couldn’t answer: its "
+                f"revision merges it into another category. Build gold in revision {run.revision.number}.",
+                field="gold",
+            )
 
 
 def _translated(predictions: Predictions, run: Run, target: Revision) -> Predictions:

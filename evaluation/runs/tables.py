@@ -33,10 +33,13 @@ def with_intervals(estimates: Iterable[Estimate]) -> str:
 
 
 def metrics(figures: Sequence[MetricValue]) -> Table:
-    return ("metric", "value", "low", "high", "title", "note"), [
-        (one.metric.name, *cells(one.estimate), one.metric.title, one.note or one.estimate.reason)
-        for one in figures
-    ]
+    rows = []
+    for one in figures:
+        words = one.metric.title, one.note or one.estimate.reason
+        rows.append(
+            (one.metric.name, *cells(one.estimate), *words, one.on_answered and one.on_answered.value)
+        )
+    return ("metric", "value", "low", "high", "title", "note", "on_answered"), rows
 
 
 def categories(card: Scorecard) -> Table:
@@ -71,9 +74,9 @@ def _run_on_documents(score: Score) -> str:
     seed = "" if run.seed is None else f", seed {run.seed}"
     replaced = f", replaced by run {score.replaced_by}" if score.replaced_by else ""
     status = ", withdrawn" if run.withdrawn_at else replaced
-    return (
-        f"{run.model} (run {run.pk}{seed}{status}) on {score.documents:,} documents of {score.scope.phrase}"
-    )
+    documents = f"{score.documents:,} documents of {score.scope.phrase}"
+    unanswered = f" ({score.abstained:,} without an answer, which count as wrong)" if score.abstained else ""
+    return f"{run.model} (run {run.pk}{seed}{status}) on {documents}{unanswered}"
 
 
 def confusion(card: Scorecard) -> Table:

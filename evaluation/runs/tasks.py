@@ -25,6 +25,7 @@ from evaluation.runs.analyses import RunAnalysis
 from evaluation.runs.labelled_documents import answers_state
 from evaluation.runs.models import Run, Score
 from evaluation.runs.queries import (
+    earlier_scopes,
     get_run,
     get_score,
     scope_for,
@@ -132,18 +133,21 @@ def finish_runs(attempt: Attempt, runs: NewRuns, *, notes: Sequence[str] = ()) -
 
 
 @task("Scoring the run")
-def score_again(attempt: Attempt, *, run: int, gold: int, split: int | None = None, part: str = "") -> None:
+def score_again(attempt: Attempt, *, run: int, addresses: list[ScopeAddress]) -> None:
     member, project = attempt.member, attempt.member.project
     stored = get_run(project, run)
-    computed = services.score_again(member, stored, scope_for(stored, ScopeAddress(gold, split, part)))
+    computed = [services.score_again(member, stored, address.find(project)) for address in addresses]
     with transaction.atomic():
-        score = scores_in(project).get(pk=services.store_score(member, computed).pk)
+        first, *_ = [services.store_score(member, one) for one in computed]
+        score = scores_in(project).get(pk=first.pk)
         attempt.finish(to_json(services.run_details(member, stored, score)), url=score.get_absolute_url())
 
 
-def start_scoring(member: Member, run: Run, address: ScopeAddress) -> Job:
-    scope_for(run, address)
-    return score_again.start(member, run=run.pk, **vars(address), back_url=run.get_absolute_url())
+def start_scoring(member: Member, run: Run, address: ScopeAddress, *, as_before: bool = False) -> Job:
+    """With `as_before`, a run that has scores on other versions gets one on each of their parts."""
+    scope = scope_for(run, address)
+    addresses = [one.address for one in (as_before and earlier_scopes(run, scope.gold)) or [scope]]
+    return score_again.start(member, run=run.pk, addresses=addresses, back_url=run.get_absolute_url())
 
 
 @task("Scoring the runs again")

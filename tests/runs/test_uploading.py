@@ -282,3 +282,13 @@ def test_neither_the_command_nor_the_form_spends_a_test_run_unasked(cast, dev, p
     form = cast.modeller.page("runs/new/")
     assert f'part={part}" selected' in form
     assert "Test of split 1 (uses a test run)" in form
+
+
+def test_a_run_from_after_a_merge_is_not_scored_on_gold_from_before_it(cast):
+    import_gold(cast, gold := tones(6))
+    merged = TONE | {"categories": [{"key": "neg", "merges": ["neu"]}, "pos"]}
+    cast.lead.post("revisions/", guideline="", questions=[merged], summary="Merge")
+    (run,) = cast.lead.post("runs/", model="m", predictions=[{"id": key, "label": "neg"} for key in gold])[
+        "runs"
+    ]
+    assert "has “neu”" in cast.lead.post(f"runs/{run['id']}/score-again/", 400, gold=1)["detail"]

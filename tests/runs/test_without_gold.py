@@ -158,6 +158,11 @@ def test_an_abstention_is_a_miss_with_the_score_on_the_rest_beside_it(cast):
     assert scored["on_answered"]["accuracy"]["value"] == 12 / 15
     for path in (f"runs/{run['id']}/", f"runs/{run['id']}/metrics/", "models/"):
         assert "gave no answer on 5 of 20 documents" in cast.lead.page(path)
+    assert {row["model"]: row["abstained"] for row in cast.lead.rows("gold/1/leaderboard.jsonl")}["m"] == 5
+    assert b"| No answer" in cast.lead.download("gold/1/leaderboard.md")
+    metrics = {row["metric"]: row for row in cast.lead.rows(f"runs/{run['id']}/metrics.jsonl")}
+    assert metrics["accuracy"]["on_answered"] == 12 / 15
+    assert b"5 without an answer" in cast.lead.download(f"runs/{run['id']}/categories.md")
 
 
 def test_a_run_on_some_of_the_gold_is_scored_but_not_ranked(cast):
@@ -173,6 +178,16 @@ def test_a_run_on_some_of_the_gold_is_scored_but_not_ranked(cast):
     assert cast.lead.get(f"runs/{whole['id']}/")["replaced_by"] is None
     cast.lead.post("gold/1/comparisons/", expect=400, a="few", b="m")
     assert "isn’t ranked" in cast.lead.page(f"runs/{run['id']}/")
+
+
+def test_a_partial_score_on_newer_gold_does_not_hide_the_ranked_runs(cast):
+    import_gold(cast, gold := tones(30))
+    cast.lead.post("gold/1/runs/", model="whole", predictions=predictions(gold))
+    import_gold(cast, tones(33))
+    run = make(cast.lead, predictions(tones(5)), "few")
+    assert cast.lead.post(f"runs/{run['id']}/score-again/", gold=2)["partial"]
+    assert [row["gold"] for row in cast.lead.get("gold/all/leaderboard/")["results"]] == [1]
+    assert "whole" in cast.lead.page("models/")
 
 
 @pytest.fixture
@@ -201,6 +216,32 @@ def test_one_run_is_scored_on_several_parts_under_the_budget(cast, sealed):
     cast.lead.post(
         "gold/1/runs/", expect=409, model="m", split=1, part="dev", predictions=predictions(sealed)
     )
+
+
+def test_the_table_by_question_follows_a_run_that_is_scored_on_a_part(cast, sealed):
+    for model in ("first", "second"):
+        run = make(cast.modeller, predictions(sealed), model)
+        cast.modeller.post(f"runs/{run['id']}/score-again/", gold=1, split=1, part="dev")
+        assert model in cast.modeller.get("gold/all/leaderboard/?split=1&part=dev")["models"]
+
+
+def test_a_run_is_scored_on_newer_gold_in_the_parts_that_it_has_met(cast, sealed):
+    route = f"runs/{make(cast.modeller, predictions(sealed))['id']}/score-again/"
+    cast.modeller.post(route, gold=1, split=1, part="dev")
+    import_gold(cast, sealed | {"d0": "neg"})
+    assert cast.modeller.post(route, gold=2)["part"] == "dev"
+    whole = cast.modeller.post(route, gold=2, split=None)
+    assert (whole["documents"], whole["test_runs_left"]) == (60, 0)
+
+
+def test_a_run_from_before_a_split_is_one_test_run_however_often_it_was_scored(cast):
+    import_gold(cast, gold := tones(60))
+    cast.lead.post("gold/1/runs/", model="m", predictions=predictions(gold))
+    import_gold(cast, gold | {"d0": "neg"})
+    cast.lead.post("gold/2/runs/score-again/")
+    assert cast.lead.get("gold/2/leaderboard/")["test_runs"] is None
+    cast.lead.post("splits/", gold=2, kind="holdout")
+    assert cast.lead.get("gold/2/leaderboard/")["test_runs"]["models"] == {"m": 1}
 
 
 def test_a_modeller_cannot_probe_sealed_labels_with_a_small_run(cast, sealed):
