@@ -278,8 +278,10 @@ class DocumentRows:
             )
         else:
             textless = ", and the file has no column “text”" if self.creating else ""
-            message = f"The project has no document with the id {quote(row.id)}{textless}."
-            raise Invalid(message, code="unknown_document")
+            sought = f"text {quote(row.text_in_row)}" if self._matcher else f"id {quote(row.id)}"
+            raise Invalid(
+                f"The project has no document with the {sought}{textless}.", code="unknown_document"
+            )
         self._first_rows.append(row.number)
         return self._documents.setdefault(row.id, len(self._documents))
 

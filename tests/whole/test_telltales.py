@@ -215,7 +215,7 @@ def test_who_annotates_learns_nothing_of_the_documents_that_they_have_yet_to_lab
     def look(world):
         cast, person = blind_world(make_cast, world, name)
         details = {"question": "tone", "a": "ana", "b": "ben", "field": "shelf", "against": 1, "run": 1}
-        bases = [{"question": "tone"}, {"question": "names"}, details]
+        bases = [{"question": "tone"}, {"question": "names"}, details, {"question": "tone", "run": 1}]
         seen = crawl(person, things_of(cast, person), VALUES, bases, varied=name == "lea")
         again = {"annotators": ["ana", "ben"], "overlap": 2, "sample": {"source": "disputed", "round": 1}}
         about = {"question": "tone", "document": IDS[0]}
