@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from annotation.jobs.tasks import inline_jobs
 from tests.adjudication.test_codebook_decisions import CRIME, FIRE, FLOOD, NO
-from tests.adjudication.test_decision_page import path_of
+from tests.adjudication.test_decision_page import SPLIT, path_of
 from tests.cast import CODEBOOK, TONE, Cast
 from tests.live import assert_accessible, assert_accessible_without_widgets
 
@@ -34,6 +34,21 @@ class Expert:
     def decided(self):
         made = self.cast.project.adjudications.not_undone()
         return {(one.document.key, one.question_key): one.value for one in made}
+
+
+def test_a_document_whose_widgets_cannot_be_fetched_takes_no_answer_of_the_one_before(visit):
+    with inline_jobs():
+        cast = Cast()
+        cast.add_labels({"d0": SPLIT})
+        cast.lead.post("revisions/", summary="More", questions=[TONE, {"key": "heat", "type": "numeric"}])
+        cast.add_labels({"d1": {who: {"tone": tone, "heat": 1} for who, tone in SPLIT.items()}})
+        cast.expert.page("adjudication/")
+    page = visit(cast.expert, path_of(cast, "d0"))
+    page.route("**/widgets/numeric*", lambda route: route.abort())
+    page.get_by_role("button", name="neu").click()
+    expect(page.get_by_role("alert")).to_contain_text("Reload the page")
+    page.get_by_role("button", name="Decide").press("Enter")
+    assert [one.document.key for one in cast.project.adjudications.all()] == ["d0"]
 
 
 def test_the_page_is_accessible_while_it_loads(visit):

@@ -76,7 +76,9 @@ function enter(question, entry) {
 async function setUp() {
   questions?.leave();
   data = JSON.parse(byId("case-data").textContent);
-  const [set, passage] = await setFor(data.questions.map(({ question }) => question));
+  const [set, passage] = await setFor(data.questions.map(({ question }) => question)).catch(() => []);
+  // It stays busy, since the answers in hand are those of the document before.
+  if (!set) return showError("This document's questions couldn't be loaded. Reload the page.");
   byId("text").replaceWith(passage);
   showDocument(passage, data);
   questions = new Questions(data, set);
