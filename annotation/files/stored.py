@@ -26,7 +26,7 @@ class StoredDocuments:
         return []
 
     def judged_fields(self, ids: list[str]) -> Mapping[str, Collection[str]]:
-        """By id: the fields with replies that labels have been given on."""
+        """By id: the fields with replies that have labels or gold."""
         return {}
 
     def all(self) -> Iterator[tuple[str, str, dict[str, str]]]:

@@ -97,8 +97,9 @@ class ProjectDocuments(StoredDocuments):
     def judged_fields(self, ids: list[str]) -> dict[str, list[str]]:
         if not (names := reply_fields(self.project)):
             return {}
-        labelled = self.project.documents.filter(_has_id(ids), labels__isnull=False)
-        return dict.fromkeys(labelled.values_list("key", flat=True), names)
+        keys = self.project.documents.filter(_has_id(ids)).order_by().values_list("key", flat=True)
+        judged = keys.filter(labels__isnull=False).union(keys.filter(gold_items__isnull=False))
+        return dict.fromkeys(judged, names)
 
     def all(self) -> Iterator[tuple[str, str, dict[str, str]]]:
         rows = self.project.documents.values_list("key", "text", Cast("metadata", TextField()))

@@ -202,6 +202,15 @@ def test_replies_that_have_votes_stay_and_their_systems_can_be_corrected(cast):
     assert [(row["reply_b"], row["model_b"]) for row in cast.lead.rows("documents.jsonl")] == [("No", "r")]
 
 
+def test_replies_under_imported_gold_stay_too(cast):
+    cast.lead.upload("documents/import/", PAIR)
+    cast.lead.upload("gold/import/", "id,label\n1,a")
+    refusal = cast.lead.upload(
+        "documents/import/", PAIR.replace("No", "Never"), options={"metadata": "replace"}, expect=400
+    )
+    assert refusal["errors"][0]["code"] == "other_replies"
+
+
 def test_pairs_that_share_their_prompts_id_are_not_dropped(cast):
     both = f"{PAIR}\n1,Why?,Yes,Maybe,p,r"
     assert cast.lead.upload("documents/import/", both, expect=400)["errors"][0]["code"] == "other_replies"
