@@ -20,6 +20,7 @@ from annotation.rounds.queries import get_round
 from annotation.web.api import validated
 from annotation.web.schema import FiniteField, optional_number, positive
 from evaluation.agreement.parameters import MOST_POOLED, QuestionQuery
+from evaluation.agreement.queries import condition_of
 from evaluation.corpus.randomness import Doubt, doubt_about, usable_labels
 from evaluation.corpus.results import DateOrder, EstimateOrder, Period
 from evaluation.runs.models import Run, RunKind
@@ -87,9 +88,8 @@ def _asks(revision: Revision, question: Question) -> bool:
 
 def _conditions(revision: Revision, key: str) -> list[tuple[str, set[str]]]:
     """The answers that lead to the question, from the nearest on."""
-    if not (condition := revision.question(key).ask_if):
-        return []
-    return [(condition.question, set(condition.any_of)), *_conditions(revision, condition.question)]
+    condition = condition_of(revision.question(key))
+    return [condition, *_conditions(revision, condition[0])] if condition else []
 
 
 def _usual_rounds(project: Project, question: Question, assume_random: bool) -> list[int]:

@@ -80,7 +80,7 @@ def train_learner(author: Member, scope: Scope) -> int:
     address = scope.address
     job = learner.start(author, RunOrder(LEARNER), learner=address.gold, split=address.split)
     run: int = result_of(job)["runs"][0]["id"]
-    result_of(score_again.start(author, run=run, addresses=[address]))
+    result_of(score_again.start(author, run=run, **vars(address)))
     return run
 
 
