@@ -133,10 +133,21 @@ def finish_runs(attempt: Attempt, runs: NewRuns, *, notes: Sequence[str] = ()) -
 
 
 @task("Scoring the run")
-def score_again(attempt: Attempt, *, run: int, addresses: list[ScopeAddress]) -> None:
+def score_again(
+    attempt: Attempt,
+    *,
+    run: int,
+    gold: int,
+    split: int | None = None,
+    part: str = "",
+    as_before: bool = False,
+) -> None:
+    """With `as_before`, a run that has scores on other versions gets one on each of their parts."""
     member, project = attempt.member, attempt.member.project
     stored = get_run(project, run)
-    computed = [services.score_again(member, stored, address.find(project)) for address in addresses]
+    asked = scope_for(stored, ScopeAddress(gold, split, part))
+    scopes = earlier_scopes(stored, asked.gold) if as_before else []
+    computed = [services.score_again(member, stored, scope) for scope in scopes or [asked]]
     with transaction.atomic():
         first, *_ = [services.store_score(member, one) for one in computed]
         score = scores_in(project).get(pk=first.pk)
@@ -144,10 +155,10 @@ def score_again(attempt: Attempt, *, run: int, addresses: list[ScopeAddress]) ->
 
 
 def start_scoring(member: Member, run: Run, address: ScopeAddress, *, as_before: bool = False) -> Job:
-    """With `as_before`, a run that has scores on other versions gets one on each of their parts."""
-    scope = scope_for(run, address)
-    addresses = [one.address for one in (as_before and earlier_scopes(run, scope.gold)) or [scope]]
-    return score_again.start(member, run=run.pk, addresses=addresses, back_url=run.get_absolute_url())
+    scope_for(run, address)
+    return score_again.start(
+        member, run=run.pk, **vars(address), as_before=as_before, back_url=run.get_absolute_url()
+    )
 
 
 @task("Scoring the runs again")

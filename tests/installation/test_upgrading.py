@@ -1,13 +1,17 @@
 """Release 0.1.0 runs from the repository's history and starts a round. This version then finishes it."""
 
+import ast
+import inspect
 import subprocess
 import zipfile
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
 import psycopg
 import pytest
+from django.utils.module_loading import import_string
 
 from tests.client import Client, eventually, json_lines
 from tests.processes import EMBEDDED, PgBouncer, PostgreSQL, Server, Worker
@@ -121,3 +125,20 @@ def test_a_database_and_a_backup_of_the_release_open_whole_and_its_round_goes_on
             assert (label(ana, 5), label(ben, 8)) == (None, None)
             assert len(lead.rows("rounds/2/labels.jsonl")) == 2 * len(IDS)
             assert lead.get("rounds/2/agreement/")["alpha"]["value"] == 1
+
+
+def tasks_in(code):
+    """The path of each task, with the names of its arguments."""
+    for file in (*code.glob("annotation/**/*.py"), *code.glob("evaluation/**/*.py")):
+        module = ".".join(file.relative_to(code).with_suffix("").parts)
+        for node in ast.parse(file.read_text()).body:
+            if any(ast.unparse(one).startswith("task(") for one in getattr(node, "decorator_list", [])):
+                yield f"{module}.{node.name}", [argument.arg for argument in node.args.kwonlyargs]
+
+
+def test_a_job_that_the_release_has_queued_finds_its_task_and_fits_it(released_code):
+    renamed = import_module("evaluation.migrations.0007_renamed_tasks").RENAMED
+    tasks = dict(tasks_in(released_code))
+    assert len(tasks) > 10
+    for path, names in tasks.items():
+        inspect.signature(import_string(renamed.get(path, path)).function).bind(None, **dict.fromkeys(names))
