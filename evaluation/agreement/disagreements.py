@@ -18,8 +18,8 @@ from annotation.rounds.blindness import blind_documents
 from annotation.web.pagination import Pagination
 from evaluation.agreement.models import Cause
 from evaluation.agreement.parameters import UNTAGGED, RoundScope
-from evaluation.agreement.queries import documents_of
-from evaluation.agreement.results import ASSISTED, BLIND, DisputedDocuments
+from evaluation.agreement.queries import documents_of, share_of
+from evaluation.agreement.results import DisputedDocuments
 from evaluation.reports.tasks import Snapshot
 
 DOCUMENTS_AT_ONCE = 500
@@ -71,10 +71,7 @@ def load(member: Member, scope: RoundScope, ids: Sequence[int]) -> Iterator[Disa
         some = ids[start : start + DOCUMENTS_AT_ONCE]
         documents, causes = Document.objects.in_bulk(some), _causes(scope, document__in=some)
         visible = Label.objects.current().visible_to(member).filter(round__in=scope.rounds, document__in=some)
-        if scope.selection.labels == BLIND:
-            visible = visible.blind(scope.rounds)
-        elif scope.selection.labels == ASSISTED:
-            visible = visible.assisted()
+        visible = share_of(visible, scope.selection.labels, scope.rounds)
         visible = visible.without_gold().as_first_given(scope.rounds)
         if scope.selection.annotators:
             visible = visible.filter(annotator__in=scope.selection.annotators)

@@ -16,7 +16,6 @@ from evaluation.agreement import queries
 from evaluation.agreement.loading import LabelTable, load_table
 from evaluation.agreement.results import (
     ASSISTED,
-    BLIND,
     LeftOutLabels,
     LevelAgreement,
     RoundSummary,
@@ -54,10 +53,7 @@ class RoundLabels:
 
     def labels(self) -> QuerySet[Label]:
         counted = Label.objects.counted().filter(self._chosen, round__in=self.rounds)
-        if self._measured_on == BLIND:
-            counted = counted.blind(self.rounds)
-        elif self.selection.labels == ASSISTED:
-            counted = counted.assisted()
+        counted = queries.share_of(counted, self._measured_on, self.rounds)
         return counted.exclude(self.without).as_first_given(self.rounds)
 
     @cached_property

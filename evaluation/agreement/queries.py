@@ -8,10 +8,12 @@ from annotation.documents.models import Document
 from annotation.errors import Invalid, quote
 from annotation.guidelines.models import Revision
 from annotation.guidelines.queries import find_question
+from annotation.labels.models import LabelQuerySet
 from annotation.projects.models import Member, Project
 from annotation.question_types import Question
 from annotation.rounds.blindness import withheld_rounds
 from annotation.rounds.models import Participant, Round
+from evaluation.agreement.results import ASSISTED, BLIND
 from evaluation.scoring import check_agreement, has_agreement
 
 
@@ -99,6 +101,13 @@ def other_round(round: Round, number: int, question: str | None = None, *, field
     if question and question not in other.revision.questions:
         raise Invalid(f"Round {number} didn't ask the question {quote(question)}.", field=field)
     return other
+
+
+def share_of(labels: LabelQuerySet, share: str | None, rounds: Sequence[Round]) -> LabelQuerySet:
+    """Those that a key in `LABEL_CHOICES` takes. Without a key, all."""
+    if share == BLIND:
+        return labels.blind(rounds)
+    return labels.assisted() if share == ASSISTED else labels
 
 
 def condition_of(question: Question) -> tuple[str, set[str]] | None:

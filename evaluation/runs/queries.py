@@ -106,7 +106,7 @@ def earlier_scopes(run: Run, gold: GoldVersion) -> list[Scope]:
 
 
 def usual_scopes(run: Run, gold: GoldVersion) -> list[Scope]:
-    """Those parts. For a run without a score, all of the version."""
+    """The run's `earlier_scopes`. For a run without a score, all of the version."""
     scopes = earlier_scopes(run, gold)
     if not scopes and Scope(gold).tested(sealed_splits(gold.project)).exists():
         raise Conflict(

@@ -89,6 +89,7 @@ def test_conll_is_moved_onto_the_stored_text_or_refused(files):
     ]
     files.stored["2"] = "Another sentence"
     run = read_predictions(files.table(CONLL, "run.conll"), Options(), ENTITIES, files.lookup)
+    assert [(problem.row, problem.code) for problem in run.problems] == [(8, "unknown_document")]
     assert [str(one) for one in run.problems] == [
         "Row 8: The project has no document with the text “# Oslo !”."
     ]

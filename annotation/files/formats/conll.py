@@ -44,8 +44,10 @@ def read_conll(source: Source) -> Table:
     layers = _tag_columns(source, sample, token_at)
     bare = sum(split_tag(cells[-1]) is None for cells in sample) > sum("-" in cells[-1] for cells in sample)
     union = [ALL_TAGS] if len(layers) > 1 and source.questions else []
+    has_ids = False
 
     def records(findings: Findings) -> Iterator[tuple[int, Record]]:
+        nonlocal has_ids
         count = 0
         unmarked = (line.removeprefix("\ufeff") for line in source.lines())  # Joined files have several.
         for blank, group in groupby(enumerate(unmarked, 1), key=lambda line: not line[1].strip()):
@@ -53,13 +55,13 @@ def read_conll(source: Source) -> Table:
             lines = [] if blank else list(islice(sentence, MAX_TEXT))  # Any longer, it is refused anyway.
             if record := _sentence(lines, token_at, layers, bare, findings):
                 count += 1
+                has_ids |= "id" in record
                 everything = {
                     name: [span for layer in layers for span in record[layer] or ()] for name in union
                 }
                 yield lines[0][0], {"id": str(count)} | record | everything
 
-    table = tabulate("CoNLL", records)
-    has_ids = any(line.startswith("# id = ") for line in source.lines())
+    table = tabulate("CoNLL", records)  # It reads all the records once.
     return replace(table, answer_columns=[*layers, *union], no_other_answers=True, foreign_ids=not has_ids)
 
 
