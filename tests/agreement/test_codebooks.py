@@ -1,4 +1,5 @@
 import random
+import re
 
 import krippendorff
 import numpy as np
@@ -181,6 +182,12 @@ def test_a_comparison_says_that_a_follow_up_was_asked_after_other_answers(study)
     for key, differs in (("severity", True), ("topic", False)):
         notes = study.lead.get(f"rounds/2/agreement/?question={key}&against=1")["notes"]
         assert any("asked after other answers" in note for note in notes) is differs
+
+
+def test_the_overview_ranks_a_question_by_its_figure_though_the_newest_round_gave_it_none(study):
+    study.add_labels({answer: {who: {"relevant": answer} for who in TEAM} for answer in ("yes", "no")})
+    ranked = re.findall(r'<th scope="row"><a href="[^"]+question=(\w+)"', study.lead.page(""))
+    assert (len(ranked), ranked[-1]) == (3, "relevant")
 
 
 def test_an_import_without_shared_documents_is_no_round_to_compare_with(study):

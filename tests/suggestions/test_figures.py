@@ -52,6 +52,14 @@ def test_agreement_is_of_the_blind_share_unless_more_is_asked_for(study):
     assert "Round 1 had suggestions. Its figures are of its blind documents." in notes
 
 
+def test_a_dispute_lists_only_the_labels_that_were_measured(cast):
+    round = cast.add_labels({"d": {"ana": "pos", "ben": "neg", "cy": "neu"}})
+    round.labels.filter(annotator__name="cy").update(assisted=True)
+    for asked, names in (("", {"ana", "ben"}), ("all", {"ana", "ben", "cy"})):
+        (dispute,) = cast.lead.get(f"rounds/1/disagreements/?labels={asked}")["results"]
+        assert {label["annotator"] for label in dispute["labels"]} == names
+
+
 def test_a_lead_who_has_yet_to_label_doesnt_see_the_effects(cast):
     cast.add_documents(4)
     cast.open_round(["ana", "lea"], suggestions={"run": add_run(cast, dict.fromkeys(IDS[:4], "pos"))})
